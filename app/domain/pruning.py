@@ -1,0 +1,58 @@
+"""Ways to make a grown tree smaller, each as a choice of the splits to keep."""
+
+import heapq
+
+import numpy as np
+
+from app.domain.arrays import Flags, Floats, owners, sum_by
+from app.domain.kernels.weakest_link import EMPTY, price_splits
+from app.domain.tree import Tree
+
+
+def training_errors(tree: Tree) -> Floats:
+    """The mass that each node would get wrong as a leaf."""
+    nodes = owners(tree.class_starts)
+    wrong = tree.classes != tree.value[nodes]
+    return sum_by(nodes, tree.class_mass * wrong, len(tree))
+
+
+def useful_splits(tree: Tree, tolerance: float = 1e-3) -> Flags:
+    """The splits whose subtree makes fewer training errors than a leaf would."""
+    return tree.subtree_sums(tree.savings(training_errors(tree))) > tolerance
+
+
+def prices(tree: Tree, risk: Floats | None = None) -> Floats:
+    """For each split, the cost per leaf from which cost-complexity pruning removes it.
+
+    The risk is by default the impurity, weighted by the node's share of the training mass.
+    """
+    if risk is None:
+        risk = tree.impurity * tree.mass / tree.mass[0]
+    added = (tree.children - 1.0).clip(0)
+    found = np.zeros(len(tree))
+    price_splits(
+        tree.parents, tree.savings(risk).clip(0), added, np.full((3, len(tree)), EMPTY), found
+    )
+    return found
+
+
+def limit_leaves(tree: Tree, most: int) -> Tree:
+    """Keep the splits that pruning would remove last, as many as fit.
+
+    A split is worth what its best subtree is, so one that only pays further down is not lost.
+    """
+    if tree.leaves <= most:
+        return tree
+    worth = prices(tree)
+    kept = np.zeros(len(tree), np.bool_)
+    own = tree.savings(tree.impurity * tree.mass)
+    offered, leaves = [(0.0, 0.0, 0)], 1
+    while offered and leaves < most:
+        node = heapq.heappop(offered)[2]
+        if leaves + tree.children[node] - 1 <= most:
+            kept[node] = True
+            leaves += int(tree.children[node]) - 1
+            for child in tree.children_of(node):
+                if tree.splits[child]:
+                    heapq.heappush(offered, (-worth[child], -own[child], child))
+    return tree.keeping(kept)

@@ -1,0 +1,66 @@
+"""One pool of threads for all fits. Kernels release the GIL, so threads use every core."""
+
+import itertools
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Below this many cells, handing work to another thread costs more than it saves.
+SMALL_WORK = 200_000
+
+_thread = threading.local()
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def give_way() -> None:
+    """Let predictions take the core from this thread. Only Linux has priorities per thread."""
+    if sys.platform == "linux":
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+
+
+def _join_pool() -> None:
+    _thread.in_pool = True
+    give_way()
+
+
+_size = available_cores()
+_pool = ThreadPoolExecutor(_size, "fit", _join_pool)
+
+
+def use_threads(count: int) -> None:
+    global _size, _pool
+    _size, _pool = count, ThreadPoolExecutor(count, "fit", _join_pool)
+
+
+def _alone() -> bool:
+    # A pool thread that waited for the pool could wait for itself.
+    return _size == 1 or getattr(_thread, "in_pool", False)
+
+
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    if len(items) < 2 or _alone():
+        return [work(item) for item in items]
+    futures = [_pool.submit(work, item) for item in items]
+    wait(futures)
+    return [future.result() for future in futures]
+
+
+def in_slices(work: Callable[[int, int], object], count: int, cells: int) -> None:
+    """Call `work(start, stop)` over `range(count)`, a slice per thread if `cells` is large."""
+    if count == 0:
+        return
+    if cells < SMALL_WORK or _alone():
+        work(0, count)
+        return
+    parts = min(_size, count)
+    bounds = list(itertools.pairwise(count * part // parts for part in range(parts + 1)))
+    in_parallel(lambda pair: work(*pair), bounds)
