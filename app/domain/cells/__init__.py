@@ -1,0 +1,1 @@
+"""What one cell means. Training, JSON rows and files all ask these functions."""

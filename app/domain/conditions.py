@@ -1,0 +1,122 @@
+"""The one description of a tree's conditions, for explanations and every export."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.domain.features import Feature
+from app.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
+from app.domain.model import Json, Model
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The branch that leads to a node."""
+
+    feature: Feature
+    op: str  # =, in, not in, <=, >, is known, is unknown
+    threshold: float = 0.0
+    labels: tuple[str, ...] = ()
+    unknown: float = 0.0  # the share of an unknown value that takes this branch
+
+    @property
+    def value(self) -> str | float | list[str] | None:
+        if self.op in ("<=", ">"):
+            return self.feature.show(self.threshold)
+        if self.op == "=":
+            return self.labels[0]
+        return list(self.labels) or None
+
+    def as_json(self) -> Json:
+        unknown = round(self.unknown, 6)
+        return {
+            "feature": self.feature.name,
+            "op": self.op,
+            "value": self.value,
+            "unknown": unknown,
+        }
+
+    def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
+        return Limits(self.feature).narrowed(self).text(most_labels, say_unknown)
+
+
+def condition_of(model: Model, node: int) -> Condition:
+    """The condition of any node but the root."""
+    tree = model.tree
+    parent = int(tree.parents[node])
+    feature, kind = model.features[tree.column[parent]], tree.kind[parent]
+    branch, unknown = node - int(tree.first_child[parent]), float(tree.unknown[node])
+    if kind == THRESHOLD:
+        return Condition(feature, ("<=", ">")[branch], float(tree.threshold[parent]), (), unknown)
+    if kind == EACH_CATEGORY:
+        label = feature.categories[tree.categories_of(parent)[branch]]
+        return Condition(feature, "=", 0.0, (label,), unknown)
+    if kind == CATEGORY_SET:
+        labels = tuple(feature.categories[code] for code in tree.categories_of(parent).tolist())
+        return Condition(feature, ("in", "not in")[branch], 0.0, labels, unknown)
+    return Condition(feature, ("is known", "is unknown")[branch], 0.0, (), unknown)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """All that a path asks of one column."""
+
+    feature: Feature
+    above: float = -np.inf
+    up_to: float = np.inf
+    allowed: tuple[str, ...] | None = None
+    excluded: tuple[str, ...] = ()
+    takes_known: bool = True
+    takes_unknown: bool = True
+
+    def narrowed(self, condition: Condition) -> "Limits":
+        limits = replace(self, takes_unknown=self.takes_unknown and condition.unknown == 1)
+        match condition.op:
+            case "<=":
+                return replace(limits, up_to=min(self.up_to, condition.threshold))
+            case ">":
+                return replace(limits, above=max(self.above, condition.threshold))
+            case "=" | "in":
+                return replace(limits, allowed=condition.labels)
+            case "not in" if self.allowed is not None:
+                gone = set(condition.labels)
+                return replace(limits, allowed=tuple(x for x in self.allowed if x not in gone))
+            case "not in":
+                return replace(limits, excluded=self.excluded + condition.labels)
+            case "is unknown":
+                return replace(limits, takes_known=False)
+        return limits
+
+    def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
+        name, show = self.feature.name, self.feature.show
+        if not self.takes_known:
+            return f"{name} is unknown"
+        if self.allowed is not None:
+            text = f"{name} {_labels('=', 'in', self.allowed, most_labels)}"
+        elif self.excluded:
+            text = f"{name} {_labels('!=', 'not in', self.excluded, most_labels)}"
+        elif self.above > -np.inf and self.up_to < np.inf:
+            text = f"{show(self.above)} < {name} <= {show(self.up_to)}"
+        elif self.up_to < np.inf:
+            text = f"{name} <= {show(self.up_to)}"
+        elif self.above > -np.inf:
+            text = f"{name} > {show(self.above)}"
+        else:
+            return f"{name} is known"
+        # Where training saw no blanks, which side they take is not worth the reader's time.
+        worth_saying = say_unknown and self.takes_unknown and self.feature.missing
+        return f"{text} (or unknown)" if worth_saying else text
+
+
+def narrowed(limits: dict[str, Limits], condition: Condition) -> dict[str, Limits]:
+    """A path's limits by column, one step further down."""
+    name = condition.feature.name
+    return limits | {name: (limits.get(name) or Limits(condition.feature)).narrowed(condition)}
+
+
+def _labels(for_one: str, for_many: str, labels: tuple[str, ...], most: int | None) -> str:
+    if len(labels) == 1:
+        return f"{for_one} {labels[0]}"
+    shown = [f'"{label}"' if "," in label else label for label in labels[:most]]
+    rest = [f"{len(labels) - len(shown)} more"] if len(shown) < len(labels) else []
+    return f"{for_many} {{{', '.join(shown + rest)}}}"

@@ -1,0 +1,141 @@
+"""Encoding rows that arrive as Python values. They never go through a data frame: that would cost
+a single row a hundred times as much."""
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from app.domain.arrays import Floats
+from app.domain.errors import InvalidInputError, quote
+from app.domain.features import CellError, Feature
+from app.domain.model import Model, Names
+
+Picker = Callable[[Any], tuple[Any, ...]]
+
+_PLAIN_NUMBERS = frozenset({float, int, type(None)})
+_SPARE_SPELLINGS = 64
+
+
+class Encoded(NamedTuple):
+    values: Floats  # [the model's features, rows]; only the required ones are filled
+    cell: Callable[[int, int], object]  # what was sent in a row for a feature
+
+
+class _Codes(dict[Any, float]):
+    """A feature's `encode`, remembering the spellings of its categories."""
+
+    def __init__(self, feature: Feature) -> None:
+        self.feature = feature
+
+    def __missing__(self, cell: object) -> float:
+        feature = self.feature
+        value = feature.encode(cell)
+        # As keys, 1 and True are the same, which is right only for these kinds of feature.
+        is_exact = type(cell) is str or feature.type == "boolean" or feature.has_number_labels
+        has_room = len(self) < 2 * len(feature.categories) + _SPARE_SPELLINGS
+        if is_exact and has_room and value >= 0 and not feature.is_ordered and len(str(cell)) < 200:
+            self[cell] = value
+        return value
+
+
+class RowEncoder:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        features = [model.features[column] for column in model.required]
+        self._names = [feature.name for feature in features]
+        self._places = {column: place for place, column in enumerate(model.required)}
+        self._required = np.array(model.required, np.int64)
+        self._codes = [_Codes(feature) for feature in features]
+        self._is_plain = [f.type == "numeric" and not f.blank_numbers for f in features]
+        self._by_name = _picker(self._names)
+        self._last_binding: tuple[object, Picker] | None = None
+
+    def encode(self, rows: Sequence[Any], columns: Sequence[str] | None = None) -> Encoded:
+        """Rows as objects, or as arrays in the order of `columns` or else of the training table."""
+        cells = self._pick(rows, columns)
+        values = np.zeros((len(self.model.features), len(rows)))
+        try:
+            if len(cells) == 1:
+                values[self._required, 0] = [
+                    cell if is_plain and type(cell) in _PLAIN_NUMBERS else codes[cell]
+                    for cell, codes, is_plain in zip(
+                        cells[0], self._codes, self._is_plain, strict=False
+                    )
+                ]
+            else:
+                for place, column in enumerate(zip(*cells, strict=True)):
+                    if not (self._is_plain[place] and set(map(type, column)) <= _PLAIN_NUMBERS):
+                        column = tuple(map(self._codes[place].__getitem__, column))
+                    values[self._required[place]] = column
+        except (CellError, TypeError):
+            self._refuse(cells)
+            raise
+        return Encoded(values, lambda row, column: cells[row][self._places[column]])
+
+    def check_columns(self, rows: Sequence[Any], columns: Sequence[str] | None) -> None:
+        """Refuse rows that lack a column which the tree tests."""
+        self._pick(rows, columns)
+
+    def _pick(self, rows: Sequence[Any], columns: Sequence[str] | None) -> list[tuple[Any, ...]]:
+        """The required cells of each row."""
+        if self._names:
+            try:
+                return list(map(self._by_name, rows))
+            except (KeyError, TypeError):
+                pass
+        order = self.model.columns if columns is None else tuple(columns)
+        if len(set(order)) < len(order):
+            raise InvalidInputError("columns has the same name twice.")
+        if rows and set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {len(order)}:
+            return list(map(self._picker_for(order, False), rows))
+        cells = []
+        for number, row in enumerate(rows, 1):
+            if not isinstance(row, dict | list | tuple):
+                raise InvalidInputError(f"Row {number} is {quote(row)}, not an object or an array.")
+            is_object = isinstance(row, dict)
+            if not is_object and len(row) != len(order):
+                check_lengths(rows[:number], order)
+            try:
+                cells.append(self._picker_for(tuple(row) if is_object else order, is_object)(row))
+            except InvalidInputError as error:
+                raise InvalidInputError(f"Row {number}: {error}") from None
+        return cells
+
+    def _picker_for(self, keys: tuple[str, ...], by_key: bool) -> Picker:
+        """Rows mostly come with the same names, so the last binding is kept."""
+        last = self._last_binding
+        if last is None or last[0] != (keys, by_key):
+            names = Names(list(keys))
+            places = [names.bind(self.model, name) for name in self._names]
+            picker = _picker([keys[place] for place in places] if by_key else places)
+            last = self._last_binding = ((keys, by_key), picker)
+        return last[1]
+
+    def _refuse(self, cells: list[tuple[Any, ...]]) -> None:
+        for number, row in enumerate(cells, 1):
+            for cell, codes in zip(row, self._codes, strict=True):
+                try:
+                    codes.feature.encode(cell)
+                except CellError as fault:
+                    raise InvalidInputError(
+                        f"In row {number}, column {quote(codes.feature.name)}, the cell "
+                        f"{quote(cell)} {fault}"
+                    ) from None
+
+
+def check_lengths(rows: Sequence[Any], names: Sequence[str]) -> None:
+    """Refuse the first array that does not have a value for each name."""
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict) and len(row) != len(names):
+            span = f", from {quote(names[0])} to {quote(names[-1])}" if names else ""
+            raise InvalidInputError(
+                f"Row {number} has {len(row)} values, but there are {len(names)} columns{span}. "
+                "Send null for an unknown value, or name the values that you send in columns."
+            )
+
+
+def _picker(keys: Sequence[Any]) -> Picker:
+    """Like `itemgetter`, but always giving a tuple."""
+    return itemgetter(*keys) if len(keys) > 1 else lambda row: tuple(row[key] for key in keys)
