@@ -1,0 +1,1 @@
+"""From bytes to encoded columns, and from scored rows back to bytes."""

@@ -1,0 +1,45 @@
+"""Parsing JSON and JSON Lines."""
+
+import re
+from typing import Any
+
+import orjson
+
+from app.domain.errors import InvalidInputError
+
+_OPENING = re.compile(rb"\s*(?:\{|\[\s*(?:[\[{\]]|$))")
+_NOT_A_NUMBER = re.compile(r"NaN|-?Infinity")
+
+
+class Lines(list[Any]):
+    """The records of a JSON Lines file."""
+
+
+def looks_like_json(data: bytes) -> bool:
+    return _OPENING.match(data) is not None
+
+
+def parse_json(data: bytes) -> Any:
+    """One JSON value, or `Lines` if there is one on each line."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError as error:
+        if not data.partition(b"\n")[0].rstrip().endswith((b"}", b"]")):
+            raise _refusal(error, error.lineno) from None
+    records = Lines()
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            if line.strip():
+                records.append(orjson.loads(line))
+        except orjson.JSONDecodeError as error:
+            raise _refusal(error, number) from None
+    return records
+
+
+def _refusal(error: orjson.JSONDecodeError, line: int) -> InvalidInputError:
+    where = f"line {line}, column {error.colno}"
+    if _NOT_A_NUMBER.match(error.doc, error.pos):
+        return InvalidInputError(f"JSON has no NaN or Infinity ({where}). Send null instead.")
+    if "depth" in error.msg or "recursion" in error.msg:
+        return InvalidInputError("The JSON is nested deeper than the limit of 1,024 levels.")
+    return InvalidInputError(f"The JSON is not valid at {where}: {error.msg}.")
