@@ -1,0 +1,1 @@
+"""The database: its tables, the queries on them, and running the migrations."""

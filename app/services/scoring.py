@@ -1,0 +1,156 @@
+"""Answering the rows or the file that a caller sent, and scoring a labelled table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import orjson
+
+from app.domain.errors import InvalidInputError
+from app.domain.metrics import outcomes, score
+from app.domain.model import Json, Model
+from app.domain.rows import Encoded, RowEncoder
+from app.services.capacity import Claim
+from app.services.options import FileOptions, PredictOptions
+from app.services.predictor import Predictor
+from app.services.uploads import Upload
+from app.tables.binding import bind, bind_target
+from app.tables.options import Limits
+from app.tables.reading import Records, read_table
+from app.tables.table import Table
+from app.tables.writing import Added, Labels, as_csv, as_parquet, as_records
+
+Output = Literal["json", "csv", "parquet"]
+
+_CELLS_AT_ONCE = 100_000
+
+
+def answer_at_once(predictor: Predictor, body: bytes, limits: Limits) -> bytes | None:
+    """The reply to a body of just `rows`, or None if it is another or would take a while."""
+    try:
+        sent = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        return None
+    if type(sent) is not dict or len(sent) != 1 or type(rows := sent.get("rows")) is not list:
+        return None
+    if len(rows) * predictor.width > min(_CELLS_AT_ONCE, limits.max_rows, limits.max_cells):
+        return None
+    encoded = predictor.encoder.encode(_listed(rows))
+    predictions = predictor.quick_predictions(encoded)
+    return None if predictions is None else _reply(predictor, encoded, predictions)
+
+
+def answer_upload(
+    predictor: Predictor, upload: Upload, output: Output | None, limits: Limits, claim: Claim
+) -> tuple[Output, Iterator[bytes]]:
+    """Every fault is raised here, before the first byte of the reply."""
+    model = predictor.model
+    sent, options = upload.open(PredictOptions)
+    if isinstance(sent, Records) and not _is_file(sent, upload) and output in (None, "json"):
+        rows = _listed(sent.rows)
+        limits.check_shape(len(rows), predictor.width)
+        claim.for_table(len(rows), predictor.width)
+        encoded = _encoder_for(predictor, options).encode(rows, sent.columns)
+        predictions = predictor.predictions(encoded, options.explain)
+        return "json", iter([_reply(predictor, encoded, predictions)])
+
+    if isinstance(sent, Records) and isinstance(sent.rows, list):
+        predictor.encoder.check_columns(sent.rows, sent.columns)  # an absent key is not a blank
+    table = _read(model, sent, options, limits, claim)
+    limits.check_shape(len(table), predictor.width)
+    encoded = bind(model, table, options.for_reading())
+    predictor.count(encoded)
+    if output == "json":
+        return output, _as_json(predictor, table, encoded, options.explain)
+    write = as_parquet if output == "parquet" else as_csv
+    return output or "csv", write(table, _added_columns(predictor, encoded, options.explain))
+
+
+def evaluate(model: Model, upload: Upload, limits: Limits, claim: Claim) -> Json:
+    sent, options = upload.open(FileOptions)
+    table = _read(model, sent, options, limits, claim)
+    values = bind(model, table, options.for_reading()).values
+    target, classes = bind_target(model, table, options.for_reading(), limits)
+    rows = np.flatnonzero(~np.isnan(target))
+    if len(rows) == 0:
+        raise InvalidInputError("The table has no rows with a target to compare the answers with.")
+    return score(outcomes(model.tree, values, target, rows), classes, "test table")
+
+
+def _is_file(sent: Records, upload: Upload) -> bool:
+    return upload.is_attached or sent.format == "jsonl" or (sent.is_bare and not upload.says_json)
+
+
+def _read(
+    model: Model, sent: bytes | Records, options: FileOptions, limits: Limits, claim: Claim
+) -> Table:
+    table = read_table(sent, options.for_reading(), limits, model.columns)
+    claim.for_table(len(table), len(table.columns))
+    return table
+
+
+def _encoder_for(predictor: Predictor, options: PredictOptions) -> RowEncoder:
+    if not (options.decimal or options.date_order or options.missing):
+        return predictor.encoder
+    blanks = options.for_reading().blanks
+    features = tuple(
+        replace(
+            feature,
+            decimal=options.decimal or feature.decimal,
+            date_order=options.date_order or feature.date_order,
+            blanks=feature.blanks + blanks,
+        )
+        for feature in predictor.model.features
+    )
+    return RowEncoder(replace(predictor.model, features=features))
+
+
+def _listed(rows: Any) -> list[Any]:
+    """One row on its own becomes a list of one."""
+    if isinstance(rows, list):
+        return [rows] if rows and not isinstance(rows[0], dict | list) else rows
+    if isinstance(rows, dict):
+        return [rows]
+    raise InvalidInputError("rows must be a list of objects or of arrays.")
+
+
+def _reply(predictor: Predictor, encoded: Encoded, predictions: list[bytes]) -> bytes:
+    predictor.count(encoded)
+    return b"%s%s]}" % (_opening(predictor), b",".join(predictions))
+
+
+def _opening(predictor: Predictor) -> bytes:
+    return b'{"model_id":"%s","predictions":[' % predictor.id.encode()
+
+
+def _as_json(
+    predictor: Predictor, table: Table, encoded: Encoded, explain: bool
+) -> Iterator[bytes]:
+    yield _opening(predictor)
+    start = 0
+    for records in as_records(table):
+        replies = predictor.predictions(encoded, explain, np.arange(start, start + len(records)))
+        joined = b",".join(
+            b'%s,"row":%s}' % (reply[:-1], orjson.dumps(record))
+            for reply, record in zip(replies, records, strict=True)
+        )
+        yield b"," + joined if start and joined else joined
+        start += len(records)
+    yield b"]}"
+
+
+def _added_columns(predictor: Predictor, encoded: Encoded, explain: bool) -> Added:
+    classes = predictor.model.classes
+
+    def columns(start: int, stop: int) -> list[np.ndarray | Labels]:
+        rows = np.arange(start, stop)
+        answers = predictor.answers(encoded, rows)
+        prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
+        added = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
+        if explain:
+            added.append(Labels(np.arange(len(rows)), predictor.reasons(encoded, rows, answers)))
+        return added
+
+    names = ["prediction", *(f"probability_{label}" for label in classes), *["reason"] * explain]
+    return Added(names, columns)
