@@ -1,0 +1,82 @@
+"""What every request passes through: its id, access, errors, metrics and the log line."""
+
+import itertools
+import logging
+import re
+import secrets
+import time
+from functools import lru_cache
+from typing import Any
+
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app import logs
+from app.api import access, problems
+from app.api.access import Headers
+from app.api.predictions import PREDICT_ROUTE, answer_directly
+from app.services import metrics
+from app.services.service import Service
+
+_GIVEN_ID = re.compile(rb"[A-Za-z0-9._:-]{1,128}")
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE"})
+_NO_SNIFFING = (b"x-content-type-options", b"nosniff")
+_CLIENT_LEFT = 499
+
+log = logging.getLogger(__name__)
+
+
+@lru_cache(None)
+def _timer(method: str, route: str, status: int) -> Any:
+    return metrics.REQUEST_SECONDS.labels(method, route, str(status))
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self.app, self.service = app, service
+        self._logs_requests = service.settings.access_log
+        self._id_prefix, self._ids = secrets.token_hex(6).encode(), itertools.count()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        started, status, route = time.perf_counter(), 0, None
+        headers: Headers = dict(scope["headers"])
+        method, path = scope["method"], scope["path"].removeprefix(scope.get("root_path", ""))
+        request_id = headers.get(b"x-request-id")
+        if request_id is None or not _GIVEN_ID.fullmatch(request_id):
+            request_id = b"%s-%x" % (self._id_prefix, next(self._ids))
+        marks = [(b"x-request-id", request_id), _NO_SNIFFING]
+
+        def send_marked(message: Message) -> Any:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, message["headers"] = message["status"], [*message["headers"], *marks]
+            return send(message)
+
+        try:
+            if not access.is_open(method, path):
+                client = scope["client"][0] if scope.get("client") else ""
+                await access.admit(self.service, method, path, headers, client)
+            unread: Receive | None = receive
+            if method == "POST" and path.endswith("/predict"):
+                route = PREDICT_ROUTE
+                unread = await answer_directly(self.service, scope, headers, receive, send_marked)
+            if unread:
+                route = None
+                await self.app(scope, unread, send_marked)
+        except ClientDisconnect:
+            status = _CLIENT_LEFT
+        except problems.HANDLED as error:
+            await problems.refusal(path, error)(scope, receive, send_marked)
+        except Exception:
+            log.exception("A request failed.", extra={"request_id": request_id.decode()})
+            if not status:
+                detail = f"A fault in the server. Its log has it under {request_id.decode()}."
+                await problems.problem(path, 500, detail)(scope, receive, send_marked)
+        seconds = time.perf_counter() - started
+        route = route or getattr(scope.get("route"), "path", "other")
+        _timer(method if method in _METHODS else "other", route, status).observe(seconds)
+        if self._logs_requests and not (status == 200 and "/health/" in route):
+            logs.log_request(request_id.decode(), method, path, status, seconds)
+        return None

@@ -1,0 +1,59 @@
+"""Errors as RFC 9457 problem documents, or under /v2 in that protocol's form."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import orjson
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from app.domain import errors
+from app.domain.errors import GaintreeError, quote
+
+LONGEST_DETAIL = 1500  # characters, so that no body passes 10 KB
+RETRY_SECONDS = "2"
+
+_STATUSES: dict[type[Exception], int] = {
+    errors.InvalidInputError: 422,
+    errors.TooLargeError: 413,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.BusyError: 429,
+    errors.UnavailableError: 503,
+}
+HANDLED = (GaintreeError, HTTPException, RequestValidationError)
+
+
+def problem(
+    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    detail = detail[:LONGEST_DETAIL].encode(errors="replace").decode()
+    headers = dict(headers or {})
+    if status in (429, 503):
+        headers["Retry-After"] = RETRY_SECONDS
+    if path == "/v2" or path.startswith("/v2/"):
+        body = orjson.dumps({"error": detail})
+        return Response(body, 400 if status == 422 else status, headers, "application/json")
+    title = HTTPStatus(status).phrase
+    body = orjson.dumps({"type": "about:blank", "title": title, "status": status, "detail": detail})
+    return Response(body, status, headers, "application/problem+json")
+
+
+def refusal(path: str, error: Exception) -> Response:
+    """The reply to one of the HANDLED errors."""
+    if isinstance(error, HTTPException):
+        hints = {404: f"Nothing is at {quote(path)}. See /docs.", 405: "See /docs for the methods."}
+        return problem(
+            path, error.status_code, hints.get(error.status_code, error.detail), error.headers
+        )
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        place, *names = fault["loc"]
+        where = f"{quote('.'.join(map(str, names)))} in the {place}" if names else f"The {place}"
+        return problem(path, 422, f"{where} is not valid: {fault['msg']}.")
+    return problem(path, _STATUSES.get(type(error), 500), str(error))
+
+
+async def handle(request: Request, error: Exception) -> Response:
+    return refusal(request.scope["path"], error)

@@ -1,0 +1,55 @@
+"""The application: `uvicorn app.main:app`."""
+
+import functools
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from app import logs
+from app.api import aliases, inference, jobs, models, openapi, operations, predictions, problems
+from app.api.gateway import Gateway
+from app.services.service import Service
+from app.settings import Settings
+
+# How long a thread that is busy in Python may keep a prediction waiting.
+SWITCH_SECONDS = 0.0005
+
+
+def create_app(settings: Settings) -> FastAPI:
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        logs.configure()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        with service.running():
+            gc.freeze()  # what start-up made lives for good, so collections need not walk it
+            gc.enable()
+            yield
+
+    app = FastAPIOffline(
+        title="Gaintree",
+        version=version("gaintree"),
+        lifespan=lifespan,
+        redoc_url=None,
+        static_url="/static-docs",
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+    )
+    app.state.service = service
+    for resource in (models, predictions, aliases, jobs, inference, operations):
+        app.include_router(resource.router, responses=openapi.REFUSALS)
+    for error in problems.HANDLED:
+        app.add_exception_handler(error, problems.handle)
+    app.add_middleware(Gateway, service=service)
+    app.openapi = functools.cache(lambda: openapi.describe(app, service))  # type: ignore[method-assign]
+    return app
+
+
+app = create_app(Settings())
