@@ -1,15 +1,15 @@
 """The tree as a PMML 4.4 TreeModel."""
 
+import copy
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from app.domain.cells.dates import DAY
-from app.domain.cells.text import number_text
 from app.domain.conditions import Condition, condition_of
 from app.domain.errors import InvalidInputError, quote
 from app.domain.features import Feature
+from app.domain.kernels.layout import EACH_CATEGORY
 from app.domain.model import Model, row_count
 from app.domain.routing import node_probabilities
 from app.exports.matching import blank_spellings, keeps_case, spellings
@@ -53,11 +53,13 @@ def as_pmml(model: Model) -> str:
         functionName=model.task,
         algorithmName=model.algorithm,
         missingValueStrategy="nullPrediction" if blends else "defaultChild",
-        noTrueChildStrategy="returnLastPrediction",
+        noTrueChildStrategy="returnNullPrediction",
     )
     schema = SubElement(body, "MiningSchema")
     for feature in features:
-        SubElement(schema, "MiningField", name=feature.name, invalidValueTreatment="asIs")
+        field = SubElement(schema, "MiningField", name=feature.name, invalidValueTreatment="asIs")
+        if feature.type != "numeric":  # text functions may refuse a missing value
+            field.set("missingValueReplacement", "?")
     SubElement(schema, "MiningField", name=model.target.name, usageType="target")
     if derived := [feature for feature in features if feature.type != "numeric"]:
         transformations = SubElement(body, "LocalTransformations")
@@ -87,67 +89,72 @@ def _field(parent: Element, tag: str, name: str, kind: str) -> Element:
 
 
 def _data_field(fields: Element, feature: Feature) -> None:
-    date = "dateTime" if feature.has_time else "date"
-    kind = {"numeric": "double", "date": date}.get(feature.type, "string")
-    field = _field(fields, "DataField", feature.name, kind)
-    if feature.is_ordered:
-        for blank in dict.fromkeys(("?", "NA", "N/A", "NaN", "null", "#N/A", *feature.blanks)):
-            SubElement(field, "Value", value=blank, property="missing")
+    if feature.type != "numeric":
+        _field(fields, "DataField", feature.name, "string")
+        return
+    field = _field(fields, "DataField", feature.name, "double")
+    for blank in dict.fromkeys(("?", "NA", "N/A", "NaN", "null", "#N/A", *feature.blanks)):
+        SubElement(field, "Value", value=blank, property="missing")
+
+
+def _apply(function: str, *arguments: Element | str | int) -> Element:
+    call = Element("Apply", function=function)
+    for argument in arguments:
+        if isinstance(argument, Element):
+            call.append(copy.deepcopy(argument))
+        else:
+            kind = "string" if isinstance(argument, str) else "integer"
+            SubElement(call, "Constant", dataType=kind).text = str(argument)
+    return call
 
 
 def _derived_field(parent: Element, feature: Feature, name: str) -> None:
+    """A category trimmed and lowered, or an ISO date as the number that its digits make.
+
+    Evaluators differ in their date functions, and some take an empty constant for a missing one.
+    """
+    trimmed = _apply("trimBlanks", Element("FieldRef", field=feature.name))
+    lowered = _apply("lowercase", trimmed)
+    value = trimmed if keeps_case(feature) else lowered
     if feature.type == "date":
-        function = "dateSecondsSinceYear" if feature.has_time else "dateDaysSinceYear"
-        since = SubElement(
-            _field(parent, "DerivedField", name, "double"), "Apply", function=function
-        )
-        SubElement(since, "FieldRef", field=feature.name)
-        SubElement(since, "Constant", dataType="integer").text = "1970"
-        return
-
-    def tidied(under: Element, lowered: bool) -> None:
-        inner = SubElement(under, "Apply", function="lowercase") if lowered else under
-        SubElement(
-            SubElement(inner, "Apply", function="trimBlanks"), "FieldRef", field=feature.name
-        )
-
-    # An "if" with no second branch gives a missing value.
-    choice = SubElement(_field(parent, "DerivedField", name, "string"), "Apply", function="if")
-    is_known = SubElement(choice, "Apply", function="isNotIn")
-    tidied(is_known, lowered=True)
-    for blank in blank_spellings(feature):
-        SubElement(is_known, "Constant", dataType="string").text = blank
-    tidied(choice, lowered=not keeps_case(feature))
+        padded = _apply("concat", trimmed, "T00:00:00".ljust(19, "0"))
+        starts = (6, 9, 12, 15, 18) if feature.has_time else (6, 9)
+        pairs = (_apply("substring", padded, start, 2) for start in starts)
+        value = _apply("concat", _apply("substring", padded, 1, 4), *pairs)
+    is_filled = _apply("greaterThan", _apply("stringLength", trimmed), 0)
+    is_no_sign = _apply("isNotIn", lowered, *filter(None, blank_spellings(feature)))
+    field = _field(parent, "DerivedField", name, "double" if feature.type == "date" else "string")
+    field.append(_apply("if", _apply("and", is_filled, is_no_sign), value))  # else it is missing
 
 
 def _nodes(body: Element, model: Model, tested: dict[str, str], blends: bool) -> None:
     tree = model.tree
     probabilities = node_probabilities(tree, np.arange(len(tree))).tolist()
-    elements: list[Element] = []
-    for node in range(len(tree)):
-        parent = elements[tree.parents[node]] if node else body
-        rows = str(row_count(tree.rows[node]))
-        element = SubElement(
-            parent, "Node", id=str(node), score=str(model.answer(node)), recordCount=rows
-        )
-        elements.append(element)
-        if tree.splits[node] and not blends:
-            element.set("defaultChild", str(tree.routes.unknown_child[node]))
-        if node:
-            condition = condition_of(model, node)
+
+    def add(parent: Element, node: int, name: str, condition: Condition | None) -> Element:
+        rows, answer = str(row_count(tree.rows[node])), str(model.answer(node))
+        element = SubElement(parent, "Node", id=name, score=answer, recordCount=rows)
+        if condition:
             _predicate(element, condition, tested[condition.feature.name])
         else:
             SubElement(element, "True")
         counts = model.distribution(node) or {}
         for label, share in zip(model.classes, probabilities[node], strict=True):
-            count = str(counts.get(label, 0))
-            SubElement(
-                element,
-                "ScoreDistribution",
-                value=label,
-                recordCount=count,
-                probability=repr(share),
-            )
+            figures = {"recordCount": str(counts.get(label, 0)), "probability": repr(share)}
+            SubElement(element, "ScoreDistribution", {"value": label} | figures)
+        return element
+
+    elements = [add(body, 0, "0", None)]
+    for node in range(1, len(tree)):
+        elements.append(
+            add(elements[tree.parents[node]], node, str(node), condition_of(model, node))
+        )
+    for node in np.flatnonzero(tree.splits).tolist():
+        if not blends:
+            elements[node].set("defaultChild", str(tree.routes.unknown_child[node]))
+        if tree.kind[node] == EACH_CATEGORY:  # a category with no branch gets the node's answer
+            any_other = Condition(model.features[tree.column[node]], "is known")
+            add(elements[node], node, f"{node}-other", any_other)
 
 
 def _predicate(node: Element, condition: Condition, field: str) -> None:
@@ -155,10 +162,8 @@ def _predicate(node: Element, condition: Condition, field: str) -> None:
     if condition.op in _OPERATORS:
         simple = SubElement(node, "SimplePredicate", field=field, operator=_OPERATORS[condition.op])
         if condition.op in ("<=", ">"):
-            value = condition.threshold
-            if feature.type == "date":
-                value //= 1 if feature.has_time else DAY
-            simple.set("value", number_text(value))
+            value = str(condition.value)
+            simple.set("value", re.sub("[^0-9]", "", value) if feature.type == "date" else value)
         return
     texts = [text for label in condition.labels for text in spellings(feature, label)]
     is_in = condition.op != "not in"
