@@ -120,7 +120,7 @@ class _Growth:
 
     def step(self, batch: _Batch) -> list[_Batch]:
         """Describe a batch's nodes, split those that should be, and return their children."""
-        explaining = batch.depth <= self.explained_depth
+        explaining = batch.depth <= self.explained_depth and len(self.data.values) > 0
         frontier = batch.frontier if explaining or not self.guide else without_lists(batch.frontier)
         splitter = Splitter(self.data, self.rules, frontier)
         if self.guide:

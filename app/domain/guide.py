@@ -43,7 +43,7 @@ class Guide:
         splits = splitter.completed(*tests)
         counts = branch_counts(splits)
         children = ranges(first_child, counts)
-        span = int(splitter.data.categories.max()) + 1
+        span = int(splitter.data.categories.max(initial=0)) + 1
         listed = sizes_of(tree.category_starts)[used]
         had = np.arange(len(used)).repeat(listed) * span
         had += tree.categories[ranges(tree.category_starts[used], listed)]

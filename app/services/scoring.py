@@ -47,7 +47,8 @@ def answer_upload(
     """Every fault is raised here, before the first byte of the reply."""
     model = predictor.model
     sent, options = upload.open(PredictOptions)
-    if isinstance(sent, Records) and not _is_file(sent, upload) and output in (None, "json"):
+    is_rows = isinstance(sent, Records) and (sent.rows == [] or not _is_file(sent, upload))
+    if isinstance(sent, Records) and is_rows and (output in (None, "json") or sent.rows == []):
         rows = _listed(sent.rows)
         limits.check_shape(len(rows), predictor.width)
         claim.for_table(len(rows), predictor.width)

@@ -33,7 +33,10 @@ class Meanings:
         used = options.decimal or column.mark or (POINT if table.source.point_is_usual else None)
         # Later cells may show that the first were read with the wrong mark.
         is_doubtful = used and not options.decimal and found.proved_marks - {used}
-        return found.as_texts() if is_doubtful else found
+        # Among cells such as 12% or 3 kg, it is the bare numbers that need a closer look.
+        has_unit = [bool(n and (n.has_word or n.unit == "%")) for n in found.numbers]
+        is_measured = column.counts[np.array(has_unit, np.bool_)].sum() >= column.plain_count
+        return found.as_texts() if is_doubtful or is_measured else found
 
     def as_texts(self) -> "Meanings":
         again = Meanings(self.table, as_texts(self.table.source, self.column), self.options)

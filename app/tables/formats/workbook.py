@@ -64,9 +64,10 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> CalamineShe
             place = int(wanted) - 1
         if place is None:
             raise InvalidInputError(f"There is no sheet {quote(wanted)}, only {quote_all(names)}.")
-        return workbook.get_sheet_by_index(place)
+        return workbook.get_sheet_by_index(place, load_merged_cells=False)
     visible = (s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-    filled = [sheet for name in visible if (sheet := workbook.get_sheet_by_name(name)).height]
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+    filled = [sheet for sheet in sheets if sheet.height]
     tables = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled
     if len(tables) > 1:
         found = quote_all([sheet.name for sheet in tables])
