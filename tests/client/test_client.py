@@ -1,0 +1,72 @@
+import io
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import gaintree
+from gaintree import Client
+from tests.support.models import SUNNY_DAY, from_csv, mixed_rows, to_csv
+from tests.support.needs import EXAMPLES
+from tests.support.processes import free_port
+
+
+@pytest.fixture
+def client(api):
+    with Client(str(api.base_url)) as made:
+        yield made
+
+
+def test_a_path_records_and_data_frames_give_the_same_model(client, tmp_path):
+    header, *rows = mixed_rows(120, blanks=0.05)
+    path = tmp_path / "table.csv"
+    path.write_bytes(to_csv([header, *rows]))
+    frame = pd.read_csv(path, parse_dates=["since"])
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    tables = [
+        path,
+        str(path),
+        path.read_bytes(),
+        records,
+        frame,
+        frame.convert_dtypes(),
+        pl.read_csv(path, try_parse_dates=True),
+    ]
+    models = [client.train(table, algorithm="c45", class_weight={"c1": 2}) for table in tables]
+    assert len({client.export(model) for model in models}) == 1
+    answers = [[p.probabilities for p in client.predict(models[0], table)] for table in tables]
+    assert all(each == answers[0] for each in answers)
+    assert client.evaluate(models[0], frame).accuracy > models[0].evaluation.baseline
+    assert client.train(rows, columns=header, algorithm="c45").features[0].name == "size"
+
+
+def test_a_models_whole_life(client):
+    job, seen = client.submit(EXAMPLES / "tennis.csv", name="mine"), []
+    model = client.wait(job, on_progress=seen.append)
+    assert (model.name, model.leaves, seen[-1].status) == ("mine", 5, "succeeded")
+    assert (next(client.jobs()).id, next(client.models())) == (job.id, model)
+    assert client.set_alias("client", model) == client.alias("client") in client.aliases()
+    (prediction,) = client.predict("client", SUNNY_DAY, explain=True)
+    assert (prediction.value, len(prediction.path), prediction.notes) == ("no", 2, [])
+    scored = io.BytesIO()
+    client.score(model, EXAMPLES / "tennis.csv", scored)
+    assert from_csv(scored.getvalue())[1][5] == "no"
+    assert client.tree(client.import_model(client.export(model, "json"))) == client.tree(model)
+    with pytest.raises(gaintree.ConflictError):
+        client.delete(model)
+    client.delete_alias("client")
+    client.delete(model)
+    with pytest.raises(gaintree.NotFoundError):
+        client.model(model)
+
+
+def test_errors_are_typed_and_carry_the_servers_words(client):
+    with pytest.raises(gaintree.InvalidInputError, match="Did you mean 'play'") as refused:
+        client.train(EXAMPLES / "tennis.csv", target="ply")
+    assert refused.value.status == 422
+    with pytest.raises(gaintree.JobError, match="Did you mean 'play'"):
+        client.wait(client.submit(EXAMPLES / "tennis.csv", target="ply"))
+    with Client(client.url, "wrong") as stranger, pytest.raises(gaintree.AccessError):
+        stranger.aliases()
+    with Client(f"127.0.0.1:{free_port()}") as lost, pytest.raises(gaintree.UnreachableError):
+        lost.aliases()

@@ -1,0 +1,87 @@
+import json
+import os
+import pty
+import subprocess
+
+import polars as pl
+import pytest
+
+from tests.support.needs import EXAMPLES
+from tests.support.processes import GAINTREE
+
+TENNIS = EXAMPLES / "tennis.csv"
+SUNNY = ("outlook=sunny", "humidity=high", "wind=weak")
+
+
+def test_from_training_to_a_scored_file(server, tmp_path):
+    def output(*arguments, **options):
+        run = server.run(*arguments, **options)
+        assert run.returncode == 0, run.stderr
+        return run.stdout
+
+    shown = output("train", TENNIS)
+    assert "outlook = overcast: yes (4)" in shown and "Accuracy 78.6%" in shown
+    model = json.loads(
+        output("train", TENNIS, "--ignore", "temperature", "--no-evaluate", "--json")
+    )
+    assert (len(model["features"]), model["evaluation"]) == (3, None)
+    assert (
+        output("alias", "cli", model["id"]) == output("alias", "cli") == f"cli -> {model['id']}\n"
+    )
+    assert model["id"] in output("show", "cli") and "cli" in output("models", "--limit", "1")
+    assert output("predict", "cli", *SUNNY) == "no\n"
+    assert (
+        "because"
+        in json.loads(output("predict", "cli", *SUNNY, "--explain", "--json"))[0]["reason"]
+    )
+    assert (
+        output("predict", "cli", "-", input=TENNIS.read_text())
+        .splitlines()[1]
+        .endswith("no,1.0,0.0")
+    )
+    output("predict", "cli", TENNIS, "-o", tmp_path / "scored.parquet")
+    assert pl.read_parquet(tmp_path / "scored.parquet").height == 14
+    assert "Accuracy 100.0%" in output("evaluate", "cli", TENNIS)
+    assert 'FROM "days"' in output("export", "cli", "--format", "sql", "--table", "days")
+    output("alias", "cli", "--delete")
+    output("delete", model["id"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (("train", TENNIS, "--target", "ply"), "'play'"),
+        (("train", "absent.csv"), "absent.csv"),
+        (("show", "nothing"), "no model"),
+        (("models", "--key", "wrong"), "not valid"),
+    ],
+)
+def test_a_failure_is_one_line_and_a_non_zero_exit(server, arguments, named):
+    run = server.run(*arguments)
+    assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (1, "", 1)
+    assert named in run.stderr
+
+
+def test_a_terminal_gets_a_progress_bar(server):
+    screen, terminal = pty.openpty()
+    command = [*GAINTREE, "train", TENNIS, "--url", server.url]
+    subprocess.run(
+        command,
+        env=server.env | {"TERM": "xterm"},
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
+        check=True,
+    )
+    drawn = os.read(screen, 100_000).decode()
+    os.close(terminal)
+    os.close(screen)
+    assert "100%" in drawn
+
+
+def test_a_database_that_cannot_be_opened_is_named_without_its_password(server):
+    env = server.env | {
+        "GAINTREE_DATABASE_URL": f"postgresql://me:hunter2@127.0.0.1:{server.port}/x"
+    }
+    run = subprocess.run([*GAINTREE, "keys", "list"], env=env, capture_output=True, text=True)
+    assert run.returncode == 1
+    assert "cannot be opened" in run.stderr and "hunter2" not in run.stderr

@@ -1,0 +1,33 @@
+"""Encoded tables for the engine's tests."""
+
+from dataclasses import fields
+
+import numpy as np
+
+from app.domain.algorithms.plan import Plan
+from app.domain.dataset import Dataset
+from app.domain.progress import Progress
+
+
+def generated(rows, classes, numbers=5, categories=(), blanks=0.0, seed=0):
+    """Numbers are 32-bit floats, so scikit-learn, which rounds to those, sees the same."""
+    random = np.random.default_rng(seed)
+    drawn = [random.normal(size=rows).astype(np.float32) for _ in range(numbers)]
+    values = np.array(drawn + [random.integers(0, count, rows) for count in categories], float)
+    signal = np.sin(values[0] * 2) + values[1] * np.cos(values[-1]) + random.normal(0, 0.4, rows)
+    target = signal.argsort().argsort() * classes // rows if classes else signal
+    values[random.random(values.shape) < blanks] = np.nan
+    return Dataset(
+        values, np.array([0] * numbers + list(categories)), target.astype(float), classes
+    )
+
+
+def learned(algorithm, data, prune=False, **plan):
+    plan = Plan(**{"class_weights": np.ones(data.classes), "prune": prune} | plan)
+    return algorithm.learn(data, np.arange(len(data)), plan, Progress())
+
+
+def assert_same_tree(first, second, tolerance=0.0):
+    for array in fields(first):
+        one, other = getattr(first, array.name), getattr(second, array.name)
+        np.testing.assert_allclose(one, other, tolerance, tolerance, err_msg=array.name)

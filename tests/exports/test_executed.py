@@ -1,0 +1,202 @@
+"""The exports are run, and must answer as /predict does."""
+
+import math
+import re
+import sqlite3
+import zipfile
+from contextlib import closing
+from importlib.metadata import files
+
+import numpy as np
+import psycopg
+import pytest
+from lxml import etree
+
+from app.domain.kernels.layout import THRESHOLD
+from app.exports.pmml import as_pmml
+from app.exports.sql import as_sql
+from tests.support.models import fit, mixed_rows, predictions, to_csv
+from tests.support.needs import program
+
+SQL_TYPES = {
+    "numeric": "DOUBLE PRECISION",
+    "categorical": "TEXT",
+    "boolean": "BOOLEAN",
+    "date": "DATE",
+}
+ODD_NAME = 'a<b&"c" 100%'
+ODD_VALUES = [
+    "'); DROP TABLE t;--",
+    "100%",
+    'say "hi"',
+    "back\\slash",
+    "Ärger",
+    ":name",
+    "two  spaces",
+    "1",
+]
+
+
+def probes(model):
+    """Rows with blanks, new categories and other spellings, and rows on both sides of each cut."""
+    rows = [row[:-1] for row in mixed_rows(150, 1, 0.1)[1:]]
+    for row, colour in zip(
+        rows, ["purple", " RED ", "?", "", "KÖLN", "o'brien\t"] * 8, strict=False
+    ):
+        row[2] = colour
+    bases = [row[:-1] for row in mixed_rows(200, 0, 0)[1:]]
+    ends = [{step["node"] for step in p["path"]} for p in predictions(model, bases, explain=True)]
+    for node in np.flatnonzero(model.tree.kind == THRESHOLD):
+        base = next((row for row, end in zip(bases, ends, strict=True) if node in end), bases[0])
+        feature, cut = model.features[model.tree.column[node]], model.tree.threshold[node]
+        near = [cut - 86_400, cut, cut + 86_400]
+        if feature.type == "numeric":
+            near = [math.nextafter(cut, -math.inf), cut, math.nextafter(cut, math.inf)]
+        place = model.columns.index(feature.name)
+        rows += [[*base[:place], feature.show(value), *base[place + 1 :]] for value in near]
+    return rows
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        ("id3", 3),
+        ("c45", 3),
+        ("cart", 3),
+        ("auto", 3),
+        ("cart", 0),
+        ("auto", 0),
+        ("id3", "odd"),
+        ("cart", "odd"),
+        ("cart", "leaf"),
+        ("cart", "times"),
+    ],
+    ids=str,
+)
+def case(request):
+    algorithm, kind = request.param
+    if kind == "leaf":
+        return fit("c,y / a,p / a,p / a,n"), [["a"], [None]]
+    if kind == "times":
+        model = fit(
+            "at,y / 2024-03-01 10:00:00,p / 2024-03-01 10:00:10,n / 2024-03-03 00:00:00,p",
+            algorithm=algorithm,
+        )
+        return model, [
+            ["2024-03-01 10:00:05"],
+            ["2024-03-01T10:00:06"],
+            ["2024-03-02"],
+            ["2024-03-03"],
+            [None],
+        ]
+    if kind == "odd":
+        table = [
+            [ODD_NAME, "y"],
+            *([value, ["R&D", "it's", "50%"][n % 3]] for n, value in enumerate(ODD_VALUES)),
+        ]
+        rows = [[value] for value in (*ODD_VALUES, "ärger", "ÄRGER", "1.0", "new", None)]
+        return fit(to_csv(table), algorithm=algorithm, prune=False), rows
+    model = fit(
+        to_csv(mixed_rows(400, 0, 0.06, kind)),
+        algorithm=algorithm,
+        prune=algorithm in ("auto", "c45"),
+    )
+    return model, probes(model)
+
+
+def expected(model, rows):
+    """A row that would be blended has no answer in SQL or PMML."""
+    return [None if "branches" in p else p["value"] for p in predictions(model, rows, explain=True)]
+
+
+def run_sql(connection, mark, model, rows, dialect, types=SQL_TYPES):
+    kinds = {f.name: "TIMESTAMP" if f.has_time else types[f.type] for f in model.features}
+    names = [
+        '"{}" {}'.format(name.replace('"', '""'), kinds.get(name, "TEXT")) for name in model.columns
+    ]
+    connection.execute(f'CREATE TABLE "my rows" (n INTEGER, {", ".join(names)})')
+    insert = f'INSERT INTO "my rows" VALUES ({", ".join([mark] * (len(names) + 1))})'
+    connection.cursor().executemany(insert, [(n, *row) for n, row in enumerate(rows)])
+    cursor = connection.execute(as_sql(model, dialect, "my rows"))
+    assert [column[0] for column in cursor.description] == ["n", *model.columns, "prediction"]
+    return [row[-1] for row in sorted(cursor.fetchall())]
+
+
+def test_sql_on_sqlite(case):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        assert run_sql(connection, "?", *case, "sqlite") == expected(*case)
+
+
+def test_sql_on_postgresql(case, postgres):
+    with psycopg.connect(postgres.new_database()) as connection:
+        assert run_sql(connection, "%s", *case, "postgresql") == expected(*case)
+
+
+def test_sql_reads_a_csv_file_that_was_imported_as_text():
+    model = fit("x,y / 9.5,low / 10.5,high / ,high", algorithm="cart")
+    rows = [["9"], ["100"], [""], ["NA"]]
+    with closing(sqlite3.connect(":memory:")) as connection:
+        assert run_sql(connection, "?", model, rows, "sqlite", {"numeric": "TEXT"}) == expected(
+            model, rows
+        )
+
+
+def test_sql_is_exact_on_a_deep_chain_of_awkward_numbers():
+    random = np.random.default_rng(0)
+    values = np.sort(random.normal(size=1500) * 10.0 ** random.integers(-200, 200, 1500)).tolist()
+    model = fit(
+        to_csv([["x", "y"], *([x, "ab"[n % 2]] for n, x in enumerate(values))]), algorithm="id3"
+    )
+    cuts = model.tree.threshold[model.tree.splits].tolist()
+    rows = [[x] for cut in cuts for x in (cut, math.nextafter(cut, math.inf))]
+    with closing(sqlite3.connect(":memory:")) as connection:
+        assert run_sql(connection, "?", model, rows, "sqlite") == [
+            p["value"] for p in predictions(model, rows)
+        ]
+
+
+def by_pypmml(pmml):
+    from pypmml import Model
+
+    evaluator = Model.fromString(pmml)
+    return lambda row: {
+        name.replace("predicted_", ""): v for name, v in evaluator.predict(row).items()
+    }
+
+
+def by_jpmml(pmml):
+    from jpmml_evaluator import make_evaluator
+
+    outputs = "".join(
+        f'<OutputField name="probability_{label}" feature="probability" value="{label}" '
+        'dataType="double" optype="continuous"/>'
+        for label in dict.fromkeys(re.findall('ScoreDistribution value="([^"]*)"', pmml))
+    )
+    pmml = pmml.replace(
+        "</MiningSchema>",
+        f"</MiningSchema><Output>{outputs}</Output>" if outputs else "</MiningSchema>",
+    )
+    return make_evaluator(pmml.encode(), backend="jpype").verify().evaluate
+
+
+@pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
+@pytest.mark.parametrize("load", [by_pypmml, by_jpmml])
+def test_pmml_in_an_independent_evaluator(case, load):
+    program("java")
+    model, rows = case
+    evaluate = load(as_pmml(model))
+    for row, value, ours in zip(rows, expected(model, rows), predictions(model, rows), strict=True):
+        cells = [str(cell) if isinstance(cell, bool) else cell for cell in row]
+        theirs = evaluate(dict(zip(model.columns, cells, strict=True)))
+        assert theirs["y"] == value, row
+        for label, share in ours.get("probabilities", {}).items() if value else ():
+            assert theirs[f"probability_{label}"] == pytest.approx(share)
+
+
+def test_pmml_follows_its_schema(case):
+    (jar,) = (file for file in files("jpmml-evaluator") if file.match("pmml-model-[0-9]*.jar"))
+    with zipfile.ZipFile(jar.locate()) as archive:
+        schema = etree.XMLSchema(etree.fromstring(archive.read("pmml.xsd")))
+    assert schema.validate(etree.fromstring(as_pmml(case[0]).encode())), schema.error_log

@@ -1,0 +1,95 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from app.domain.errors import InvalidInputError
+from app.exports.drawing import as_dot, as_svg
+from app.exports.pmml import as_pmml
+from app.exports.sql import as_sql
+from app.exports.text import as_rules, as_text
+from tests.support.models import TENNIS, fit, mixed_rows, to_csv
+
+NAME, VALUES = 'a<b&"c"', ["'); DROP TABLE t;--", "100%", "&amp; \\N <b>"]
+
+
+def odd_model():
+    return fit(to_csv([[NAME, "y"], *zip(VALUES, ["R&D", "</svg>", "R&D"], strict=True)]))
+
+
+def chain(length):
+    rows = ([x + 0.5, "ab"[x % 2]] for x in range(length))
+    return fit(to_csv([["x", "y"], *rows]), algorithm="cart", prune=False)
+
+
+def svg_texts(svg):
+    found = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    return {element.text.strip(" \xa0") for element in found}
+
+
+def test_text_shows_rows_and_errors():
+    assert as_text(fit(TENNIS, max_depth=1)) == (
+        "outlook = overcast: yes (4)\noutlook = rain: yes (5/2)\noutlook = sunny: no (5/2)\n"
+    )
+
+
+def test_there_is_a_rule_for_each_leaf_with_its_rows_and_confidence():
+    rules = as_rules(fit(TENNIS)).splitlines()
+    assert len(rules) == 5
+    assert (
+        "IF outlook = sunny AND humidity = high THEN play = no (3 rows, confidence 100%)" in rules
+    )
+    assert "IF 2 < x <= 3 THEN y = a" in as_rules(chain(6))
+
+
+def test_only_branches_that_an_unknown_value_can_reach_say_so():
+    table = "x,y / ,a / ,a / 1.5,a / 1.6,a / 2.5,b / 3.5,c"
+    assert as_text(fit(table, algorithm="cart", prune=False)).count("or unknown") == 1
+
+
+def test_users_text_is_exact_and_stays_text_in_a_picture():
+    assert svg_texts(as_svg(odd_model())) >= {NAME, *VALUES, "R&D", "</svg>"}
+
+
+def test_users_text_is_exact_in_pmml():
+    elements = list(ElementTree.fromstring(as_pmml(odd_model())).iter())
+    assert {value for element in elements for value in element.attrib.values()} >= {
+        NAME,
+        "R&D",
+        "100%",
+    }
+
+
+def test_control_characters_do_not_reach_a_terminal_or_break_xml():
+    model = fit(to_csv([["c", "y"], ["\x1b[31mred", "p"], ["two\nlines", "n"]]))
+    assert as_text(model) == "c = \\x1b[31mred: p (1)\nc = two\\nlines: n (1)\n"
+    assert "two lines" in svg_texts(as_svg(model))
+    with pytest.raises(InvalidInputError, match="XML cannot hold"):
+        as_pmml(model)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "name", "value"),
+    [("mysql", "`a]``b`", "'it''s 5% \\\\'"), ("mssql", "[a]]`b]", "N'it''s 5% \\'")],
+)
+def test_each_dialect_gets_its_own_quoting(dialect, name, value):
+    query = as_sql(fit(to_csv([["a]`b", "y"], ["it's 5% \\", "p"], ["b", "n"]])), dialect)
+    assert f"x.{name} IN ({value})" in query
+
+
+def test_sql_nests_no_deeper_than_sql_server_allows():
+    assert as_sql(chain(100), "mssql").count("THEN CASE") < 9
+
+
+def test_a_big_tree_is_drawn_to_a_stated_depth_with_the_rest_folded():
+    model = fit(to_csv(mixed_rows(6000, classes=0)), algorithm="cart", prune=False)
+    texts = svg_texts(as_svg(model))
+    assert any("drawn to depth 5 of" in text for text in texts)
+    assert any(text.endswith("leaves folded") for text in texts)
+    assert as_dot(model, depth=1).count("->") == 2
+    with pytest.raises(InvalidInputError, match="Set depth to"):
+        as_svg(model, depth=40)
+
+
+def test_a_tree_too_deep_for_pmml_is_refused():
+    with pytest.raises(InvalidInputError, match="too deep"):
+        as_pmml(chain(300))
