@@ -25,6 +25,11 @@ from app.tables.options import Limits, ReadOptions
 from app.tables.table import Table
 
 _USUAL_PACKING = 20  # gzip shrinks few tables by more than this
+# With a second single-byte encoding here, short Western tables are often taken for it.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "gb18030", "cp932", "cp949"),
+)
 _FORMATS_OF_OPTION = {
     "separator": ("csv",),
     "header": ("csv", "xlsx"),
@@ -110,6 +115,11 @@ def _read_file(data: bytes, options: ReadOptions, limits: Limits, wanted: Collec
         else:
             table = read_delimited(data, options, limits, wanted)
     table.source.reading |= reading
+    if not (options.encoding or reading.get("encoding", "utf").startswith("utf")):
+        table.notes.append(
+            f"The file is not Unicode, and was read as {reading['encoding']}. "
+            "If its letters look wrong, set encoding."
+        )
     return table
 
 
@@ -142,7 +152,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         or chardet.detect(
             data,
             max_bytes=len(data),
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            include_encodings=_ENCODINGS,
             prefer_superset=True,
             compat_names=False,
         )["encoding"]

@@ -70,7 +70,8 @@ def test_a_body_in_the_shape_of_mlservers_pandas_codec(api, served):
 
 def test_one_binary_matrix_is_read_in_the_tables_order(api):
     name = trained(api, b"a,b,y\n0.05,1,p\n0.15,1,n\n0.05,2,p\n").removeprefix("/models/")
-    header = b'{"inputs":[{"name":"x","shape":[2,2],"datatype":"FP32","parameters":{"binary_data_size":16}}]}'
+    header = b'{"inputs":[{"name":"x","shape":[2,2],"datatype":"FP32",'
+    header += b'"parameters":{"binary_data_size":16}}]}'
     body = header + np.array([0.1, 1, 0.11, 1], "<f4").tobytes()
     length = {"inference-header-content-length": str(len(header))}
     reply = api.post(f"/v2/models/{name}/versions/1/infer", content=body, headers=length)

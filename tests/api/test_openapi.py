@@ -57,7 +57,8 @@ def test_schemathesis_finds_no_server_error_and_no_reply_off_the_document(
     server = start_server(database_url=database_url, api_key="secret", max_queued_jobs=10_000)
     for _ in range(20):
         server.http.post("/models?name=example&evaluate=false", content=TENNIS)
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    checks = "not_a_server_error,status_code_conformance,"
+    checks += "content_type_conformance,response_schema_conformance"
     command = [
         *(Path(sys.executable).parent / "schemathesis", "run", f"{server.url}/openapi.json"),
         *("--checks", checks, "--header", "Authorization: Bearer secret", "--seed", "1"),

@@ -18,6 +18,7 @@ needs_data = pytest.mark.skipif(
 def program(name, *other_folders):
     """The path of a program. Without it a test is skipped, or under CI fails."""
     folders = [*map(str, other_folders), os.environ["PATH"]]
-    if found := shutil.which(name, path=os.pathsep.join(folders)):
-        return Path(found)
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return Path(found)

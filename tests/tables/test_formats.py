@@ -38,6 +38,13 @@ def test_chinese_in_gb18030_is_read():
     assert text(table.encode("gb18030")) == text(table.encode())
 
 
+@pytest.mark.parametrize("word", ["año", "£10", "Ørsted", "São Paulo", "crème brûlée"])
+def test_one_western_letter_is_enough_for_windows_1252(word):
+    model = fit(f"c,y\n{word},p\nother,n\n".encode("cp1252"))
+    assert word in model.features[0].categories
+    assert "cp1252" in model.notes[0]
+
+
 def test_the_reply_says_how_the_file_was_read():
     table = "Report\n\nc;y\nsunny;p\nSunny;p\nsunny;p\nrain;n\nrain;\n".encode("utf-16")
     reading = fit(gzip.compress(table)).reading
@@ -79,6 +86,7 @@ def test_cells_and_names_are_kept_as_written(cell, first):
         (b'{"rows": [{"a": 1,}]}', "JSON is not valid at line 1"),
         (b'{"a": 1, "y": 2}\n{"a": }', "line 2"),
         (b'{"rows": [{"a": NaN, "y": 1}]}', "Send null"),
+        (b'// exported\n{"a": 1, "y": 2}\n{"a": 2, "y": 3}', "no comments"),
         (b"[" * 100_000, "limit of 1,024"),
         ({"rows": [{"a": [1], "y": 1}]}, "Row 1 has a list"),
         ({"columns": ["a", "y"], "rows": [[1, 2], [1]]}, "Row 2 has 1 values"),

@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 
 from app.domain.cells.text import tidy
-from app.domain.errors import InvalidInputError
+from app.domain.errors import InvalidInputError, quote
 from app.tables.formats.header import column_names, find_header
 from app.tables.loading import load
 from app.tables.options import Limits, ReadOptions
@@ -126,9 +126,9 @@ def _rows(data: bytes, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
         elif tidy("".join(record)):
             raise InvalidInputError(
                 f"Line {line} has {len(record)} cell{'s' * (len(record) > 1)}, but line "
-                f"{layout.skipped + 1} has {width}. Quote any cell that holds a "
-                f"{layout.separator!r} and close every quote. If the table starts further down, "
-                "set skip; if the separator is another, set separator."
+                f"{layout.skipped + 1} has {width}. It starts {quote(record[0])}. Quote any cell "
+                f"that holds a {layout.separator!r}, and close every quote. If the table starts "
+                "further down, set skip; if the separator is another, set separator."
             )
 
 

@@ -7,7 +7,8 @@ import orjson
 
 from app.domain.errors import InvalidInputError
 
-_OPENING = re.compile(rb"\s*(?:\{|\[\s*(?:[\[{\]]|$))")
+# A comment or a code fence before JSON does not make it CSV: it is JSON with a fault on line 1.
+_OPENING = re.compile(rb"(?:(?:```|//)[^\n]*\n)?\s*(?:\{|\[\s*(?:[\[{\]]|$))")
 _NOT_A_NUMBER = re.compile(r"NaN|-?Infinity")
 
 
@@ -37,6 +38,10 @@ def parse_json(data: bytes) -> Any:
 
 
 def _refusal(error: orjson.JSONDecodeError, line: int) -> InvalidInputError:
+    if error.doc.startswith(("```", "//")):
+        return InvalidInputError(
+            "JSON has no comments or code fences. Remove them, from line 1 on."
+        )
     where = f"line {line}, column {error.colno}"
     if _NOT_A_NUMBER.match(error.doc, error.pos):
         return InvalidInputError(f"JSON has no NaN or Infinity ({where}). Send null instead.")
