@@ -1,0 +1,1 @@
+"""Gaintree beside its peers. Run with scripts/benchmark."""

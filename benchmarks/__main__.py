@@ -1,0 +1,21 @@
+"""Run the benchmarks and print each as a Markdown table. Nothing else should be running."""
+
+import argparse
+import os
+from importlib import import_module
+
+from app.services.warming import warm_kernels
+
+SUITES = ("growing", "reading", "files", "serving", "wide", "starting", "accuracy", "crashes")
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
+parser.add_argument("suites", nargs="*", metavar="suite", help=f"default: {', '.join(SUITES)}")
+chosen = parser.parse_args().suites or SUITES
+if unknown := set(chosen) - set(SUITES):
+    parser.error(f"there is no suite {unknown.pop()}")
+warm_kernels()
+for name in chosen:
+    suite = import_module(f"benchmarks.{name}")
+    print(f"\n## {suite.__doc__.splitlines()[0]}\n")
+    suite.run()
