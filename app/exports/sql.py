@@ -54,14 +54,14 @@ _TEMPLATES = {
         "DATE_TRUNC('second', CAST({} AS TIMESTAMP))",
     ),
     "mysql": _Templates(
-        "TRIM(CONVERT({} USING utf8mb4))",
+        "REGEXP_REPLACE(CONVERT({} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '')",
         "{} COLLATE utf8mb4_bin",
         "CAST({} AS DOUBLE)",
         "CAST({} AS DATE)",
         "CAST({} AS DATETIME)",
     ),
     "mssql": _Templates(
-        "TRIM(CAST({} AS NVARCHAR(4000)))",
+        "TRIM(N' ' + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) FROM CAST({} AS NVARCHAR(4000)))",
         "{} COLLATE Latin1_General_100_BIN2",
         "CAST({} AS FLOAT)",
         "CAST({} AS DATE)",
