@@ -1,10 +1,9 @@
-"""The tree as a Graphviz graph, and as the picture that Graphviz makes of it."""
+"""What a drawing of a tree shows, whichever format it is drawn in."""
 
 import colorsys
 import re
 import textwrap
-import threading
-import unicodedata
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,44 +18,39 @@ USUAL_DEPTH = 12
 MOST_NODES = 2_000
 MOST_BRANCHES = 50
 MOST_LABELS = 6
+WHITE, LINE = "#ffffff", "#7b8794"
 _UNDRAWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
-_graphviz = threading.Lock()  # it keeps global state
 
 
-def as_dot(model: Model, depth: int | None = None) -> str:
-    tree = model.tree
-    levels = _levels(model, depth)
+class Box(NamedTuple):
+    name: str
+    parent: str | None
+    branch: list[str]  # the lines of the condition that leads here
+    lines: list[str]
+    fill: str = WHITE
+    is_folded: bool = False
+
+
+class Drawing(NamedTuple):
+    title: str
+    boxes: list[Box]  # a parent comes before its children
+
+
+def drawing_of(model: Model, depth: int | None) -> Drawing:
+    tree, levels = model.tree, _levels(model, depth)
     leaves = tree.subtree_sums((~tree.splits).astype(np.float64)).astype(np.int64)
     title = f"{model.target.name}: {tree.leaves:,} lea{'f' if tree.leaves == 1 else 'ves'}"
     if len(levels) <= tree.depths[-1]:
         title += f", drawn to depth {len(levels) - 1} of {tree.depths[-1]}"
-    lines = [
-        "digraph tree {",
-        f'graph [label={_quoted(title)}, labelloc=t, fontname="Helvetica", pad=0.2, ordering=out]',
-        'node [shape=box, style="rounded,filled", color="#7b8794", fillcolor="#ffffff", '
-        'fontname="Helvetica", fontsize=11, margin="0.18,0.08"]',
-        'edge [color="#7b8794", arrowsize=0.6, fontname="Helvetica", fontsize=10]',
-    ]
+    boxes, beyond = [], []
     for level in levels:
         for node in level:
-            is_open = tree.splits[node] and level is not levels[-1]
-            lines.append(f"{node} [{_node(model, node, is_open, leaves[node])}]")
-            if node:
-                label = _quoted(_branch(model, node), padded=True)
-                lines.append(f"{tree.parents[node]} -> {node} [label={label}]")
+            is_open = bool(tree.splits[node]) and level is not levels[-1]
+            boxes.append(_box(model, node, is_open, leaves[node]))
             if is_open and (rest := tree.children[node] - MOST_BRANCHES) > 0:
-                lines.append(f'more{node} [label="{rest:,} more branches", style="rounded,dashed"]')
-                lines.append(f"{node} -> more{node}")
-    return "\n".join([*lines, "}\n"])
-
-
-def as_svg(model: Model, depth: int | None = None) -> str:
-    import pygraphviz  # slow to load, and seldom needed
-
-    dot = as_dot(model, depth)
-    with _graphviz, pygraphviz.AGraph(string=dot) as graph:
-        picture: bytes = graph.draw(format="svg", prog="dot")
-    return picture.decode()
+                lines = [f"{rest:,} more branches"]
+                beyond.append(Box(f"more{node}", str(node), [], lines, is_folded=True))
+    return Drawing(" ".join(_wrapped(title)), boxes + beyond)
 
 
 def _levels(model: Model, depth: int | None) -> list[list[int]]:
@@ -81,22 +75,22 @@ def _heaviest_children(model: Model, node: int) -> list[int]:
     return sorted(by_weight[:MOST_BRANCHES])
 
 
-def _node(model: Model, node: int, is_open: bool, leaves: int) -> str:
+def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
     tree, answer = model.tree, model.answer(node)
     count = row_count(round(float(tree.rows[node]), 1))
     rows = f"{count:,} row{'' if count == 1 else 's'}"
     if is_open:
-        return f"label={_quoted(model.features[tree.column[node]].name, rows)}"
-    if isinstance(answer, str):
+        lines, fill = [model.features[tree.column[node]].name, rows], WHITE
+    elif isinstance(answer, str):
         share = float(node_probabilities(tree, np.array([node])).max())
         lines, fill = [answer, f"{percent(share)}, {rows}"], _tint(tree.value[node] * 0.382, share)
     else:
         spread = np.ptp(tree.value) or 1.0
         lines, fill = [short_number(answer), rows], _tint(0, (answer - tree.value.min()) / spread)
-    if tree.splits[node]:
-        label = _quoted(*lines, f"{leaves:,} leaves folded")
-        return f'label={label}, fillcolor="{fill}", style="rounded,filled,dashed"'
-    return f'label={_quoted(*lines)}, fillcolor="{fill}"'
+    is_folded = bool(tree.splits[node]) and not is_open
+    lines += [f"{leaves:,} leaves folded"] * is_folded
+    parent, branch = (str(tree.parents[node]), _branch(model, node)) if node else (None, "")
+    return Box(str(node), parent, _wrapped(branch), _wrapped(*lines), fill, is_folded)
 
 
 def _tint(turn: float, strength: float) -> str:
@@ -112,15 +106,16 @@ def _branch(model: Model, node: int) -> str:
     return text.removeprefix("= ") if condition.op in ("=", "in") else text
 
 
-def _quoted(*lines: str, padded: bool = False) -> str:
-    """A label. Graphviz reads both backslash escapes and HTML entities in one."""
-    shown = []
-    for line in lines:
-        line = _UNDRAWABLE.sub("\ufffd", line if len(line) <= 300 else line[:300] + "…")
-        for part in textwrap.wrap(line, 40, break_long_words=False, break_on_hyphens=False):
-            # Without a font for them, Graphviz takes wide characters for narrow ones.
-            wide = sum(unicodedata.east_asian_width(c) in "WF" for c in part)
-            pad = " " * (wide + padded)
-            part = part.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-            shown.append(f"{pad}{part}{pad}")
-    return '"' + "\\n".join(shown) + '"'
+def _wrapped(*texts: str) -> list[str]:
+    """Lines break between the values of a set, and inside a value only if it is long."""
+    lines: list[str] = []
+    for text in texts:
+        first = len(lines)
+        text = _UNDRAWABLE.sub("\ufffd", text if len(text) <= 300 else text[:300] + "…")
+        for value in re.split("(?<=,) ", text):
+            for part in textwrap.wrap(value, 50, break_long_words=False, break_on_hyphens=False):
+                if len(lines) > first and len(lines[-1]) + len(part) < 32:
+                    lines[-1] += f" {part}"
+                else:
+                    lines.append(part)
+    return lines

@@ -61,7 +61,8 @@ _TEMPLATES = {
         "CAST({} AS DATETIME)",
     ),
     "mssql": _Templates(
-        "TRIM(N' ' + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) FROM CAST({} AS NVARCHAR(4000)))",
+        "TRIM(NCHAR(32) + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) "
+        "FROM CAST({} AS NVARCHAR(4000)))",
         "{} COLLATE Latin1_General_100_BIN2",
         "CAST({} AS FLOAT)",
         "CAST({} AS DATE)",

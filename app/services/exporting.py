@@ -4,9 +4,10 @@ from typing import Literal, NamedTuple
 
 from app.domain.errors import InvalidInputError
 from app.domain.model import Model
-from app.exports.drawing import as_dot, as_svg
+from app.exports.dot import as_dot
 from app.exports.pmml import as_pmml
 from app.exports.sql import Dialect, as_sql
+from app.exports.svg import as_svg
 from app.exports.text import as_rules, as_text
 from app.services import documents
 

@@ -3,9 +3,10 @@ from xml.etree import ElementTree
 import pytest
 
 from app.domain.errors import InvalidInputError
-from app.exports.drawing import as_dot, as_svg
+from app.exports.dot import as_dot
 from app.exports.pmml import as_pmml
 from app.exports.sql import as_sql
+from app.exports.svg import as_svg
 from app.exports.text import as_rules, as_text
 from tests.support.models import TENNIS, fit, mixed_rows, to_csv
 
@@ -48,6 +49,34 @@ def test_only_branches_that_an_unknown_value_can_reach_say_so():
 
 def test_users_text_is_exact_and_stays_text_in_a_picture():
     assert svg_texts(as_svg(odd_model())) >= {NAME, *VALUES, "R&D", "</svg>"}
+
+
+def test_graphviz_draws_the_dot_export_with_users_text_exact():
+    pygraphviz = pytest.importorskip("pygraphviz", exc_type=ImportError)
+    with pygraphviz.AGraph(string=as_dot(odd_model())) as graph:
+        drawn = graph.draw(format="svg", prog="dot")
+    assert svg_texts(drawn) >= {NAME, *VALUES, "R&D", "</svg>"}
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "cart"])
+def test_no_two_boxes_of_a_picture_overlap_and_all_lie_inside_it(algorithm):
+    picture = ElementTree.fromstring(
+        as_svg(fit(to_csv(mixed_rows(400)), algorithm=algorithm, prune=False), 8)
+    )
+    boxes = [
+        [float(r.get(side)) for side in ("x", "y", "width", "height")]
+        for r in picture
+        if r.get("rx")
+    ]
+    assert len(boxes) > 80
+    for at, (x, y, width, height) in enumerate(boxes):
+        assert 0 < x < float(picture.get("width")) - width and y + height < float(
+            picture.get("height")
+        )
+        assert not any(
+            x < a + w and a < x + width and y < b + h and b < y + height
+            for a, b, w, h in boxes[:at]
+        )
 
 
 def test_users_text_is_exact_in_pmml():
