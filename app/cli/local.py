@@ -41,6 +41,8 @@ def serve(arguments: argparse.Namespace) -> None:
     keys.database.engine.dispose()
     if arguments.workers > 1:
         gc.enable()
+    # uvicorn passes the signal on once it has stopped. That is no failure.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         uvicorn.run(
             "app.main:app",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from app.domain.arrays import Floats, Ints, owners, starts_of, sum_by
+from app.domain.cells.dates import EARLIEST, LATEST
 from app.domain.errors import InvalidInputError
 from app.domain.features import Feature
 from app.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, KNOWN, LEAF, THRESHOLD
@@ -17,7 +18,6 @@ _INTEGERS = ("kind", "column", "first_child", "children")
 _NUMBERS = ("threshold", "unknown", "rows", "impurity", "value", "trust")
 _LISTS = ("category_starts", "categories", "class_starts", "classes")
 _OTHER_NUMBERS = ("class_rows", "class_weights")
-_LATEST_DATE, _EARLIEST_DATE = 253_402_300_799, -62_135_596_800
 
 
 def tree_to_lists(tree: Tree) -> Json:
@@ -107,7 +107,7 @@ def _check_tests(tree: Tree, features: Sequence[Feature]) -> None:
         _require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
         if feature.type == "date":
             dates = np.append(tree.threshold[tree.column == column], cuts)
-            _require(~((dates < _EARLIEST_DATE) | (dates > _LATEST_DATE)), "a date is out of range")
+            _require(~((dates < EARLIEST) | (dates > LATEST)), "a date is out of range")
 
 
 def _check_lists(starts: Ints, items: Ints, limits: Ints, name: str) -> None:

@@ -52,9 +52,14 @@ class RowEncoder:
         self._by_name = _picker(self._names)
         self._last_binding: tuple[object, Picker] | None = None
 
-    def encode(self, rows: Sequence[Any], columns: Sequence[str] | None = None) -> Encoded:
-        """Rows as objects, or as arrays in the order of `columns` or else of the training table."""
-        cells = self._pick(rows, columns)
+    def encode(
+        self, rows: Sequence[Any], columns: Sequence[str] | None = None, first: int = 1
+    ) -> Encoded:
+        """Rows as objects, or as arrays in the order of `columns` or else of the training table.
+
+        `first` is the number that messages give the first of them.
+        """
+        cells = self._pick(rows, columns, first)
         values = np.zeros((len(self.model.features), len(rows)))
         try:
             if len(cells) == 1:
@@ -70,15 +75,17 @@ class RowEncoder:
                         column = tuple(map(self._codes[place].__getitem__, column))
                     values[self._required[place]] = column
         except (CellError, TypeError):
-            self._refuse(cells)
+            self._refuse(cells, first)
             raise
         return Encoded(values, lambda row, column: cells[row][self._places[column]])
 
     def check_columns(self, rows: Sequence[Any], columns: Sequence[str] | None) -> None:
         """Refuse rows that lack a column which the tree tests."""
-        self._pick(rows, columns)
+        self._pick(rows, columns, 1)
 
-    def _pick(self, rows: Sequence[Any], columns: Sequence[str] | None) -> list[tuple[Any, ...]]:
+    def _pick(
+        self, rows: Sequence[Any], columns: Sequence[str] | None, first: int
+    ) -> list[tuple[Any, ...]]:
         """The required cells of each row."""
         if self._names:
             try:
@@ -91,12 +98,12 @@ class RowEncoder:
         if rows and set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {len(order)}:
             return list(map(self._picker_for(order, False), rows))
         cells = []
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(rows, first):
             if not isinstance(row, dict | list | tuple):
                 raise InvalidInputError(f"Row {number} is {quote(row)}, not an object or an array.")
             is_object = isinstance(row, dict)
             if not is_object and len(row) != len(order):
-                check_lengths(rows[:number], order)
+                check_lengths([row], order, number)
             try:
                 cells.append(self._picker_for(tuple(row) if is_object else order, is_object)(row))
             except InvalidInputError as error:
@@ -113,8 +120,8 @@ class RowEncoder:
             last = self._last_binding = ((keys, by_key), picker)
         return last[1]
 
-    def _refuse(self, cells: list[tuple[Any, ...]]) -> None:
-        for number, row in enumerate(cells, 1):
+    def _refuse(self, cells: list[tuple[Any, ...]], first: int) -> None:
+        for number, row in enumerate(cells, first):
             for cell, codes in zip(row, self._codes, strict=True):
                 try:
                     codes.feature.encode(cell)
@@ -125,10 +132,10 @@ class RowEncoder:
                     ) from None
 
 
-def check_lengths(rows: Sequence[Any], names: Sequence[str]) -> None:
+def check_lengths(rows: Sequence[Any], names: Sequence[str], first: int = 1) -> None:
     """Refuse the first array that does not have a value for each name."""
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict) and len(row) != len(names):
+    for number, row in enumerate(rows, first):
+        if len(row) != len(names):
             span = f", from {quote(names[0])} to {quote(names[-1])}" if names else ""
             raise InvalidInputError(
                 f"Row {number} has {len(row)} values, but there are {len(names)} columns{span}. "

@@ -1,6 +1,6 @@
 """Answering the rows or the file that a caller sent, and scoring a labelled table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -38,7 +38,10 @@ def answer_at_once(predictor: Predictor, body: bytes, limits: Limits) -> bytes |
         return None
     encoded = predictor.encoder.encode(_listed(rows))
     predictions = predictor.quick_predictions(encoded)
-    return None if predictions is None else _reply(predictor, encoded, predictions)
+    if predictions is None:
+        return None
+    predictor.count(encoded)
+    return b"%s%s]}" % (_opening(predictor), b",".join(predictions))
 
 
 def answer_upload(
@@ -52,9 +55,7 @@ def answer_upload(
         rows = _listed(sent.rows)
         limits.check_shape(len(rows), predictor.width)
         claim.for_table(len(rows), predictor.width)
-        encoded = _encoder_for(predictor, options).encode(rows, sent.columns)
-        predictions = predictor.predictions(encoded, options.explain)
-        return "json", iter([_reply(predictor, encoded, predictions)])
+        return "json", iter(_answer_rows(predictor, rows, sent.columns, options))
 
     if isinstance(sent, Records) and isinstance(sent.rows, list):
         predictor.encoder.check_columns(sent.rows, sent.columns)  # an absent key is not a blank
@@ -116,9 +117,19 @@ def _listed(rows: Any) -> list[Any]:
     raise InvalidInputError("rows must be a list of objects or of arrays.")
 
 
-def _reply(predictor: Predictor, encoded: Encoded, predictions: list[bytes]) -> bytes:
-    predictor.count(encoded)
-    return b"%s%s]}" % (_opening(predictor), b",".join(predictions))
+def _answer_rows(
+    predictor: Predictor, rows: list[Any], columns: Sequence[str] | None, options: PredictOptions
+) -> list[bytes]:
+    """A slice at a time, so that no step holds the GIL for long. The rows are used up."""
+    encoder, parts = _encoder_for(predictor, options), [_opening(predictor)]
+    size = _CELLS_AT_ONCE // 10 // predictor.width + 1
+    for start in range(0, len(rows), size):
+        part = rows[start : start + size]
+        rows[start : start + size] = [None] * len(part)
+        encoded = encoder.encode(part, columns, start + 1)
+        predictor.count(encoded)
+        parts += [b"," * (start > 0), b",".join(predictor.predictions(encoded, options.explain))]
+    return [b"".join([*parts, b"]}"])]
 
 
 def _opening(predictor: Predictor) -> bytes:

@@ -66,8 +66,12 @@ def _meanings(table: Table, place: int, feature: Feature, options: ReadOptions) 
     meanings = Meanings.of(table, table.columns[place], options)
     # Among words, a cell that looks like a number must keep its spelling: +1, 1,5.
     is_words = not feature.is_ordered and not feature.has_number_labels
-    is_text = meanings.column.plain_count and not table.source.is_typed(meanings.column.key)
-    return meanings.as_texts() if is_words and is_text else meanings
+    column = meanings.column
+    is_respelled = is_words and not table.source.is_typed(column.key)
+    is_other_kind = column.holds_times != (feature.type == "date")
+    return (
+        meanings.as_texts() if column.plain_count and (is_respelled or is_other_kind) else meanings
+    )
 
 
 def _name_by_place(model: Model, table: Table) -> None:

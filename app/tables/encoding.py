@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from app.domain.arrays import Floats
+from app.domain.cells.dates import DAY
 from app.domain.cells.numbers import POINT
 from app.domain.features import CellError, Feature
 from app.tables.meanings import Meanings, agreed
@@ -48,12 +49,12 @@ def encode(feature: Feature, meanings: Meanings, out: Floats) -> None:
     if faults:
         code = meanings.earliest(np.isin(np.arange(len(of_texts)), list(faults)))
         raise meanings.refusal(code, str(faults[code]))
-    if feature.type == "date" and column.plain_count:
-        encode(feature, meanings.as_texts(), out)  # refuses, and can quote the cell
 
     def of_numbers(numbers: Floats) -> Floats:
         return np.array([feature.encode(number) for number in numbers.tolist()], np.float64)
 
-    column.encode(of_texts, out, None if feature.type == "numeric" else of_numbers)
+    column.encode(of_texts, out, None if feature.is_ordered else of_numbers)
+    if feature.type == "date" and not feature.has_time and column.plain_count:
+        out -= out % DAY
     if feature.type == "numeric" and feature.blank_numbers:
         out[np.isin(out, feature.blank_numbers)] = np.nan

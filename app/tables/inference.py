@@ -28,12 +28,13 @@ def ordered_feature(meanings: Meanings, forced: bool = False) -> Feature | None:
     if not (forced or meanings.may_hold_numbers or meanings.may_hold_dates):
         return None
     known = ~meanings.is_blank_among_numbers
-    if meanings.may_hold_dates and not meanings.column.plain_count:
+    if meanings.may_hold_dates:
         is_date = np.array([date is not None for date in meanings.dates], np.bool_) & known
-        if counts[is_date].sum() > counts[known].sum() / 2:
+        if meanings.column.plain_count or counts[is_date].sum() > counts[known].sum() / 2:
             if not _holds(meanings, is_date, known, "date", forced):
                 return None
             has_time = any(date and date.value(None) % DAY for date in meanings.dates)
+            has_time = has_time or bool((meanings.column.plain_numbers() % DAY).any())
             return Feature(name, "date", has_time=has_time)
 
     units = Counter[str]()

@@ -1,6 +1,6 @@
 """What a column's texts would mean as numbers or as dates, and which conventions they prove."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -28,13 +28,13 @@ class Meanings:
     @classmethod
     def of(cls, table: Table, column: Column, options: ReadOptions) -> "Meanings":
         found = cls(table, column, options)
-        if not column.plain_count:
+        if not column.plain_count or column.holds_times or not len(column.texts):
             return found
         used = options.decimal or column.mark or (POINT if table.source.point_is_usual else None)
         # Later cells may show that the first were read with the wrong mark.
         is_doubtful = used and not options.decimal and found.proved_marks - {used}
         # Among cells such as 12% or 3 kg, it is the bare numbers that need a closer look.
-        has_unit = [bool(n and (n.has_word or n.unit == "%")) for n in found.numbers]
+        has_unit = [bool(n and not n.is_amount) for n in found.numbers]
         is_measured = column.counts[np.array(has_unit, np.bool_)].sum() >= column.plain_count
         return found.as_texts() if is_doubtful or is_measured else found
 
@@ -66,20 +66,31 @@ class Meanings:
         return [read_date(text, year_first) for text in self.texts]
 
     @cached_property
-    def _sample(self) -> list[str]:
-        """The commonest texts and some of the rest: enough to see that most are words."""
-        order = np.argsort(-self.column.counts, kind="stable")
-        places = {*order[:_SAMPLE].tolist(), *order[:: len(order) // _SAMPLE + 1].tolist()}
-        return [tidy(self.column.texts[place]) for place in places]
-
-    @cached_property
     def may_hold_numbers(self) -> bool:
-        return self.column.plain_count > 0 or any(map(read_number, self._sample))
+        if self.column.plain_count:
+            return not self.column.holds_times
+        return self._many_are(read_number)
 
     @cached_property
     def may_hold_dates(self) -> bool:
-        year_first = self.options.date_order == YEAR_FIRST
-        return any(read_date(text, year_first) for text in self._sample)
+        if self.column.plain_count:
+            return self.column.holds_times
+        return self._many_are(lambda text: read_date(text, self.options.date_order == YEAR_FIRST))
+
+    def _many_are(self, read: Callable[[str], object]) -> bool:
+        """Judged by the commonest texts and some of the rest, so that words are not all parsed."""
+        counts = self.column.counts
+        order = np.argsort(-counts, kind="stable")
+        places = np.union1d(order[:_SAMPLE], order[:: len(order) // _SAMPLE + 1])
+        weights = np.where(np.isin(places, order[:_SAMPLE]), 1, len(order) // _SAMPLE + 1)
+        fitting = others = 0
+        cells = (counts[places] * weights).tolist()
+        for text, count in zip(map(tidy, self.column.texts.gather(places)), cells, strict=True):
+            if read(text):
+                fitting += count
+            elif text.lower() not in (*UNKNOWN, *UNKNOWN_AMONG_NUMBERS, *self.blanks):
+                others += count
+        return 3 * fitting > others
 
     @cached_property
     def proved_marks(self) -> set[str]:

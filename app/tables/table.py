@@ -42,6 +42,7 @@ class Column:
     texts: pl.Series
     text_rows: Ints | None  # the rows that hold codes; None if all that are not empty do
     mark: str | None = None  # the decimal mark that its first cells proved
+    holds_times: bool = False  # its plain numbers are times, in seconds
 
     @cached_property
     def spellings(self) -> list[str]:

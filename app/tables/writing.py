@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from app.tables.loading import as_text, batches
+from app.tables.loading import batches
+from app.tables.plans import as_text
 from app.tables.table import Table
 
 # A spreadsheet runs a cell that starts with one of these signs, unless it is a number or alone.

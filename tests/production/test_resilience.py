@@ -117,7 +117,7 @@ def test_past_the_bound_on_fits_is_a_429_and_sigterm_lets_requests_finish(start_
         assert not slow.done(), "predictions were answered during the fit"
         server.process.send_signal(signal.SIGTERM)
         assert slow.result().status_code == 201
-    server.process.wait(30)
+    assert server.process.wait(30) == 0
 
 
 def test_past_the_bound_on_memory_is_a_429_but_work_alone_is_never_refused(start_server):

@@ -17,7 +17,7 @@ def compiled():
 
 warm_kernels()
 assert set(compiled().values()) == {1}, compiled()
-for algorithm, classes in [("id3", 3), ("c45", 2), ("cart", 3), ("cart", 0), ("auto", 3), ("auto", 0)]:
+for algorithm, classes in zip("id3 c45 cart cart auto auto".split(), (3, 2, 3, 0, 3, 0)):
     for size in (2, 400, 25_000):
         rows = mixed_rows(size, 0, 0.02, classes)
         model = fit(to_csv(rows), algorithm=algorithm, evaluate=True, max_leaves=40)

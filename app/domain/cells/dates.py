@@ -9,6 +9,7 @@ from app.domain.cells.text import narrow
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "dmy", "mdy", "ymd"
 DAY = 86_400
+EARLIEST, LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MONTH_NAMES = (
@@ -56,7 +57,7 @@ def read_date(text: str, year_first: bool = False) -> Dated | None:
     if _ISO.fullmatch(text):
         try:
             seconds = _seconds(datetime.fromisoformat(text))
-            return Dated(seconds, seconds)
+            return None if math.isnan(seconds) else Dated(seconds, seconds)
         except ValueError:
             pass
     found = _DATE.fullmatch(narrow(text).lower().replace("\u202f", " "))
@@ -98,9 +99,10 @@ def _moment(found: re.Match[str], year: str, month: str, day: str) -> float:
         return math.nan
     zone = found["zone"] or "+0"
     ahead = 3600 * int(zone) + 60 * int(zone[0] + (found["zone_minutes"] or "0"))
-    return _seconds(moment) - ahead
+    return _seconds(moment, ahead)
 
 
-def _seconds(moment: datetime) -> float:
+def _seconds(moment: datetime, ahead: int = 0) -> float:
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return float((aware - _EPOCH) // timedelta(seconds=1))
+    seconds = float((aware - _EPOCH) // timedelta(seconds=1) - ahead)
+    return seconds if EARLIEST <= seconds <= LATEST else math.nan

@@ -8,7 +8,9 @@ from app.domain.cells.text import narrow
 
 POINT, COMMA = ".", ","
 
-_CURRENCY = "[$€£¥₹₩₽₺￥]"
+_CURRENCIES = "$€£¥₹₩₽₺￥"
+_CURRENCY = f"[{_CURRENCIES}]"
+_SIGNS = frozenset({"", "%", *_CURRENCIES})
 _WRAPPED = re.compile(
     rf"(?P<open>\()?(?P<sign>[+-])?\s?(?P<before>{_CURRENCY})?\s?(?P<late_sign>-)?"
     r"(?P<digits>[0-9.,](?:[0-9.,'’\s]*[0-9.])?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
@@ -45,8 +47,13 @@ class Written(NamedTuple):
         return COMMA if math.isnan(self.with_point) else None
 
     @property
+    def is_amount(self) -> bool:
+        """Whether it would be worth the same without its unit."""
+        return not self.has_word and self.unit != "%"
+
+    @property
     def has_word(self) -> bool:
-        return not re.fullmatch(f"{_CURRENCY}|%|", self.unit)
+        return self.unit not in _SIGNS
 
     def value(self, mark: str | None) -> float:
         return self.with_comma if (self.proves or mark) == COMMA else self.with_point
