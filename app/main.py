@@ -12,9 +12,11 @@ from fastapi_offline import FastAPIOffline
 
 from app import logs
 from app.api import aliases, inference, jobs, models, openapi, operations, predictions, problems
+from app.api.bodies import EXAMPLES
 from app.api.gateway import Gateway
 from app.services.service import Service
 from app.settings import Settings
+from app.web.page import add_page
 
 # How long a thread that is busy in Python may keep a prediction waiting.
 SWITCH_SECONDS = 0.0005
@@ -45,6 +47,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.service = service
     for resource in (models, predictions, aliases, jobs, inference, operations):
         app.include_router(resource.router, responses=openapi.REFUSALS)
+    add_page(app, EXAMPLES)
     for error in problems.HANDLED:
         app.add_exception_handler(error, problems.handle)
     app.add_middleware(Gateway, service=service)

@@ -1,0 +1,41 @@
+"""Serving the page. It is static files only, and talks to the same API as any other client."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
+
+_HERE = Path(__file__).parent
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Referrer-Policy": "same-origin",
+    # Revalidated on every visit, so that an upgrade never mixes old modules with new ones.
+    "Cache-Control": "no-cache",
+}
+
+
+class _Assets(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        return response
+
+
+async def _index(_request: Request) -> Response:
+    return FileResponse(_HERE / "index.html", headers=_HEADERS)
+
+
+def add_page(app: FastAPI, examples: Path) -> None:
+    """Serve the page at `/`, and its assets and the example tables under `/static`."""
+    # Some systems call .js plain text, and a browser refuses such a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.add_route("/", _index, include_in_schema=False)
+    app.mount("/static/examples", _Assets(directory=examples))
+    app.mount("/static", _Assets(directory=_HERE / "static"))
