@@ -39,7 +39,8 @@ export function answer(value) {
 }
 
 export function moment(text) {
-  return new Date(text).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  return new Date(text).toLocaleString(undefined, style).replaceAll(" ", "\u00a0");
 }
 
 export function listed(names, most = 4) {
@@ -57,7 +58,12 @@ export function fileStem(file) {
 }
 
 export const ALGORITHMS = { auto: "Auto", id3: "ID3", c45: "C4.5", cart: "CART" };
-export const TYPES = { numeric: "number", categorical: "category", boolean: "boolean", date: "date" };
+export const TYPES = {
+  numeric: "number",
+  categorical: "category",
+  boolean: "boolean",
+  date: "date",
+};
 
 export function modelTitle(model) {
   return model.name || `Tree for ${model.target}`;

@@ -35,7 +35,11 @@ export function fileButton(label, onFile, style = "") {
     input.value = ""; // so that the same file can be chosen again
     if (file) onFile(file);
   });
-  return el("span", button(label, () => input.click(), style), input);
+  return el(
+    "span",
+    button(label, () => input.click(), style),
+    input,
+  );
 }
 
 /** Where errors go. It takes no room while it is empty. */
@@ -64,12 +68,19 @@ export function meter(share, color) {
 }
 
 export function table(headings, rows, style = "") {
-  const head = el("tr", headings.map((heading) => el("th", { scope: "col" }, heading)));
+  const head = el(
+    "tr",
+    headings.map((heading) => el("th", { scope: "col" }, heading)),
+  );
   return el(`table${style}`, el("thead", head), el("tbody", rows));
 }
 
 export function row(heading, ...cells) {
-  return el("tr", el("th", { scope: "row" }, heading), cells.map((cell) => el("td", cell)));
+  return el(
+    "tr",
+    el("th", { scope: "row" }, heading),
+    cells.map((cell) => el("td", cell)),
+  );
 }
 
 /** A table of the first `most` items, with a button for more of them. */

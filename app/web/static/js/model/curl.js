@@ -11,9 +11,17 @@ export function curlCard(model, store) {
   const code = el("pre", { tabindex: 0, role: "group", "aria-label": "curl command" });
   const showRow = (row) => fill(code, command(model, row));
   const tested = model.features.filter((feature) => feature.required);
-  showRow(Object.fromEntries(tested.map(({ name }) => [name, store.valuesOf(name)[0] ?? null])));
-  const copier = el("div.actions", button("Copy command", () => copy(code)));
+  showRow(Object.fromEntries(tested.map(({ name }) => [name, sample(name, store)])));
+  const copier = el(
+    "div.actions",
+    button("Copy command", () => copy(code)),
+  );
   return { element: card("Call it from anywhere", code, copier), showRow };
+}
+
+function sample(name, store) {
+  const offered = store.node(0)?.candidates.find(({ feature }) => feature === name);
+  return store.valuesOf(name)[0] ?? offered?.threshold ?? null;
 }
 
 function command(model, row) {

@@ -52,7 +52,9 @@ export function exportsCard(model) {
   const alert = alertBox();
   const dialect = select({}, DIALECTS);
   const table = el("input", { placeholder: "data", autocomplete: "off" });
-  const stem = modelTitle(model).replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 80);
+  const stem = modelTitle(model)
+    .replace(/[^\p{L}\p{N}_-]+/gu, "-")
+    .slice(0, 80);
   const exporter = ([format, label, ending], options = () => ({})) => {
     const control = button(label, () =>
       attempt(control, alert, () => {
@@ -63,11 +65,17 @@ export function exportsCard(model) {
     control.ariaLabel = `Download ${label}`;
     return control;
   };
-  const sql = exporter(["sql", "SQL", "sql"], () => ({ dialect: dialect.value, table: table.value }));
+  const sql = exporter(["sql", "SQL", "sql"], () => ({
+    dialect: dialect.value,
+    table: table.value,
+  }));
   return card(
     "Export",
     el("p.hint", "Download the tree to read, to draw, or to run elsewhere."),
-    el("div.formats", FORMATS.map((format) => exporter(format))),
+    el(
+      "div.formats",
+      FORMATS.map((format) => exporter(format)),
+    ),
     el("div.sql", field("Database", dialect), field("Table", table), sql),
     alert,
   );

@@ -47,7 +47,7 @@ export function gainSum(node, store, show) {
   return [
     shortTable(["Branch", "Rows", SYMBOLS[store.criterion]], children, toRow, FIRST_BRANCHES),
     equation("Gain", [`${show(node.impurity)} `, terms, term("= ", el("b", show(gain)))]),
-    differs && el("p.hint", `It competes with ${show(listed)}${whyAdjusted(node, store.model)}.`),
+    differs && el("p.hint", `Its gain counts as ${show(listed)}${whyAdjusted(node, store.model)}.`),
   ];
 }
 
@@ -56,12 +56,16 @@ function whyAdjusted(node, model) {
   const isOrdered = type === "numeric" || type === "date";
   const reasons = [
     model.algorithm === "c45" && isOrdered && "a number pays a penalty for its many possible cuts",
-    ["id3", "c45"].includes(model.algorithm) && missing > 0 && "only rows with a known value earn gain",
+    ["id3", "c45"].includes(model.algorithm) &&
+      missing > 0 &&
+      "only rows with a known value earn gain",
   ].filter(Boolean);
-  return reasons.length ? `, since ${reasons.join(", and ")}` : ", as the search for splits scored it";
+  return reasons.length
+    ? `, since ${reasons.join(", and ")}`
+    : ", as the search for splits scored it";
 }
 
-/** The node's rows by class, weighted as in training: the weights leave the table's total as it is. */
+/** The node's rows by class, weighted as in training, which keeps the table's total. */
 function classMasses(node, store) {
   const { class_weight: given, case_sensitive: exact } = store.model.options;
   const present = ranked(node.distribution);

@@ -44,7 +44,10 @@ export function predictForm(model, store, palette, tree, onRow) {
     "form.stack.predict",
     { onsubmit, onreset },
     el("p.hint", `Leave a value blank if it is unknown.${rest}`),
-    el("div.fields", inputs.map(({ element }) => element)),
+    el(
+      "div.fields",
+      inputs.map(({ element }) => element),
+    ),
     el("div.actions", submit, el("button", { type: "reset" }, "Clear")),
     alert,
     result,
@@ -70,7 +73,10 @@ function suggestions(input, name, type, store) {
   input.setAttribute("list", list.id);
   input.addEventListener("focus", () => {
     const values = type === "boolean" ? ["true", "false"] : store.valuesOf(name).sort();
-    fill(list, values.map((value) => el("option", { value })));
+    fill(
+      list,
+      values.map((value) => el("option", { value })),
+    );
   });
   return list;
 }
@@ -81,8 +87,12 @@ function outcome({ value, probabilities, reason, notes = [], branches }, model, 
   return [
     el("p.answer", el("small", model.target), el("strong", answer(value))),
     el("p.reason", reason),
-    el("ul.notes", notes.map((note) => el("li", note))),
-    probabilities && shortTable(["Class", "", "Probability"], ranked(probabilities), toRow, FIRST_ROWS),
+    el(
+      "ul.notes",
+      notes.map((note) => el("li", note)),
+    ),
+    probabilities &&
+      shortTable(["Class", "", "Probability"], ranked(probabilities), toRow, FIRST_ROWS),
     branches && shortTable(["Blended branch", "Answer", "Weight"], branches, branchRow, FIRST_ROWS),
   ];
 }

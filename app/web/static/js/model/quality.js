@@ -6,6 +6,7 @@ import { card, meter, row, scroller, shortTable, table } from "../widgets.js";
 
 const MOST_IN_MATRIX = 40;
 const MOST_IN_NARROW_MATRIX = 4;
+const LONGEST_LEVEL_LABEL = 5; // in a wide matrix, longer headings are turned on their side
 const FIRST_ROWS = 8;
 
 /** The main score, and how it is written. */
@@ -17,7 +18,10 @@ function mainScore(evaluation) {
 }
 
 function figures(pairs, style) {
-  return el(`dl${style}`, pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value))));
+  return el(
+    `dl${style}`,
+    pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value))),
+  );
 }
 
 export function headline({ evaluation, rows, leaves, depth }) {
@@ -66,7 +70,7 @@ export function importanceCard({ features }) {
   const sorted = features.toSorted((a, b) => b.importance - a.importance);
   const toRow = ({ name, type, importance, required }) =>
     row(
-      [name, el("small", ` ${TYPES[type]}`)],
+      [name, el("small", ` · ${TYPES[type]}`)],
       meter(importance / (sorted[0].importance || 1)),
       required ? percent(importance) : el("small", "unused"),
     );
@@ -81,26 +85,34 @@ export function confusionCard({ evaluation }) {
   if (!evaluation?.confusion_matrix) return null;
   const { labels, counts } = evaluation.confusion_matrix;
   if (labels.length > MOST_IN_MATRIX) return commonestMistakes(labels, counts);
+  const named = (label) => el("span", { title: label }, label);
   const rows = labels.map((label, actual) => {
     const total = counts[actual].reduce((sum, each) => sum + each, 0);
     const cells = counts[actual].map((each, answered) => cell(each, total, answered === actual));
     const recall = el("td", total ? percent(counts[actual][actual] / total) : "–");
-    return el("tr", el("th", { scope: "row" }, label), cells, recall);
+    return el("tr", el("th", { scope: "row" }, named(label)), cells, recall);
   });
-  const headings = [el("span.unseen", "True class"), ...labels, "Recall"];
+  const headings = [el("span.unseen", "True class"), ...labels.map(named), "Recall"];
   const section = card(
     "Confusion matrix",
     scroller("Confusion matrix", table(headings, rows, ".matrix")),
     el("p.hint", "A row for each true class, and a column for each answer."),
   );
-  section.classList.toggle("wide", labels.length > MOST_IN_NARROW_MATRIX);
+  const isWide = labels.length > MOST_IN_NARROW_MATRIX;
+  const isWordy = labels.some((label) => label.length > LONGEST_LEVEL_LABEL);
+  section.classList.toggle("wide", isWide);
+  section.classList.toggle("wordy", isWide && isWordy);
   return section;
 }
 
 function cell(rows, total, isRight) {
   if (!rows) return el("td.none", "0");
   const tint = `var(${isRight ? "--accent" : "--danger"}) ${8 + (37 * rows) / total}%`;
-  return el("td", { style: { background: `color-mix(in srgb, ${tint}, transparent)` } }, count(rows));
+  return el(
+    "td",
+    { style: { background: `color-mix(in srgb, ${tint}, transparent)` } },
+    count(rows),
+  );
 }
 
 function commonestMistakes(labels, counts) {
@@ -124,5 +136,12 @@ export function notesCard({ notes, ignored }) {
   const toRow = ({ name, reason }) => row(name, sentence(reason));
   const left = shortTable(["Ignored column", "Why"], ignored, toRow, FIRST_ROWS);
   left.classList.add("prose");
-  return card("Notes", el("ul.notes", notes.map((note) => el("li", note))), ignored.length > 0 && left);
+  return card(
+    "Notes",
+    el(
+      "ul.notes",
+      notes.map((note) => el("li", note)),
+    ),
+    ignored.length > 0 && left,
+  );
 }

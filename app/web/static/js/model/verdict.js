@@ -27,7 +27,8 @@ export function verdict(node, model, criterion, show) {
 function byGain({ winner, rivals, model, margin, show, measure }) {
   const [best] = rivals;
   if (best.gain > winner.gain + margin) {
-    const why = model.algorithm === "id3" && model.options.prune ? ` That happens when ${RAISED}.` : "";
+    const why =
+      model.algorithm === "id3" && model.options.prune ? ` That happens when ${RAISED}.` : "";
     return `${winner.feature} is tested though ${best.feature} gains more on these rows.${why}`;
   }
   const tied = rivals.filter(({ gain }) => gain >= winner.gain - margin);
@@ -43,18 +44,22 @@ function byGainRatio({ winner, rivals, model, margin }) {
   const qualifies = ({ gain }) => gain >= average - AVERAGE_SLACK;
   const higher = rivals.filter((rival) => rival.gain_ratio > winner.gain_ratio + margin);
   if (!qualifies(winner) || higher.some(qualifies)) {
+    const orElse = model.options.prune ? RAISED : "it was a near tie";
     return (
       "C4.5 takes the greatest gain ratio among the columns of at least average gain. " +
       `By these figures that is not ${winner.feature}: either a column with very many values ` +
-      `was left out of the average${model.options.prune ? `, or ${RAISED}` : ", or it was a near tie"}.`
+      `was left out of the average, or ${orElse}.`
     );
   }
-  const measure = `gain ratio, ${decimal(winner.gain_ratio)}, among the columns of at least average gain`;
+  const ratio = decimal(winner.gain_ratio);
+  const measure = `gain ratio, ${ratio}, among the columns of at least average gain`;
   const tied = rivals.filter(
     (rival) => qualifies(rival) && rival.gain_ratio >= winner.gain_ratio - margin,
   );
   if (tied.length) return tie(winner, tied, model, measure);
-  const passed = higher.length ? ` The ratio is higher for ${names(higher)}, but the gain is below average.` : "";
+  const passed = higher.length
+    ? ` The ratio is higher for ${names(higher)}, but the gain is below average.`
+    : "";
   return `${winner.feature} wins with the greatest ${measure}.${passed}`;
 }
 

@@ -48,7 +48,10 @@ export async function modelView(name) {
   }
 
   if (tree) showWorking(store.node(0));
-  else side.show(PREDICT_TAB);
+  else {
+    fill(workingPane, el("p.hint", "There is no working without the tree."));
+    side.show(PREDICT_TAB);
+  }
   return el(
     "div.stack",
     el("div.model-heading", title(model), headline(model), deleteButton(model)),

@@ -7,7 +7,11 @@ import { meter, row, shortTable } from "../widgets.js";
 import { gainSum, impuritySum } from "./formulas.js";
 import { verdict } from "./verdict.js";
 
-const IMPURITY_TITLES = { entropy: "Entropy", gini: "Gini impurity", squared_error: "Squared error" };
+const IMPURITY_TITLES = {
+  entropy: "Entropy",
+  gini: "Gini impurity",
+  squared_error: "Squared error",
+};
 const LAST_CONDITIONS = 6;
 const FIRST_ROWS = 8;
 
@@ -24,7 +28,13 @@ export function working(node, store, palette) {
     return [parts, el("p.hint", "Every column's gain is kept only for the first 200 splits.")];
   }
   const why = el("p.verdict", verdict(node, store.model, store.criterion, show));
-  return [parts, part("Every column's gain", gains(node, store.model, show), why)];
+  // The verdict goes first, where it is seen without scrolling; the sums that bear it out follow.
+  return [
+    parts[0],
+    why,
+    parts.slice(1),
+    part("Every column's gain", gains(node, store.model, show)),
+  ];
 }
 
 function part(title, ...content) {
@@ -42,14 +52,22 @@ function heading(node, store) {
     "header",
     el("h2", title),
     el("p.hint", path.length ? `${rows}, where` : `The root, with all ${rows}`),
-    el("ul.conditions", steps.map((step) => el("li", step))),
+    el(
+      "ul.conditions",
+      steps.map((step) => el("li", step)),
+    ),
   );
 }
 
 function counts(node, palette) {
   const toRow = ([label, rows]) => {
     const share = rows / node.rows;
-    return row(palette.labelled(label), meter(share, palette.color(label)), count(rows), percent(share));
+    return row(
+      palette.labelled(label),
+      meter(share, palette.color(label)),
+      count(rows),
+      percent(share),
+    );
   };
   const classes = ranked(node.distribution);
   const isSpread = classes.some(([, rows]) => !Number.isInteger(rows));

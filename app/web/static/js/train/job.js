@@ -44,5 +44,7 @@ export async function trainAsJob(file, query, box) {
 }
 
 function statusText(job) {
-  return job.status === "queued" ? "Waiting to start…" : `Training: ${Math.floor(job.progress * 100)}%`;
+  return job.status === "queued"
+    ? "Waiting to start…"
+    : `Training: ${Math.floor(job.progress * 100)}%`;
 }

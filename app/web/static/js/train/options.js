@@ -37,7 +37,7 @@ export function treeOptions() {
     choice("Task", "task", { classification: "Classification", regression: "Regression" }),
     whole("Greatest depth", "max_depth", "No limit"),
     whole("Most leaves", "max_leaves", "No limit"),
-    whole("Fewest rows in a branch", "min_leaf", "Automatic"),
+    whole("Fewest rows per leaf", "min_leaf", "Automatic"),
     choice("Prune", "prune", YES_NO),
     choice("Class weights", "class_weight", { balanced: "Balanced" }, "None"),
     choice("Score on unseen rows", "evaluate", { false: "No" }, "Yes"),
@@ -56,14 +56,14 @@ export function fileOptions(...further) {
     text("Encoding", "encoding", "Automatic"),
     choice("Decimal mark", "decimal", { ".": "Point: 1.5", ",": "Comma: 1,5" }),
     choice("Date order", "date_order", orders),
-    text("Texts that mean unknown", "missing", "-999; none"),
+    text("Also unknown", "missing", "-999; none"),
     further,
   );
 }
 
 /** Only for training: a model then keeps to it. */
 export function caseField() {
-  return choice("Upper and lower case differ", "case_sensitive", YES_NO);
+  return choice("Case-sensitive", "case_sensitive", YES_NO);
 }
 
 /** The form's options as a query. */

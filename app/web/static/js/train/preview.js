@@ -20,7 +20,10 @@ export function previewTable(found, overrides, onChange, wanted) {
   function draw(most) {
     const columns = found.columns.slice(0, most);
     const rows = found.first_rows.map((cells) =>
-      el("tr", columns.map((column, index) => cell(cells[index], column))),
+      el(
+        "tr",
+        columns.map((column, index) => cell(cells[index], column)),
+      ),
     );
     fill(frame, table(columns.map(heading), rows, ".preview"));
     shown = columns.length;

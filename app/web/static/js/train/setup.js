@@ -56,12 +56,18 @@ export function setup(file, openAnother) {
     fill(target, !chosen && option(["", "The last column"]), choices.map(option));
     target.value = chosen;
     const size = [counted(found.rows, "row"), counted(found.columns.length, "column")];
-    fill(facts, [...size, found.reading.format.toUpperCase(), found.task].filter(Boolean).join(" · "));
+    fill(
+      facts,
+      [...size, found.reading.format.toUpperCase(), found.task].filter(Boolean).join(" · "),
+    );
     fill(alert, found.problem);
     if (found.problem) reading.open = true;
     const left = found.columns.filter((column) => column.ignored).slice(0, 50);
-    const reasons = left.map((column) => [el("b", column.name), ` is left out: ${column.ignored}`]);
-    fill(notes, [...found.notes, ...reasons].map((note) => el("li", note)));
+    const reasons = left.map((column) => [el("b", column.name), ` is left out. ${column.ignored}`]);
+    fill(
+      notes,
+      [...found.notes, ...reasons].map((note) => el("li", note)),
+    );
     const focused = preview.contains(document.activeElement) && document.activeElement.ariaLabel;
     const scrolled = preview.querySelector(".scroller")?.scrollLeft ?? 0;
     const columns = preview.querySelectorAll("thead th").length;

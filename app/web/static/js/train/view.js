@@ -37,10 +37,13 @@ function welcome(open) {
       "div.dropzone",
       el("img", { src: "static/icon.svg", alt: "", width: 44, height: 44 }),
       el("h2", "Drop a table here"),
-      el("p.hint", "CSV, Excel, Parquet, ARFF or JSON, gzipped or not"),
+      el("p.hint", "CSV, Excel, Parquet, ARFF or JSON"),
       el("div.actions", fileButton("Choose a file", open, ".primary"), example),
       alert,
     ),
-    el("ol.steps", STEPS.map(([title, text]) => el("li", el("h2", title), el("p.hint", text)))),
+    el(
+      "ol.steps",
+      STEPS.map(([title, text]) => el("li", el("h2", title), el("p.hint", text))),
+    ),
   );
 }

@@ -20,7 +20,8 @@ export function newCard(item, palette, root) {
   const title = node.children
     ? el("span", node.feature)
     : [share && palette.swatch(node.value), el("span", value)];
-  const purity = share ?? `± ${number(Math.sqrt(node.impurity))}`;
+  const ofLeaf = share ?? `± ${number(Math.sqrt(node.impurity))}`;
+  const ofSplit = share ? [palette.swatch(node.value), share] : value;
   return el(
     node.children ? "div.node" : "div.node.leaf",
     {
@@ -30,12 +31,16 @@ export function newCard(item, palette, root) {
       "aria-setsize": item.parent?.node.children ?? 1,
       title: label,
     },
-    el("span.branch", node.condition && el("span", branchText(node.condition))),
+    el("span.branch", node.condition && branchLabel(node.condition)),
     el("strong.title", title),
     palette.bar(node, root),
-    el("span.facts", el("span", rows), el("span", node.children ? share ?? value : purity)),
+    el("span.facts", el("span", rows), el("span", node.children ? ofSplit : ofLeaf)),
     node.children > 0 && el("span.toggle", { "aria-hidden": "true" }),
   );
+}
+
+function branchLabel(condition) {
+  return el("span", { "data-column": condition.feature }, branchText(condition));
 }
 
 /** `weight` is the share of a predicted row that reaches the node, if any does. */

@@ -1,6 +1,6 @@
 // Which nodes are on show: what is unfolded, and what a prediction has lit.
 
-const BRANCHES_AT_ONCE = 12;
+const BRANCHES_AT_ONCE = 10;
 const SMALL_TREE_LEAVES = 9;
 const FIRST_VIEW_DEPTH = 3;
 

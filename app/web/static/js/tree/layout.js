@@ -1,12 +1,12 @@
-// Where each item goes. A layout sets x, y, width and height on the items, which come parents first.
+// Where each item goes. A layout sets x, y, width and height on items listed parents first.
 
 const MARGIN = 20;
 const CORNER = 8;
 
-const CARD = { width: 140, height: 66 };
+const CARD = { width: 140, height: 70 };
 const GAP = 12;
-const LEVEL = 128;
-const DROP = 19; // from a card down to where its branches part
+const LEVEL = 132;
+const DROP = 20; // from a card down to where its branches part
 
 /** From the top down, with subtrees packed as closely as their outlines allow. */
 export const diagram = {
@@ -49,7 +49,7 @@ export const diagram = {
   },
 };
 
-const ROW = { height: 68, gap: 8, indent: 18, narrowest: 210, margin: 10 };
+const ROW = { height: 68, gap: 6, indent: 16, narrowest: 230, margin: 10 };
 
 /** One item to a line, for a narrow screen. */
 export const outline = {

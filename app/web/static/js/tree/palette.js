@@ -44,7 +44,7 @@ export class Palette {
   }
 
   legend() {
-    if (!this.classes.length) return el("p.legend", "Bars run from low to high: the mean, and its spread");
+    if (!this.classes.length) return el("p.legend", "Bars show the mean ± one standard deviation");
     const rest = this.classes.length - MOST_IN_LEGEND;
     const entries = this.classes.slice(0, MOST_IN_LEGEND).map((label) => this.labelled(label));
     return el("p.legend", entries, rest > 0 && `and ${count(rest)} more`);

@@ -2,7 +2,9 @@
 
 import { call, modelPath } from "../api.js";
 
-const WHOLE_LEAVES = 300; // a tree this small comes in one request
+// A tree this small comes in one request. Each split brings a gain for every column.
+const WHOLE_LEAVES = 300;
+const WHOLE_GAINS = 20_000;
 const LEVELS_AT_ONCE = 6; // along two-way splits, where that is few nodes
 const PARALLEL_REQUESTS = 6;
 const MOST_SUGGESTIONS = 500;
@@ -18,7 +20,9 @@ export class TreeStore {
   }
 
   async start() {
-    await this.#fetch(0, this.model.leaves <= WHOLE_LEAVES ? null : 1);
+    const { leaves, features } = this.model;
+    const isSmall = leaves <= WHOLE_LEAVES && leaves * features.length <= WHOLE_GAINS;
+    await this.#fetch(0, isSmall ? null : 1);
   }
 
   node(id) {
@@ -50,11 +54,12 @@ export class TreeStore {
   async loadSteps(start, steps) {
     const isTwoWay = (step) => step && step.condition.op !== "=";
     const parts = [];
-    for (let at = 0; at < steps.length; ) {
+    for (let at = 0; at < steps.length;) {
       const parent = at ? steps[at - 1].node : start;
       let depth = 1;
       if (!this.#children.has(parent)) {
-        while (depth < LEVELS_AT_ONCE && isTwoWay(steps[at]) && isTwoWay(steps[at + depth])) depth++;
+        const most = isTwoWay(steps[at]) ? LEVELS_AT_ONCE : 1;
+        while (depth < most && isTwoWay(steps[at + depth])) depth++;
         parts.push([parent, depth]);
       }
       at += depth;

@@ -11,7 +11,8 @@ import { Viewport } from "./viewport.js";
 const NARROWEST_DIAGRAM = 520;
 const ZOOM_STEP = 1.25;
 const HELP =
-  "Click a node for its working, and + to unfold it. Keys: ↑ ↓ move, → unfold, ← fold, Enter selects.";
+  "Click a node for its working, and + to unfold it. " +
+  "Keys: ↑ ↓ move, → unfold, ← fold, Enter selects.";
 
 export class TreeView {
   #items = [];

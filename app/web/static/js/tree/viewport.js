@@ -3,7 +3,8 @@
 import { el } from "../dom.js";
 
 const ZOOM_RANGE = [0.2, 1.6];
-const LEAST_READABLE_ZOOM = 0.8;
+const LEAST_READABLE_ZOOM = 0.7;
+const MOST_FITTED_ZOOM = 1.2;
 const EDGE = 48; // kept clear around an item that is scrolled into view
 
 export class Viewport {
@@ -47,7 +48,9 @@ export class Viewport {
   /** Shrink to show it all, or with `readable` as much as can still be read. */
   fit(readable = false) {
     const { width, height } = this.#size;
-    const zoom = Math.min(1, (this.width - 1) / width, (this.element.clientHeight - 1) / height);
+    // By the outer size, since scroll bars go once it all fits.
+    const { offsetWidth, offsetHeight } = this.element;
+    const zoom = Math.min(MOST_FITTED_ZOOM, (offsetWidth - 2) / width, (offsetHeight - 2) / height);
     this.zoomTo(readable ? Math.max(zoom, LEAST_READABLE_ZOOM) : zoom);
   }
 
