@@ -1,0 +1,57 @@
+"""A real Chromium, and pages in it that fail a test if they misbehave."""
+
+import shutil
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
+
+_NO_TRAFFIC_OF_ITS_OWN = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
+_PATIENCE_MS = 30_000  # a new server compiles its kernels during the first training
+
+
+@pytest.fixture(scope="session")
+def browser() -> Iterator[Browser]:
+    path = shutil.which("chromium")
+    if path is None:
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=_NO_TRAFFIC_OF_ITS_OWN)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def expected_statuses() -> set[int]:
+    """Chromium logs every refused request as an error. A test adds the statuses it provokes."""
+    return set()
+
+
+@pytest.fixture
+def page(browser: Browser, expected_statuses: set[int]) -> Iterator[Page]:
+    """A fresh tab, which must log no error and talk to one host only."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    tab = context.new_page()
+    errors: list[str] = []
+    urls: list[str] = []
+
+    def on_console(message: ConsoleMessage) -> None:
+        is_expected = any(f"status of {status}" in message.text for status in expected_statuses)
+        if message.type == "error" and not is_expected:
+            errors.append(message.text)
+
+    tab.on("console", on_console)
+    tab.on("pageerror", lambda error: errors.append(str(error)))
+    context.on("request", lambda request: urls.append(request.url))
+    yield tab
+    context.close()
+    assert errors == []
+    assert len({urlsplit(url.removeprefix("blob:")).netloc for url in urls}) == 1
