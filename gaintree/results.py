@@ -22,6 +22,7 @@ class Feature(_Result):
     missing: int
     importance: float
     required: bool
+    categories: list[str] | None
 
 
 @dataclass(slots=True)

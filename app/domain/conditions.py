@@ -87,6 +87,13 @@ class Limits:
                 return replace(limits, takes_known=False)
         return limits
 
+    def among_seen(self) -> "Limits":
+        """For a value that training saw, "not female" may be said more plainly as "male"."""
+        categories, gone = self.feature.categories, set(self.excluded)
+        if self.allowed is not None or not 0 < len(categories) <= 2 * len(gone):
+            return self
+        return replace(self, allowed=tuple(label for label in categories if label not in gone))
+
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
         name, show = self.feature.name, self.feature.show
         if not self.takes_known:

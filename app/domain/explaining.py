@@ -111,7 +111,9 @@ class Explainer:
         return {self.model.features[column].name: column for column in self.model.required}
 
     def _find_plain_reason(self, node: int) -> str:
-        clauses = [x.text(MOST_LABELS, say_unknown=False) for x in self._limits(node).values()]
+        clauses = [
+            x.among_seen().text(MOST_LABELS, say_unknown=False) for x in self._limits(node).values()
+        ]
         probability = node_probabilities(self.tree, np.array([node])).max(initial=0)
         return self._sentence(self.model.answer(node), probability, clauses, node)
 

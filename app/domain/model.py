@@ -13,6 +13,8 @@ from app.domain.tree import Tree
 
 Json = dict[str, Any]
 
+FEW = 30  # classes or categories that a reply lists in full
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -58,7 +60,7 @@ class Model:
         if not self.classes:
             return None
         runs = slice(*self.tree.class_starts[node : node + 2])
-        found: dict[str, float] = dict.fromkeys(self.classes, 0) if len(self.classes) <= 30 else {}
+        found: dict[str, float] = dict.fromkeys(self.classes, 0) if len(self.classes) <= FEW else {}
         for code, rows in zip(
             self.tree.classes[runs].tolist(), self.tree.class_rows[runs].tolist(), strict=True
         ):
@@ -84,6 +86,9 @@ class Model:
                     "missing": feature.missing,
                     "importance": importances[column],
                     "required": column in required,
+                    "categories": feature.categories
+                    if 0 < len(feature.categories) <= FEW
+                    else None,
                 }
                 for column, feature in enumerate(self.features)
             ],

@@ -74,6 +74,7 @@ class FeatureSummary(Shape):
     missing: int = Field(description="Unknown cells in training.")
     importance: float = Field(description="Its share of the impurity that the tree removes.")
     required: bool = Field(description="The tree tests it, so every row must have it.")
+    categories: list[str] | None = Field(description="Its values, if it has at most 30.")
 
 
 class ModelSummary(Shape):

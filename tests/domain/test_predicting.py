@@ -17,6 +17,11 @@ def test_in_a_two_way_split_a_new_category_takes_the_heavier_side():
     assert "'z'" in new["notes"][0]
     assert "unknown" in unknown["notes"][0]
     assert "notes" not in usual
+    reasons = [
+        p["reason"].partition("because ")[2]
+        for p in predictions(model, [["a"], ["z"]], explain=True)
+    ]
+    assert reasons == ["c = a.", "c != b."]
 
 
 def test_an_unknown_value_blends_the_branches_and_shows_their_weights():

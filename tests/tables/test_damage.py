@@ -72,14 +72,15 @@ def test_cells_are_those_that_the_csv_module_finds(pieces):
         table = read_table(f"x,y\n{body}".encode(), ReadOptions(",", header=True, skip=0), limits())
     except GaintreeError:
         return
-    ours = [[cell or "" for cell in row.values()] for part in as_records(table) for row in part]
-    plain = [
-        row[:2] for row in csv.reader(io.StringIO(body, newline="")) if any(map(str.strip, row))
-    ]
-    # Where text follows a closing quote, the two differ on which quotes are part of the cell.
-    assert str([row for row in ours if any(map(str.strip, row))]).replace('"', "") == str(
-        plain
-    ).replace('"', "")
+    ours = (row.values() for part in as_records(table) for row in part)
+    plain = (row[:2] for row in csv.reader(io.StringIO(body, newline="")))
+
+    def filled(rows):
+        """Where text follows a closing quote, the two differ on which quotes are in the cell."""
+        bare = ([(cell or "").replace('"', "") for cell in row] for row in rows)
+        return [row for row in bare if any(map(str.strip, row))]
+
+    assert filled(ours) == filled(plain)
 
 
 @settings(max_examples=300)

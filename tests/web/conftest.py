@@ -1,11 +1,12 @@
 """A real Chromium, and pages in it that fail a test if they misbehave."""
 
-import shutil
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
+
+from tests.support.needs import program
 
 _NO_TRAFFIC_OF_ITS_OWN = [
     "--disable-background-networking",
@@ -14,14 +15,13 @@ _NO_TRAFFIC_OF_ITS_OWN = [
     "--no-first-run",
     "--disable-quic",
 ]
-_PATIENCE_MS = 30_000  # a new server compiles its kernels during the first training
+_PATIENCE_MS = 30_000
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
-    path = shutil.which("chromium")
-    if path is None:
-        pytest.skip("chromium is not on PATH")
+    """For one module only: while it is open, no other event loop can run in this thread."""
+    path = program("chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=_NO_TRAFFIC_OF_ITS_OWN)

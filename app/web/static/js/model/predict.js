@@ -54,12 +54,12 @@ export function predictForm(model, store, palette, tree, onRow) {
   );
 }
 
-function inputFor({ name, type }, store) {
+function inputFor({ name, type, categories }, store) {
   const placeholder = type === "date" ? "YYYY-MM-DD" : TYPES[type];
   const input = el("input", { placeholder, autocomplete: "off" });
   const element = field(name, input);
   if (type === "numeric") Object.assign(input, { type: "number", step: "any" });
-  else if (type !== "date") element.append(suggestions(input, name, type, store));
+  else if (type !== "date") element.append(suggestions(input, name, categories, store));
   const value = () => {
     if (input.value.trim() === "") return null;
     return type === "numeric" ? input.valueAsNumber : input.value;
@@ -68,11 +68,11 @@ function inputFor({ name, type }, store) {
 }
 
 /** Filled on focus, since more of the tree, and so more values, may have been loaded by then. */
-function suggestions(input, name, type, store) {
+function suggestions(input, name, categories, store) {
   const list = el("datalist", { id: newId() });
   input.setAttribute("list", list.id);
   input.addEventListener("focus", () => {
-    const values = type === "boolean" ? ["true", "false"] : store.valuesOf(name).sort();
+    const values = categories ?? store.valuesOf(name).sort();
     fill(
       list,
       values.map((value) => el("option", { value })),
