@@ -56,3 +56,20 @@ def limit_leaves(tree: Tree, most: int) -> Tree:
                 if tree.splits[child]:
                     heapq.heappush(offered, (-worth[child], -own[child], child))
     return tree.keeping(kept)
+
+
+def without_idle_splits(tree: Tree) -> Tree:
+    """Remove the splits whose leaves all give the same answer."""
+    while True:
+        # A subtree is all of one answer if no leaf differs from the first leaf of its sibling.
+        first_leaf = np.where(tree.splits, tree.first_child, np.arange(len(tree)))
+        while tree.splits[first_leaf].any():
+            first_leaf = first_leaf[first_leaf]
+        answer = tree.value[first_leaf]
+        differences = sum_by(
+            tree.parents[1:], (answer != answer[tree.parents])[1:] * 1.0, len(tree)
+        )
+        is_needed = (tree.subtree_sums(differences) > 0) & (tree.impurity > 0)
+        if is_needed[tree.splits].all():
+            return tree
+        tree = tree.keeping(is_needed)

@@ -15,6 +15,7 @@ from app.domain.tree import Tree
 FEWEST_ROWS = 30  # with fewer there is too little to validate on
 HELD_OUT_ROWS = 20_000  # folds are used until this many rows have been held out
 FOLDS = 10
+SIZE_COST = 0.01  # the fall in the root of the error that pays for e times the leaves
 
 
 def deal_folds(data: Dataset, rows: Ints, folds: int, seed: int = 0) -> Ints:
@@ -33,17 +34,26 @@ def validated_price(
     data: Dataset, rows: Ints, rules: Rules, steps: Floats, progress: Progress
 ) -> float:
     """Of the prices at which a tree changes, the highest that does best on held-out rows."""
-    fold_of = deal_folds(data, rows, FOLDS)
     folds = min(FOLDS, -(-HELD_OUT_ROWS * FOLDS // len(rows)))
+    loss = validated_losses(data, rows, rules, steps, folds, progress)
+    noise = 1e-9 * np.abs(loss - loss[-1]).max()
+    return float(steps[np.flatnonzero(loss <= loss.min() + noise)[-1]])
+
+
+def validated_losses(
+    data: Dataset, rows: Ints, rules: Rules, steps: Floats, folds: int, progress: Progress
+) -> Floats:
+    """For each of these ascending prices, the loss on held-out rows, each fold being a tenth."""
+    fold_of = deal_folds(data, rows, FOLDS)
     kept = np.zeros((folds, len(data)), np.bool_)
     kept[:, rows] = fold_of != np.arange(folds)[:, None]
     # Each subtree stands for the geometric middle of the prices at which it is best.
     tried = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
     loss = np.zeros(len(tried))
     for fold, tree in enumerate(grow(data, rules, samples(data, kept), progress=progress)):
-        savings = tree.savings(held_out_loss(tree, data, rows[fold_of == fold]))
-        loss -= saved_at(tried, prices(tree), savings)
-    return float(steps[np.flatnonzero(loss <= loss.min() + 1e-9 * np.abs(loss).max())[-1]])
+        risk = held_out_loss(tree, data, rows[fold_of == fold])
+        loss += risk[0] - saved_at(tried, prices(tree), tree.savings(risk))
+    return loss
 
 
 def saved_at(tried: Floats, worth: Floats, savings: Floats) -> Floats:
@@ -65,3 +75,16 @@ def held_out_loss(tree: Tree, data: Dataset, rows: Ints) -> Floats:
         nodes, target = tree.parents[nodes[below]], target[below]
         weights = weights[below] if data.classes else weights
     return loss
+
+
+def economical(tree: Tree, worth: Floats, errors: Floats) -> Tree:
+    """The subtree that best trades error against size.
+
+    `errors` has an entry for each distinct price in `worth`: the share of the rows that its
+    subtree gets wrong, or of the variance that it leaves. The square root puts that on the scale
+    of its own sampling noise, so a nearly exact tree may grow for a gain that is luck in a poor one.
+    """
+    steps = np.unique(worth)
+    leaves = 1 + saved_at(steps, worth, tree.splits.astype(np.float64))
+    cost = np.sqrt(errors.clip(0)) + SIZE_COST * np.log(leaves)
+    return tree.keeping(worth > steps[cost.argmin()])

@@ -1,0 +1,83 @@
+"""A random forest. It is never served: it teaches the one tree that is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.domain.arrays import Floats, Ints, owners, starts_of
+from app.domain.dataset import Dataset
+from app.domain.frontiers import samples
+from app.domain.grower import grow
+from app.domain.kernels.layout import ENTROPY, SQUARED_ERROR, Candidates, Summary
+from app.domain.progress import Progress
+from app.domain.routing import route
+from app.domain.rules import Rules
+from app.domain.scoring import by_net_gain
+from app.domain.smoothing import own_answers, shrunk
+from app.domain.tree import Tree
+
+SAMPLE_SHARE = 0.7
+PRIOR_ROWS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
+POW = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """An *answer* is a column of class probabilities, or of one number."""
+
+    trees: list[Tree]
+    starts: Ints  # [trees + 1] each tree's nodes in `answers`
+    answers: Floats  # [outputs, nodes]
+    unseen_answers: Floats  # [outputs, rows] for each row, from the trees that left it out
+
+    def answer(self, values: Floats) -> Floats:
+        """[outputs, rows]: the mean answer of the trees."""
+        total = np.zeros((len(self.answers), values.shape[1]))
+        for start, tree in zip(self.starts, self.trees, strict=False):
+            total += self.answers.take(start + route(tree, values)[0], axis=1)
+        return total / len(self.trees)
+
+
+def true_answers(data: Dataset) -> Floats:
+    if data.classes:
+        return np.equal(np.arange(data.classes)[:, None], data.target).astype(np.float64)
+    return data.target[None]
+
+
+def grow_forest(data: Dataset, size: int, progress: Progress) -> Forest:
+    """Grow `size` trees in full, and smooth them as much as suits the rows that they left out."""
+    random = np.random.default_rng(0)
+    # Every row is left out by the same number of trees.
+    turns = np.tile(np.arange(size)[:, None], len(data))
+    kept = random.permuted(turns, axis=0) < round(SAMPLE_SHARE * size)
+    kept[~kept.any(axis=1)] = True
+
+    by_gain = by_net_gain(data)
+
+    def by_luck_and_gain(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
+        # Seeded by the nodes themselves, as threads take them in any order.
+        seed = int(summary.rows[nodes].cumsum().sum())
+        luck = 1.0 - np.random.default_rng(seed).random(found.gain.shape)
+        return by_gain(found, summary, nodes) * luck**POW
+
+    rules = Rules(
+        ENTROPY if data.classes else SQUARED_ERROR, np.ones(data.classes), by_luck_and_gain
+    )
+    trees = grow(data, rules, samples(data, kept), progress=progress)
+
+    starts = starts_of(np.array([len(tree) for tree in trees]))
+    parents = np.concatenate([tree.parents for tree in trees])
+    parents = np.where(parents < 0, parents, parents + starts[owners(starts)])
+    node_rows = np.concatenate([tree.rows for tree in trees])
+    own = np.concatenate([own_answers(tree) for tree in trees], axis=1)
+    reached = np.array([route(tree, data.values)[0] for tree in trees]) + starts[:-1, None]
+    left_out = reached.T[~kept.T].reshape(len(data), -1).T
+    truth = true_answers(data)
+
+    def smoothed(prior_rows: float) -> Forest:
+        answers = shrunk(parents, node_rows, own, prior_rows)
+        return Forest(trees, starts, answers, answers.take(left_out, axis=1).mean(axis=1))
+
+    return min(
+        map(smoothed, PRIOR_ROWS), key=lambda forest: np.square(forest.unseen_answers - truth).sum()
+    )

@@ -1,0 +1,82 @@
+"""Pulling the answers of small nodes toward their parents'."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from app.domain.arrays import Floats, Ints, owners
+from app.domain.kernels.walking import hand_down
+from app.domain.routing import node_probabilities
+from app.domain.tree import Tree
+
+MODE = 0
+LEAST = 0.25
+_CELLS_AT_ONCE = 1 << 20
+
+
+def _trust(parents: Ints, rows: Floats, prior_rows: float) -> Floats:
+    return np.where(parents < 0, 1.0, rows / (rows + prior_rows))
+
+
+def shrunk(parents: Ints, rows: Floats, answers: Floats, prior_rows: float) -> Floats:
+    """[outputs, nodes]: as if each node also held `prior_rows` rows with its parent's answer."""
+    trust = _trust(parents, rows, prior_rows)
+    blended, doubt = answers * trust, 1.0 - trust
+    for output in blended:
+        hand_down(parents, doubt, output)
+    return blended
+
+
+def own_answers(tree: Tree) -> Floats:
+    """[outputs, nodes]: each node's share of each class, or its mean."""
+    if len(tree.class_weights) == 0:
+        return tree.value[None]
+    answers = np.zeros((len(tree.class_weights), len(tree)))
+    answers[tree.classes, owners(tree.class_starts)] = tree.class_shares
+    return answers
+
+
+def toward_parents(tree: Tree, prior_rows: float) -> Tree:
+    """The tree with its probabilities or its values `shrunk`."""
+    if len(tree.class_weights) == 0:
+        return replace(tree, value=shrunk(tree.parents, tree.rows, tree.value[None], prior_rows)[0])
+    return _trusting(tree, _trust(tree.parents, tree.rows, prior_rows))
+
+
+def toward_priors(tree: Tree, priors: Floats, prior_rows: float) -> Tree:
+    """As if each node also held `prior_rows` rows with its answer in `priors`.
+
+    Probabilities can only be a blend of a node's own and its parent's, so they take the nearest.
+    """
+    own = own_answers(tree)
+    wanted = own + (priors - own) * prior_rows / (tree.rows + prior_rows)
+    if len(tree.class_weights) == 0:
+        return replace(tree, value=wanted[0])
+    trust, given = np.ones(len(tree)), own.copy()
+    for depth in range(1, tree.depths[-1] + 1):
+        nodes = np.flatnonzero(tree.depths == depth)
+        above = given[:, tree.parents[nodes]]
+        step = own[:, nodes] - above
+        if MODE == 0:
+            nearest = (step * (wanted[:, nodes] - above)).sum(axis=0) / (step**2).sum(axis=0).clip(
+                1e-12
+            )
+            trust[nodes] = nearest.clip(0, tree.rows[nodes] / (tree.rows[nodes] + LEAST))
+        else:
+            tried = tree.rows[nodes] / (tree.rows[nodes] + LEAST * 2.0 ** np.arange(12)[:, None])
+            fits = [
+                (wanted[:, nodes] * np.log(above + t * step + 1e-12)).sum(axis=0) for t in tried
+            ]
+            trust[nodes] = tried[np.argmax(fits, axis=0), np.arange(len(nodes))]
+        given[:, nodes] = above + trust[nodes] * step
+    return _trusting(tree, trust)
+
+
+def _trusting(tree: Tree, trust: Floats) -> Tree:
+    tree = replace(tree, trust=trust)
+    parts = 1 + len(tree) * len(tree.class_weights) // _CELLS_AT_ONCE
+    likeliest = [
+        node_probabilities(tree, nodes).argmax(axis=1)
+        for nodes in np.array_split(np.arange(len(tree)), parts)
+    ]
+    return replace(tree, value=np.concatenate(likeliest).astype(np.float64))
