@@ -26,7 +26,6 @@ TREES_PER_COPY = 7  # for this many trees, as many rows are made up as there are
 PRIOR_ROWS = 8.0  # what the forest's answer at a node counts for, beside the node's real rows
 # What each leaf adds to the error, in rows' worth of the forest's own error.
 CLASS_LEAF_NOISE, NUMBER_LEAF_NOISE = 0.15, 0.7
-FULL = 1
 
 
 def distilled(data: Dataset, rules: Rules, trees: int, progress: Progress) -> Tree:
@@ -41,7 +40,7 @@ def distilled(data: Dataset, rules: Rules, trees: int, progress: Progress) -> Tr
     real_share = len(data) / len(lesson)
     drafting = replace(
         rules,
-        score=by_net_gain(data, real_share**FULL),
+        score=by_net_gain(data, real_share),
         min_leaf=max(2.0, (rules.min_leaf - 1) / real_share),
     )
     draft = grow(lesson, drafting, progress=progress.part(0.25))[0]
@@ -74,4 +73,4 @@ def _pruned(draft: Tree, data: Dataset, forest: Forest, values: Floats, answers:
     saved = saved_at(
         np.unique(worth), worth, savings - draft.splits * noise * own_error / len(data)
     )
-    return economical(draft, worth, own_error + savings.sum() - saved)
+    return economical(draft, worth, own_error + savings.sum() - saved, len(data))

@@ -16,7 +16,7 @@ from app.domain.scoring import by_net_gain
 from app.domain.smoothing import own_answers, shrunk
 from app.domain.tree import Tree
 
-SAMPLE_SHARE = 0.7
+SAMPLE_SHARE = 0.75
 PRIOR_ROWS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
 POW = 1.5
 

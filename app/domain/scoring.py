@@ -1,31 +1,65 @@
-"""Scores that keep a column with many ways to split from winning by luck."""
+"""A score that keeps a column of many categories from winning by luck."""
 
 import numpy as np
 
-from app.domain.arrays import Floats, Ints
+from app.domain.arrays import Flags, Floats, Ints, sizes_of
 from app.domain.dataset import Dataset
 from app.domain.kernels.layout import UNUSABLE, Candidates, Summary
 from app.domain.rules import Scorer
 
-LAST_RESORT = 1e-3  # the part of its gain that a split keeps when it cannot pay
-CAT = 1.0
-NUM = 0.0
-RATIO = 0.0
+LUCK_PER_CATEGORY = 0.5  # about what a category gains by chance, in bits or variances
+LEAST_SPLIT_INFO = 0.1  # or noise would be peeled off a row at a time
+SIG = 1
+EDGE = 0.2
+LAST_RESORT = 1e-3  # the part of its gain that a set keeps when it gains no more than by chance
 
 
-def by_net_gain(data: Dataset, real_share: float = 1.0) -> Scorer:
-    """The gain, less the bits per real row that it takes to name the set of categories."""
-    has_sets = data.categories > 0
+def by_net_gain(data: Dataset, real_share: float = 1.0, exhaustive: bool = False) -> Scorer:
+    """The gain, less what so many categories would gain by chance on the node's real rows.
+
+    An `exhaustive` search still takes a set that is no better than chance when nothing else is left.
+    """
+    sets = np.flatnonzero(data.categories > 1)
 
     def score(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
-        bits = np.where(has_sets, found.cuts, 0).clip(2) - 2.0
-        unit = 1.0 if data.classes else summary.impurity[nodes, None]
-        cost = CAT * bits * unit / (real_share * summary.rows[nodes, None])
-        if NUM:
-            cost = cost + NUM * ~has_sets * np.log2(found.cuts.clip(1)) / summary.rows[nodes, None]
-        net = np.maximum(found.gain - cost, found.gain * LAST_RESORT / (1 + bits))
-        if RATIO and data.classes:
-            net = net / found.split_info.clip(1e-6) ** RATIO
-        return np.where(found.gain < 0, UNUSABLE, net)
+        net = found.gain.copy()
+        if len(sets):
+            rows, gain = summary.rows[nodes, None], net[:, sets]
+            spare = found.cuts[:, sets].clip(2) - 2.0
+            # The second term rules out a column in which most rows have a category of their own.
+            luck = spare / (real_share * rows) * (LUCK_PER_CATEGORY + spare / rows)
+            if not data.classes:
+                luck *= summary.impurity[nodes, None]
+            fallback = gain * LAST_RESORT / (1 + spare) if exhaustive else UNUSABLE
+            net[:, sets] = np.maximum(gain - luck, fallback)
+        if data.classes:  # halfway to the gain ratio, which favours peeling off a pure side
+            spread = np.sqrt(found.split_info.clip(LEAST_SPLIT_INFO))
+            net *= np.where(_may_be_chance(found, summary, nodes), spread**SIG, 1 / spread)
+        return net
 
     return score
+
+
+def stopping_at_noise(data: Dataset, scorer: Scorer, small_node: float) -> Scorer:
+    """Refuse a split that may be chance if its node is small or it only shaves off an edge.
+
+    Pruning would remove those anyway, and on a large noisy table they are most of the work. An even
+    split of a large node goes ahead at no gain, as it may uncover an interaction.
+    """
+    is_number = data.categories == 0
+
+    def score(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
+        rows = summary.rows[nodes, None]
+        is_edge = is_number & (np.abs(found.position / rows - 0.5) > 0.5 - EDGE)
+        refused = _may_be_chance(found, summary, nodes) & (is_edge | (rows < small_node))
+        return np.where(refused, UNUSABLE, scorer(found, summary, nodes))
+
+    return score
+
+
+def _may_be_chance(found: Candidates, summary: Summary, nodes: Ints) -> Flags:
+    """Whether each split saves fewer bits than it takes to name its column, cut and classes."""
+    rows, classes = summary.rows[nodes], sizes_of(summary.run_starts)[nodes]
+    bits = np.log2(rows * found.gain.shape[1]) + (classes - 2).clip(0)
+    gain_per_bit = np.where(classes > 0, 1.0, 2 * np.log(2) * summary.impurity[nodes]) / rows
+    return np.less(found.gain, (bits * gain_per_bit)[:, None])

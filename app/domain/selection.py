@@ -16,6 +16,7 @@ FEWEST_ROWS = 30  # with fewer there is too little to validate on
 HELD_OUT_ROWS = 20_000  # folds are used until this many rows have been held out
 FOLDS = 10
 SIZE_COST = 0.01  # the fall in the root of the error that pays for e times the leaves
+SMALL_TABLE = 1000  # with more rows than this, smaller falls are real, and pay
 
 
 def deal_folds(data: Dataset, rows: Ints, folds: int, seed: int = 0) -> Ints:
@@ -77,7 +78,7 @@ def held_out_loss(tree: Tree, data: Dataset, rows: Ints) -> Floats:
     return loss
 
 
-def economical(tree: Tree, worth: Floats, errors: Floats) -> Tree:
+def economical(tree: Tree, worth: Floats, errors: Floats, rows: int) -> Tree:
     """The subtree that best trades error against size.
 
     `errors` has an entry for each distinct price in `worth`: the share of the rows that its
@@ -86,5 +87,6 @@ def economical(tree: Tree, worth: Floats, errors: Floats) -> Tree:
     """
     steps = np.unique(worth)
     leaves = 1 + saved_at(steps, worth, tree.splits.astype(np.float64))
-    cost = np.sqrt(errors.clip(0)) + SIZE_COST * np.log(leaves)
+    size_cost = SIZE_COST * min(1.0, SMALL_TABLE / rows) ** 0.25
+    cost = np.sqrt(errors.clip(0)) + size_cost * np.log(leaves)
     return tree.keeping(worth > steps[cost.argmin()])

@@ -7,9 +7,9 @@ from app.domain.dataset import Dataset
 from app.domain.routing import route
 from app.domain.tree import Tree
 
-NEIGHBOURHOOD = 150  # a row's mate comes from a node of at most this many rows
-SWAP_SHARE = 0.25
-JITTER = 0.4
+NEIGHBOURHOOD = 100  # a row's mate comes from a node of at most this many rows
+SWAP_SHARE = 0.2
+JITTER = 0.25
 NTREES = 8
 
 
