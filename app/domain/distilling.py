@@ -22,8 +22,8 @@ from app.domain.smoothing import toward_priors
 from app.domain.synthesis import with_made_up_rows
 from app.domain.tree import Tree
 
-TREES_PER_COPY = 7  # for this many trees, as many rows are made up as there are real ones
-PRIOR_ROWS = 8.0  # what the forest's answer at a node counts for, beside the node's real rows
+TREES_PER_COPY = 6  # for this many trees, as many rows are made up as there are real ones
+PRIOR_ROWS = 16.0  # what the forest's answer at a node counts for, beside the node's real rows
 # What each leaf adds to the error, in rows' worth of the forest's own error.
 CLASS_LEAF_NOISE, NUMBER_LEAF_NOISE = 0.15, 0.7
 

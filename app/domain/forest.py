@@ -11,14 +11,14 @@ from app.domain.grower import grow
 from app.domain.kernels.layout import ENTROPY, SQUARED_ERROR, Candidates, Summary
 from app.domain.progress import Progress
 from app.domain.routing import route
-from app.domain.rules import Rules
+from app.domain.rules import Rules, Scorer
 from app.domain.scoring import by_net_gain
 from app.domain.smoothing import own_answers, shrunk
 from app.domain.tree import Tree
 
 SAMPLE_SHARE = 0.75
-PRIOR_ROWS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
-POW = 1.5
+PRIOR_ROWS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)  # the strengths of smoothing tried
+LUCK_POWER = 1.5  # the higher, the more often a weaker column wins
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Forest:
         return total / len(self.trees)
 
 
-def true_answers(data: Dataset) -> Floats:
+def _true_answers(data: Dataset) -> Floats:
     if data.classes:
         return np.equal(np.arange(data.classes)[:, None], data.target).astype(np.float64)
     return data.target[None]
@@ -46,23 +46,11 @@ def true_answers(data: Dataset) -> Floats:
 
 def grow_forest(data: Dataset, size: int, progress: Progress) -> Forest:
     """Grow `size` trees in full, and smooth them as much as suits the rows that they left out."""
-    random = np.random.default_rng(0)
     # Every row is left out by the same number of trees.
-    turns = np.tile(np.arange(size)[:, None], len(data))
-    kept = random.permuted(turns, axis=0) < round(SAMPLE_SHARE * size)
-    kept[~kept.any(axis=1)] = True
-
-    by_gain = by_net_gain(data)
-
-    def by_luck_and_gain(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
-        # Seeded by the nodes themselves, as threads take them in any order.
-        seed = int(summary.rows[nodes].cumsum().sum())
-        luck = 1.0 - np.random.default_rng(seed).random(found.gain.shape)
-        return by_gain(found, summary, nodes) * luck**POW
-
-    rules = Rules(
-        ENTROPY if data.classes else SQUARED_ERROR, np.ones(data.classes), by_luck_and_gain
-    )
+    turns = np.random.default_rng(0).permuted(np.tile(np.arange(size)[:, None], len(data)), axis=0)
+    kept = turns < round(SAMPLE_SHARE * size)
+    criterion = ENTROPY if data.classes else SQUARED_ERROR
+    rules = Rules(criterion, np.ones(data.classes), score=_by_luck_and_gain(data))
     trees = grow(data, rules, samples(data, kept), progress=progress)
 
     starts = starts_of(np.array([len(tree) for tree in trees]))
@@ -71,8 +59,8 @@ def grow_forest(data: Dataset, size: int, progress: Progress) -> Forest:
     node_rows = np.concatenate([tree.rows for tree in trees])
     own = np.concatenate([own_answers(tree) for tree in trees], axis=1)
     reached = np.array([route(tree, data.values)[0] for tree in trees]) + starts[:-1, None]
-    left_out = reached.T[~kept.T].reshape(len(data), -1).T
-    truth = true_answers(data)
+    left_out = reached.T[~kept.T].reshape(len(data), -1).T  # [times left out, rows] nodes
+    truth = _true_answers(data)
 
     def smoothed(prior_rows: float) -> Forest:
         answers = shrunk(parents, node_rows, own, prior_rows)
@@ -81,3 +69,16 @@ def grow_forest(data: Dataset, size: int, progress: Progress) -> Forest:
     return min(
         map(smoothed, PRIOR_ROWS), key=lambda forest: np.square(forest.unseen_answers - truth).sum()
     )
+
+
+def _by_luck_and_gain(data: Dataset) -> Scorer:
+    """Unlike a draw of columns, this still finds the few that matter among many that do not."""
+    by_gain = by_net_gain(data)
+
+    def score(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
+        # Seeded by the nodes themselves, as threads take them in any order.
+        seed = int(summary.rows[nodes].cumsum().sum())
+        luck = 1.0 - np.random.default_rng(seed).random(found.gain.shape)
+        return np.multiply(by_gain(found, summary, nodes), luck**LUCK_POWER)
+
+    return score

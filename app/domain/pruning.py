@@ -59,9 +59,9 @@ def limit_leaves(tree: Tree, most: int) -> Tree:
 
 
 def without_idle_splits(tree: Tree) -> Tree:
-    """Remove the splits whose leaves all give the same answer."""
-    while True:
-        # A subtree is all of one answer if no leaf differs from the first leaf of its sibling.
+    """Remove the splits whose leaves all give the same answer, or whose rows all agree."""
+    while True:  # a new leaf has an answer of its own, which may make the split above it idle
+        # A subtree is of one answer if each node's first leaf agrees with its parent's.
         first_leaf = np.where(tree.splits, tree.first_child, np.arange(len(tree)))
         while tree.splits[first_leaf].any():
             first_leaf = first_leaf[first_leaf]

@@ -1,4 +1,4 @@
-"""A score that keeps a column of many categories from winning by luck."""
+"""Scores that allow for what a split would gain by chance."""
 
 import numpy as np
 
@@ -8,16 +8,14 @@ from app.domain.kernels.layout import UNUSABLE, Candidates, Summary
 from app.domain.rules import Scorer
 
 LUCK_PER_CATEGORY = 0.5  # about what a category gains by chance, in bits or variances
-LEAST_SPLIT_INFO = 0.1  # or noise would be peeled off a row at a time
-SIG = 1
-EDGE = 0.2
+EDGE = 0.2  # a cut that leaves less than this share on one side only shaves the node
 LAST_RESORT = 1e-3  # the part of its gain that a set keeps when it gains no more than by chance
 
 
 def by_net_gain(data: Dataset, real_share: float = 1.0, exhaustive: bool = False) -> Scorer:
     """The gain, less what so many categories would gain by chance on the node's real rows.
 
-    An `exhaustive` search still takes a set that is no better than chance when nothing else is left.
+    An `exhaustive` search takes a set that is no better than chance if nothing else is left.
     """
     sets = np.flatnonzero(data.categories > 1)
 
@@ -32,9 +30,6 @@ def by_net_gain(data: Dataset, real_share: float = 1.0, exhaustive: bool = False
                 luck *= summary.impurity[nodes, None]
             fallback = gain * LAST_RESORT / (1 + spare) if exhaustive else UNUSABLE
             net[:, sets] = np.maximum(gain - luck, fallback)
-        if data.classes:  # halfway to the gain ratio, which favours peeling off a pure side
-            spread = np.sqrt(found.split_info.clip(LEAST_SPLIT_INFO))
-            net *= np.where(_may_be_chance(found, summary, nodes), spread**SIG, 1 / spread)
         return net
 
     return score
@@ -62,4 +57,5 @@ def _may_be_chance(found: Candidates, summary: Summary, nodes: Ints) -> Flags:
     rows, classes = summary.rows[nodes], sizes_of(summary.run_starts)[nodes]
     bits = np.log2(rows * found.gain.shape[1]) + (classes - 2).clip(0)
     gain_per_bit = np.where(classes > 0, 1.0, 2 * np.log(2) * summary.impurity[nodes]) / rows
-    return np.less(found.gain, (bits * gain_per_bit)[:, None])
+    is_small: Flags = found.gain < (bits * gain_per_bit)[:, None]
+    return is_small

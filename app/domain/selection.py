@@ -83,7 +83,7 @@ def economical(tree: Tree, worth: Floats, errors: Floats, rows: int) -> Tree:
 
     `errors` has an entry for each distinct price in `worth`: the share of the rows that its
     subtree gets wrong, or of the variance that it leaves. The square root puts that on the scale
-    of its own sampling noise, so a nearly exact tree may grow for a gain that is luck in a poor one.
+    of its own sampling noise, so a nearly exact tree may grow for a gain that a poor one may not.
     """
     steps = np.unique(worth)
     leaves = 1 + saved_at(steps, worth, tree.splits.astype(np.float64))

@@ -9,8 +9,7 @@ from app.domain.kernels.walking import hand_down
 from app.domain.routing import node_probabilities
 from app.domain.tree import Tree
 
-MODE = 0
-LEAST = 0.25
+LEAST_PRIOR_ROWS = 0.5  # no node claims certainty, however sure its prior
 _CELLS_AT_ONCE = 1 << 20
 
 
@@ -52,22 +51,13 @@ def toward_priors(tree: Tree, priors: Floats, prior_rows: float) -> Tree:
     wanted = own + (priors - own) * prior_rows / (tree.rows + prior_rows)
     if len(tree.class_weights) == 0:
         return replace(tree, value=wanted[0])
-    trust, given = np.ones(len(tree)), own.copy()
+    trust, given = _trust(tree.parents, tree.rows, LEAST_PRIOR_ROWS), own.copy()
     for depth in range(1, tree.depths[-1] + 1):
         nodes = np.flatnonzero(tree.depths == depth)
         above = given[:, tree.parents[nodes]]
         step = own[:, nodes] - above
-        if MODE == 0:
-            nearest = (step * (wanted[:, nodes] - above)).sum(axis=0) / (step**2).sum(axis=0).clip(
-                1e-12
-            )
-            trust[nodes] = nearest.clip(0, tree.rows[nodes] / (tree.rows[nodes] + LEAST))
-        else:
-            tried = tree.rows[nodes] / (tree.rows[nodes] + LEAST * 2.0 ** np.arange(12)[:, None])
-            fits = [
-                (wanted[:, nodes] * np.log(above + t * step + 1e-12)).sum(axis=0) for t in tried
-            ]
-            trust[nodes] = tried[np.argmax(fits, axis=0), np.arange(len(nodes))]
+        along = (step * (wanted[:, nodes] - above)).sum(axis=0)
+        trust[nodes] = (along / np.square(step).sum(axis=0).clip(1e-12)).clip(0, trust[nodes])
         given[:, nodes] = above + trust[nodes] * step
     return _trusting(tree, trust)
 

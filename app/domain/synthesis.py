@@ -8,9 +8,9 @@ from app.domain.routing import route
 from app.domain.tree import Tree
 
 NEIGHBOURHOOD = 100  # a row's mate comes from a node of at most this many rows
-SWAP_SHARE = 0.2
-JITTER = 0.25
-NTREES = 8
+SWAP_SHARE = 0.2  # of a row's cells, those that come from its mate
+JITTER = 0.25  # the spread of a number's move, as a share of the distance to its mate's
+MATING_TREES = 8
 
 
 def with_made_up_rows(data: Dataset, trees: list[Tree], count: int) -> Floats:
@@ -21,7 +21,7 @@ def with_made_up_rows(data: Dataset, trees: list[Tree], count: int) -> Floats:
     """
     random = np.random.default_rng(1)
     bases = np.resize(random.permutation(len(data)), count)
-    trees = trees[:NTREES]
+    trees = trees[:MATING_TREES]
     parts = zip(trees, np.array_split(bases, len(trees)), strict=True)
     mates = np.concatenate([_mates(data, tree, part, random) for tree, part in parts])
     values = np.empty((len(data.values), len(data) + count))

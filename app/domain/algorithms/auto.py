@@ -1,4 +1,4 @@
-"""Auto: the most accurate small tree that the table's size leaves time to find."""
+"""Auto: a small tree taught by a forest, or pruned on a hold-out where there is no time for one."""
 
 from dataclasses import replace
 
@@ -20,13 +20,14 @@ from app.domain.smoothing import toward_parents
 from app.domain.tree import Tree
 
 # A table of this many cells gets this many trees in its forest, and a larger one fewer.
-USUAL_CELLS, USUAL_TREES = 30_000, 36
+USUAL_CELLS, USUAL_TREES = 30_000, 30
 FEWEST_TREES, MOST_TREES = 8, 80
-MOST_CELLS = 2_700_000
-MOST_ANSWERS = 700_000
-SMALL_NODE = 0.002
 ROW_CELLS = 4  # what a row costs whatever its columns
-PRIOR_ROWS = 1.0
+MOST_CELLS = 2_700_000  # beyond this, even the fewest trees take too long
+MOST_ROWS_BY_CLASSES = 700_000  # and beyond this, their probabilities take too much memory
+
+SMALL_NODE_SHARE = 0.002
+PRIOR_ROWS = 1.0  # what a parent's answer counts for beside a node's own rows
 
 
 def learn(data: Dataset, rows: Ints, plan: Plan, progress: Progress) -> Tree:
@@ -37,19 +38,14 @@ def learn(data: Dataset, rows: Ints, plan: Plan, progress: Progress) -> Tree:
         min_leaf=plan.min_leaf or 1,
         max_depth=plan.deepest,
     )
-    trees = _forest_size(data, len(rows))
-    can_split = len(data.values) > 0 and np.ptp(data.target[rows]) > 0
-    if plan.prune and can_split and trees:
-        tree = distilled(_only(data, rows), rules, trees, progress.part(0.9))
-    else:
-        if plan.prune:
-            rules = replace(
-                rules, score=stopping_at_noise(data, rules.score, SMALL_NODE * len(rows))
-            )
-        tree = grow(data, rules, root_of(data, rows), progress=progress.part(0.45))[0]
-        if plan.prune and len(tree) > 1:
-            tree = _pruned_by_hold_out(tree, data, rows, rules, progress.part(0.45))
+    target, learning = data.target[rows], progress.part(0.9)
+    if not plan.prune or len(data.values) == 0 or target.min() == target.max():
+        tree = grow(data, rules, root_of(data, rows), progress=learning)[0]
         tree = toward_parents(tree, PRIOR_ROWS)
+    elif trees := _forest_size(data, len(rows)):
+        tree = distilled(_only(data, rows), rules, trees, learning)
+    else:
+        tree = toward_parents(_pruned_on_hold_out(data, rows, rules, learning), PRIOR_ROWS)
     tree = limit_leaves(tree, plan.max_leaves)
     if plan.prune:
         tree = without_idle_splits(tree)
@@ -67,8 +63,8 @@ def _forest_size(data: Dataset, rows: int) -> int:
     # Parting categories costs more the more there are, and more again with over two classes.
     orders = min(data.classes, 8) if data.classes > 2 else 1
     slowness = 1 + (data.categories - 3).clip(0, 30).sum() * orders / (20 * width)
-    # By the whole table, so that its folds are learned in the same way as it is.
-    if len(data) * width * slowness > MOST_CELLS or len(data) * data.classes > MOST_ANSWERS:
+    # The limits go by the whole table, so that its folds are learned in the same way as it is.
+    if len(data) * width * slowness > MOST_CELLS or len(data) * data.classes > MOST_ROWS_BY_CLASSES:
         return 0
     trees = USUAL_TREES * (USUAL_CELLS / (rows * width)) ** (1 / 3) / slowness
     return int(np.clip(round(trees), FEWEST_TREES, MOST_TREES))
@@ -80,10 +76,12 @@ def _only(data: Dataset, rows: Ints) -> Dataset:
     return replace(data, values=data.values.take(rows, axis=1), target=data.target[rows])
 
 
-def _pruned_by_hold_out(
-    tree: Tree, data: Dataset, rows: Ints, rules: Rules, progress: Progress
-) -> Tree:
+def _pruned_on_hold_out(data: Dataset, rows: Ints, rules: Rules, progress: Progress) -> Tree:
+    rules = replace(rules, score=stopping_at_noise(data, rules.score, SMALL_NODE_SHARE * len(rows)))
+    tree = grow(data, rules, root_of(data, rows), progress=progress.part(0.5))[0]
+    if len(tree) == 1:
+        return tree
     worth = prices(tree)
-    losses = validated_losses(data, rows, rules, np.unique(worth), 1, progress)
-    whole = tree.mass[0] * (1.0 if data.classes else tree.impurity[0]) / FOLDS
-    return economical(tree, worth, losses / whole, len(rows))
+    losses = validated_losses(data, rows, rules, np.unique(worth), 1, progress.part(0.5))
+    at_stake = tree.mass[0] / FOLDS * (1.0 if data.classes else tree.impurity[0])
+    return economical(tree, worth, losses / at_stake, len(rows))
