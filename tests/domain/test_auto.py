@@ -1,0 +1,199 @@
+"""What `auto` promises, on generated tables."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+
+from app.domain import grower, threads
+from app.domain.algorithms import auto, cart
+from app.domain.algorithms.plan import Plan
+from app.domain.dataset import Dataset
+from app.domain.errors import CancelledError
+from app.domain.kernels.layout import CATEGORY_SET
+from app.domain.progress import Progress
+from app.domain.routing import node_probabilities, predict, route
+from app.domain.tree import GAIN, Tree
+
+TASKS = pytest.mark.parametrize("classes", [0, 2, 5])
+
+
+@pytest.fixture(params=["taught", "held out"])
+def either_method(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
+    if request.param == "held out":
+        monkeypatch.setattr(auto, "MOST_CELLS", 0)
+
+
+@pytest.fixture
+def restored_threads() -> Iterator[None]:
+    yield
+    threads.use_threads(threads.available_cores())
+
+
+def table(classes: int, rows: int = 500, signal: float = 1.0, seed: int = 0) -> Dataset:
+    """Three number columns and three of categories, with blanks. Two of each carry signal."""
+    random = np.random.default_rng(seed)
+    categories = np.array([0, 0, 0, 2, 6, 40])
+    values = np.array(
+        [random.integers(n, size=rows) if n else random.normal(size=rows) for n in categories]
+    )
+    target = signal * (values[0] + values[1] * values[3] + values[4] % 3)
+    target += random.normal(0, 0.5, rows)
+    if classes:
+        target = np.floor(target.argsort().argsort() * classes / rows)
+    values[random.random(values.shape) < 0.05] = np.nan
+    return Dataset(values, categories, target, classes)
+
+
+def plan_for(data: Dataset) -> Plan:
+    return Plan(np.ones(data.classes), prune=True)
+
+
+def learn(data: Dataset, rows: np.ndarray | None = None, **options: object) -> Tree:
+    rows = np.arange(len(data)) if rows is None else rows
+    return auto.learn(data, rows, replace(plan_for(data), **options), Progress())
+
+
+def assert_same(first: Tree, second: Tree) -> None:
+    for field in fields(Tree):
+        np.testing.assert_array_equal(getattr(first, field.name), getattr(second, field.name))
+
+
+@TASKS
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usefixtures("either_method")
+def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
+    data = table(classes, seed=seed)
+    tree = learn(data)
+    leaves, marks = route(tree, data.values)
+    assert tree.leaves > 1
+    assert marks.max() <= 1
+    np.testing.assert_array_equal(
+        tree.rows, tree.subtree_sums(np.bincount(leaves, minlength=len(tree)))
+    )
+    assert tree.rows.min() >= 1
+    listed = tree.first_child[tree.kind == CATEGORY_SET]
+    assert (tree.rows[listed] <= tree.rows[listed + 1]).all()
+    assert len(tree.working) == min(200, tree.leaves - 1)
+    tested = tree.column[tree.splits][:200]
+    assert (tree.working[np.arange(len(tested)), tested, GAIN] >= 0).all()
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("prune", [True, False])
+@pytest.mark.usefixtures("either_method")
+def test_probabilities_are_smoothed_and_agree_with_the_answer(classes: int, prune: bool) -> None:
+    tree = learn(table(classes), prune=prune)
+    probabilities = node_probabilities(tree, np.arange(len(tree)))
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    np.testing.assert_array_equal(probabilities.argmax(axis=1), tree.value)
+    assert probabilities.max() < 1
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.usefixtures("either_method")
+def test_every_split_leads_to_different_classes(classes: int) -> None:
+    tree = learn(table(classes), max_leaves=12)
+    below = [tree.subtree_sums(~tree.splits & (tree.value == c)) > 0 for c in range(classes)]
+    assert (np.sum(below, axis=0)[tree.splits] > 1).all()
+
+
+@TASKS
+def test_it_beats_cart_on_new_rows(classes: int) -> None:
+    losses = np.zeros(2)
+    for seed in range(4):
+        data, rows = table(classes, rows=3000, seed=seed), np.arange(400)
+        trees = learn(data, rows), cart.learn(data, rows, plan_for(data), Progress())
+        misses = np.array([predict(tree, data.values).values - data.target for tree in trees])
+        losses += (misses != 0 if classes else misses**2)[:, 400:].mean(axis=1)
+    assert losses[0] < losses[1]
+
+
+@TASKS
+def test_noise_gives_one_leaf_or_nearly(classes: int) -> None:
+    leaves = [learn(table(classes, signal=0, seed=seed)).leaves for seed in range(5)]
+    assert np.median(leaves) <= 2
+    assert max(leaves) <= 6
+
+
+def test_an_exact_rule_is_found_exactly() -> None:
+    values = np.random.default_rng(0).integers(2, size=(6, 400)).astype(np.float64)
+    data = Dataset(values, np.full(6, 2), values[0] * values[1], 2)
+    tree = learn(data)
+    assert tree.leaves == 3
+    np.testing.assert_array_equal(predict(tree, values).values, data.target)
+
+
+@TASKS
+@pytest.mark.usefixtures("either_method")
+def test_other_rows_are_not_looked_at(classes: int) -> None:
+    data, rows = table(classes), np.arange(0, 500, 2)
+    values, target = data.values.copy(), data.target.copy()
+    values[:, 1::2], target[1::2] = 1.0, 0.0
+    assert_same(learn(data, rows), learn(replace(data, values=values, target=target), rows))
+
+
+@TASKS
+@pytest.mark.usefixtures("either_method", "restored_threads")
+def test_threads_do_not_change_the_tree(classes: int, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(grower, "BATCH_CELLS", 0)
+    monkeypatch.setattr(threads, "SMALL_WORK", 0)
+    threads.use_threads(1)
+    alone = learn(table(classes))
+    threads.use_threads(3)
+    assert_same(alone, learn(table(classes)))
+
+
+@TASKS
+@pytest.mark.parametrize("prune", [True, False])
+@pytest.mark.usefixtures("either_method")
+def test_size_limits_hold(classes: int, prune: bool) -> None:
+    data = table(classes)
+    assert learn(data, prune=prune, max_depth=2).depths.max() == 2
+    assert 1 < learn(data, prune=prune, max_leaves=4).leaves <= 4
+    assert learn(data, prune=prune, max_leaves=1).leaves == 1
+    tree = learn(data, prune=prune, min_leaf=40)
+    assert tree.leaves > 1
+    assert tree.rows.min() >= 40
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_unpruned_tree_fits_its_rows(classes: int) -> None:
+    tree = learn(table(classes), prune=False)
+    assert tree.impurity[~tree.splits].max() == 0
+
+
+@pytest.mark.usefixtures("either_method")
+def test_class_weights_favour_the_rare_class() -> None:
+    data = table(10, rows=1500)
+    data = replace(data, target=(data.target == 7) * 1.0, classes=2)
+    found = [
+        predict(learn(data, class_weights=weights), data.values).values[data.target == 1].mean()
+        for weights in (np.ones(2), np.array([5 / 9, 5]))
+    ]
+    assert found[1] > found[0] + 0.2
+
+
+@TASKS
+@pytest.mark.usefixtures("either_method")
+def test_tables_with_nothing_to_learn_give_one_leaf(classes: int) -> None:
+    data = table(classes, rows=30)
+    for changed in (
+        replace(data, target=np.ones(30)),
+        replace(data, values=np.empty((0, 30)), categories=np.empty(0, np.int64)),
+        replace(data, values=np.full((6, 30), np.nan)),
+        replace(data, values=np.zeros((6, 30))),
+    ):
+        tree = learn(changed, np.arange(24))
+        assert (len(tree), tree.rows[0]) == (1, 24)
+
+
+def test_progress_finishes_and_can_cancel() -> None:
+    data, progress = table(2), Progress()
+    auto.learn(data, np.arange(500), plan_for(data), progress)
+    assert progress.done == pytest.approx(1)
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(CancelledError):
+        auto.learn(data, np.arange(500), plan_for(data), progress)
