@@ -11,9 +11,11 @@ from app.domain.algorithms import auto, cart
 from app.domain.algorithms.plan import Plan
 from app.domain.dataset import Dataset
 from app.domain.errors import CancelledError
-from app.domain.kernels.layout import CATEGORY_SET
+from app.domain.kernels.layout import CATEGORY_SET, ENTROPY
 from app.domain.progress import Progress
 from app.domain.routing import node_probabilities, predict, route
+from app.domain.rules import Rules
+from app.domain.settling import settled
 from app.domain.tree import GAIN, Tree
 
 TASKS = pytest.mark.parametrize("classes", [0, 2, 5])
@@ -181,6 +183,7 @@ def test_tables_with_nothing_to_learn_give_one_leaf(classes: int) -> None:
     data = table(classes, rows=30)
     for changed in (
         replace(data, target=np.ones(30)),
+        replace(data, target=data.target * (0 if classes else 1e-200)),
         replace(data, values=np.empty((0, 30)), categories=np.empty(0, np.int64)),
         replace(data, values=np.full((6, 30), np.nan)),
         replace(data, values=np.zeros((6, 30))),
@@ -197,3 +200,17 @@ def test_progress_finishes_and_can_cancel() -> None:
     progress.cancel()
     with pytest.raises(CancelledError):
         auto.learn(data, np.arange(500), plan_for(data), progress)
+
+
+def test_a_set_that_holds_most_real_rows_is_turned_round() -> None:
+    def of_codes(codes: list[int]) -> Dataset:
+        values = np.array([codes], np.float64)
+        return Dataset(values, np.array([4]), (values[0] == 0) * 1.0, 2)
+
+    made_up, real = of_codes([0, 1, 1, 2, 2]), of_codes([0, 0, 0, 1])
+    rules = Rules(ENTROPY, np.ones(2))
+    draft = grower.grow(made_up, rules)[0]
+    tree = settled(draft, made_up.values, real, rules)
+    assert (draft.categories.tolist(), tree.categories.tolist()) == ([0], [1, 2])
+    assert tree.rows.tolist() == [4, 1, 3]
+    assert predict(tree, np.array([[0.0, 1, 2, 3]])).values.tolist() == [1, 0, 0, 1]

@@ -39,7 +39,8 @@ def learn(data: Dataset, rows: Ints, plan: Plan, progress: Progress) -> Tree:
         max_depth=plan.deepest,
     )
     target, learning = data.target[rows], progress.part(0.9)
-    if not plan.prune or len(data.values) == 0 or target.min() == target.max():
+    varies = target.min() < target.max() and target.var() > 0  # tiny squares round to zero
+    if not (plan.prune and varies and len(data.values)):
         tree = grow(data, rules, root_of(data, rows), progress=learning)[0]
         tree = toward_parents(tree, PRIOR_ROWS)
     elif trees := _forest_size(data, len(rows)):
