@@ -25,7 +25,7 @@ from app.domain.tree import Tree
 TREES_PER_COPY = 6  # for this many trees, as many rows are made up as there are real ones
 PRIOR_ROWS = 16.0  # what the forest's answer at a node counts for, beside the node's real rows
 # What each leaf adds to the error, in rows' worth of the forest's own error.
-CLASS_LEAF_NOISE, NUMBER_LEAF_NOISE = 0.15, 0.7
+CLASS_LEAF_NOISE, NUMBER_LEAF_NOISE = 0.15, 1.5
 
 
 def distilled(data: Dataset, rules: Rules, trees: int, progress: Progress) -> Tree:

@@ -15,7 +15,8 @@ from app.domain.tree import Tree
 FEWEST_ROWS = 30  # with fewer there is too little to validate on
 HELD_OUT_ROWS = 20_000  # folds are used until this many rows have been held out
 FOLDS = 10
-SIZE_COST = 0.01  # the fall in the root of the error that pays for e times the leaves
+ERROR_POWER = 0.75
+SIZE_COST = 0.007  # the fall in that power of the error that pays for e times the leaves
 SMALL_TABLE = 1000  # with more rows than this, smaller falls are real, and pay
 
 
@@ -82,11 +83,11 @@ def economical(tree: Tree, worth: Floats, errors: Floats, rows: int) -> Tree:
     """The subtree that best trades error against size.
 
     `errors` has an entry for each distinct price in `worth`: the share of the rows that its
-    subtree gets wrong, or of the variance that it leaves. The square root puts that on the scale
-    of its own sampling noise, so a nearly exact tree may grow for a gain that a poor one may not.
+    subtree gets wrong, or of the variance that it leaves. A power below 1 lets a nearly exact
+    tree grow for a gain that would be luck in a poor one.
     """
     steps = np.unique(worth)
     leaves = 1 + saved_at(steps, worth, tree.splits.astype(np.float64))
     size_cost = SIZE_COST * min(1.0, SMALL_TABLE / rows) ** 0.25
-    cost = np.sqrt(errors.clip(0)) + size_cost * np.log(leaves)
+    cost = errors.clip(0) ** ERROR_POWER + size_cost * np.log(leaves)
     return tree.keeping(worth > steps[cost.argmin()])
