@@ -17,7 +17,8 @@ from app.domain.smoothing import own_answers, shrunk
 from app.domain.tree import Tree
 
 SAMPLE_SHARE = 0.75
-PRIOR_ROWS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)  # the strengths of smoothing tried
+# The strengths of smoothing tried. The last leaves only the roots, which suits a target of noise.
+PRIOR_ROWS = (0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0, np.inf)
 LUCK_POWER = 1.5  # the higher, the more often a weaker column wins
 
 

@@ -119,6 +119,10 @@ def test_noise_gives_one_leaf_or_nearly(classes: int) -> None:
     assert max(leaves) <= 6
 
 
+def test_a_long_table_of_noise_gives_one_leaf() -> None:
+    assert learn(table(2, rows=20_000, signal=0)).leaves == 1
+
+
 def test_an_exact_rule_is_found_exactly() -> None:
     values = np.random.default_rng(0).integers(2, size=(6, 400)).astype(np.float64)
     data = Dataset(values, np.full(6, 2), values[0] * values[1], 2)

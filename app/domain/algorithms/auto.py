@@ -23,7 +23,7 @@ from app.domain.tree import Tree
 USUAL_CELLS, USUAL_TREES = 30_000, 30
 FEWEST_TREES, MOST_TREES = 8, 80
 ROW_CELLS = 4  # what a row costs whatever its columns
-MOST_CELLS = 2_700_000  # beyond this, even the fewest trees take too long
+MOST_ROWS, MOST_CELLS = 100_000, 2_700_000  # beyond these, even the fewest trees take too long
 MOST_ROWS_BY_CLASSES = 700_000  # and beyond this, their probabilities take too much memory
 
 SMALL_NODE_SHARE = 0.002
@@ -65,7 +65,8 @@ def _forest_size(data: Dataset, rows: int) -> int:
     orders = min(data.classes, 8) if data.classes > 2 else 1
     slowness = 1 + (data.categories - 3).clip(0, 30).sum() * orders / (20 * width)
     # The limits go by the whole table, so that its folds are learned in the same way as it is.
-    if len(data) * width * slowness > MOST_CELLS or len(data) * data.classes > MOST_ROWS_BY_CLASSES:
+    is_too_slow = len(data) > MOST_ROWS or len(data) * width * slowness > MOST_CELLS
+    if is_too_slow or len(data) * data.classes > MOST_ROWS_BY_CLASSES:
         return 0
     trees = USUAL_TREES * (USUAL_CELLS / (rows * width)) ** (1 / 3) / slowness
     return int(np.clip(round(trees), FEWEST_TREES, MOST_TREES))
