@@ -1,14 +1,13 @@
 """An encoded training table, laid out once for all the trees that are grown on it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from app.domain.arrays import Floats, Ids, Ints, starts_of
 from app.domain.kernels.layout import UNKNOWN, Columns, Frontier
 from app.domain.kernels.sorting import gather_codes, pack_keys, unpack_keys
-from app.domain.threads import in_slices
+from app.domain.threads import in_slices, unlocked_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +20,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.target)
 
-    @cached_property
+    @unlocked_property
     def columns(self) -> Columns:
         numbers = np.flatnonzero(self.categories == 0)
         categorical = np.flatnonzero(self.categories)
@@ -34,7 +33,7 @@ class Dataset:
         in_slices(lambda start, stop: gather_codes(columns, start, stop), len(self), codes.size)
         return columns
 
-    @cached_property
+    @unlocked_property
     def root(self) -> Frontier:
         """One node that holds every row. Each number column is sorted here and never again."""
         size, numbers = len(self), self.columns.numbers

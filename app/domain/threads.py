@@ -6,13 +6,16 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Below this many cells, handing work to another thread costs more than it saves.
 SMALL_WORK = 200_000
+# On a core that predictions would fill, heavy work still gets about a quarter of the time.
+BACKGROUND_NICENESS = 5
 
 _thread = threading.local()
 
@@ -24,7 +27,9 @@ def available_cores() -> int:
 def give_way() -> None:
     """Let predictions take the core from this thread. Only Linux has priorities per thread."""
     if sys.platform == "linux":
-        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+        thread = threading.get_native_id()
+        niceness = max(os.getpriority(os.PRIO_PROCESS, thread), BACKGROUND_NICENESS)
+        os.setpriority(os.PRIO_PROCESS, thread, niceness)
 
 
 def _join_pool() -> None:
@@ -39,6 +44,18 @@ _pool = ThreadPoolExecutor(_size, "fit", _join_pool)
 def use_threads(count: int) -> None:
     global _size, _pool
     _size, _pool = count, ThreadPoolExecutor(count, "fit", _join_pool)
+
+
+class unlocked_property(cached_property[Result]):  # noqa: N801 - named as its base is
+    """A cached property that may wait for the pool.
+
+    On Python 3.11 the usual one locks all instances at once, and the pool may be waiting for that.
+    """
+
+    def __get__(self, instance: Any, owner: type[Any] | None = None) -> Any:
+        if instance is None:
+            return self
+        return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
 def _alone() -> bool:

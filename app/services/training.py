@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.domain.algorithms import c45, cart, id3
+from app.domain.algorithms import auto, c45, cart, id3
 from app.domain.algorithms.plan import Algorithm, Plan
 from app.domain.arrays import Floats
 from app.domain.errors import InvalidInputError, quote, quote_all
@@ -21,7 +21,7 @@ from app.tables.reading import read_table
 from app.tables.writing import as_records
 
 ALGORITHMS: dict[str, Algorithm] = {
-    "auto": cart.learn,
+    "auto": auto.learn,
     "id3": id3.learn,
     "c45": c45.learn,
     "cart": cart.learn,

@@ -18,7 +18,7 @@ from app.tables.options import ReadOptions
 from app.tables.table import Source
 
 _ISO_TIME = re.compile(
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ])[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(Z?)"
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ])[0-9]{2}:[0-9]{2}:[0-5][0-9](?:\.[0-9]+)?(Z?)"
 )
 
 
@@ -61,7 +61,8 @@ def plan_for(name: str, head: pl.Series, source: Source, options: ReadOptions) -
     if texts and not options.missing and (found := _ISO_TIME.fullmatch(min(texts))):
         layout = f"%Y-%m-%d{found[1]}%H:%M:%S%.f{found[2]}"
         times = cell.str.to_datetime(layout, time_unit="ms", strict=False, cache=False)
-        return Plan(_seconds(cell, times), holds_times=True)
+        times = pl.when(cell.str.contains(f"^{_ISO_TIME.pattern}$")).then(times)  # it is lenient
+        return Plan(_seconds(cell, times).alias(head.name), holds_times=True)
     numbers = {text: n for text in texts if (n := read_number(tidy(text))) and n.is_amount}
     if 2 * len(numbers) < len(texts):
         return text_plan(cell, kind)

@@ -8,6 +8,7 @@ import pytest
 
 from app.domain import grower, threads
 from app.domain.algorithms import auto, cart
+from app.domain.algorithms.auto.settling import settled
 from app.domain.algorithms.plan import Plan
 from app.domain.dataset import Dataset
 from app.domain.errors import CancelledError
@@ -15,7 +16,6 @@ from app.domain.kernels.layout import CATEGORY_SET, ENTROPY
 from app.domain.progress import Progress
 from app.domain.routing import node_probabilities, predict, route
 from app.domain.rules import Rules
-from app.domain.settling import settled
 from app.domain.tree import GAIN, Tree
 
 TASKS = pytest.mark.parametrize("classes", [0, 2, 5])

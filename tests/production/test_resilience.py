@@ -10,7 +10,7 @@ import pytest
 
 from tests.production.crashes import crash_repeatedly
 from tests.production.test_jobs import SLOW, once, slow_table, submitted
-from tests.support.models import SUNNY_DAY, TENNIS
+from tests.support.models import SUNNY_DAY, TENNIS, mixed_rows, to_csv
 from tests.support.processes import GAINTREE, Postgres, Process, until
 
 ROW = {"rows": [SUNNY_DAY]}
@@ -118,6 +118,14 @@ def test_past_the_bound_on_fits_is_a_429_and_sigterm_lets_requests_finish(start_
         server.process.send_signal(signal.SIGTERM)
         assert slow.result().status_code == 201
     assert server.process.wait(30) == 0
+
+
+def test_large_and_small_fits_at_once_do_not_wait_on_each_other_for_good(start_server):
+    http = start_server().http
+    tables = [to_csv(mixed_rows(size)) for size in (600, 40_000)] * 3
+    with ThreadPoolExecutor(6) as pool:
+        replies = pool.map(lambda table: http.post("/models", content=table), tables)
+    assert [reply.status_code for reply in replies] == [201] * 6
 
 
 def test_past_the_bound_on_memory_is_a_429_but_work_alone_is_never_refused(start_server):

@@ -66,7 +66,7 @@ function byGainRatio({ winner, rivals, model, margin }) {
 function byWorth({ winner, rivals, margin, show, measure }) {
   const [best] = rivals;
   const rule =
-    "Auto also weighs the cost of each test and looks ahead at the subtree that would follow";
+    "Auto discounts what a column gains by chance, and on most tables learns from a forest's answers";
   if (best.gain > winner.gain + margin) {
     return (
       `${winner.feature} wins though ${best.feature} has a greater ${measure}: ` +

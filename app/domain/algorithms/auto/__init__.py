@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.domain.algorithms.auto.chance import by_net_gain, stopping_at_noise
+from app.domain.algorithms.auto.distilling import distilled
+from app.domain.algorithms.auto.smoothing import toward_parents
 from app.domain.algorithms.plan import Plan, root_of
 from app.domain.arrays import Ints
 from app.domain.dataset import Dataset
-from app.domain.distilling import distilled
 from app.domain.grower import grow
 from app.domain.guide import Guide
 from app.domain.kernels.layout import ENTROPY, SQUARED_ERROR
 from app.domain.progress import Progress
 from app.domain.pruning import limit_leaves, prices, without_idle_splits
 from app.domain.rules import Rules
-from app.domain.scoring import by_net_gain, stopping_at_noise
 from app.domain.selection import FOLDS, economical, validated_losses
-from app.domain.smoothing import toward_parents
 from app.domain.tree import Tree
 
 # A table of this many cells gets this many trees in its forest, and a larger one fewer.

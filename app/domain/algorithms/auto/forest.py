@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.domain.algorithms.auto.chance import by_net_gain
+from app.domain.algorithms.auto.smoothing import own_answers, shrunk
 from app.domain.arrays import Floats, Ints, owners, starts_of
 from app.domain.dataset import Dataset
 from app.domain.frontiers import samples
@@ -12,8 +14,6 @@ from app.domain.kernels.layout import ENTROPY, SQUARED_ERROR, Candidates, Summar
 from app.domain.progress import Progress
 from app.domain.routing import route
 from app.domain.rules import Rules, Scorer
-from app.domain.scoring import by_net_gain
-from app.domain.smoothing import own_answers, shrunk
 from app.domain.tree import Tree
 
 SAMPLE_SHARE = 0.75

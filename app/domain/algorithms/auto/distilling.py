@@ -8,18 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.domain.algorithms.auto.chance import by_net_gain
+from app.domain.algorithms.auto.forest import Forest, grow_forest
+from app.domain.algorithms.auto.settling import node_sums, settled
+from app.domain.algorithms.auto.smoothing import toward_priors
+from app.domain.algorithms.auto.synthesis import with_made_up_rows
 from app.domain.arrays import Floats
 from app.domain.dataset import Dataset
-from app.domain.forest import Forest, grow_forest
 from app.domain.grower import grow
 from app.domain.progress import Progress
 from app.domain.pruning import prices
 from app.domain.rules import Rules
-from app.domain.scoring import by_net_gain
 from app.domain.selection import economical, saved_at
-from app.domain.settling import node_sums, settled
-from app.domain.smoothing import toward_priors
-from app.domain.synthesis import with_made_up_rows
 from app.domain.tree import Tree
 
 TREES_PER_COPY = 6  # for this many trees, as many rows are made up as there are real ones
