@@ -1,16 +1,14 @@
 """The one description of a tree's conditions, for explanations and every export."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+import math
+from typing import NamedTuple
 
 from app.domain.features import Feature
 from app.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
 from app.domain.model import Json, Model
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """The branch that leads to a node."""
 
     feature: Feature
@@ -57,42 +55,45 @@ def condition_of(model: Model, node: int) -> Condition:
     return Condition(feature, ("is known", "is unknown")[branch], 0.0, (), unknown)
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     """All that a path asks of one column."""
 
     feature: Feature
-    above: float = -np.inf
-    up_to: float = np.inf
+    above: float = -math.inf
+    up_to: float = math.inf
     allowed: tuple[str, ...] | None = None
     excluded: tuple[str, ...] = ()
     takes_known: bool = True
     takes_unknown: bool = True
 
     def narrowed(self, condition: Condition) -> "Limits":
-        limits = replace(self, takes_unknown=self.takes_unknown and condition.unknown == 1)
+        feature, above, up_to, allowed, excluded, takes_known, takes_unknown = self
         match condition.op:
             case "<=":
-                return replace(limits, up_to=min(self.up_to, condition.threshold))
+                up_to = min(up_to, condition.threshold)
             case ">":
-                return replace(limits, above=max(self.above, condition.threshold))
+                above = max(above, condition.threshold)
+            case "=" | "in" if allowed is None and not excluded:
+                allowed = condition.labels
             case "=" | "in":
-                return replace(limits, allowed=condition.labels)
-            case "not in" if self.allowed is not None:
+                open_to = set(condition.labels if allowed is None else allowed) - set(excluded)
+                allowed = tuple(label for label in condition.labels if label in open_to)
+            case "not in" if allowed is not None:
                 gone = set(condition.labels)
-                return replace(limits, allowed=tuple(x for x in self.allowed if x not in gone))
+                allowed = tuple(label for label in allowed if label not in gone)
             case "not in":
-                return replace(limits, excluded=self.excluded + condition.labels)
+                excluded += condition.labels
             case "is unknown":
-                return replace(limits, takes_known=False)
-        return limits
+                takes_known = False
+        takes_unknown = takes_unknown and condition.unknown == 1
+        return Limits(feature, above, up_to, allowed, excluded, takes_known, takes_unknown)
 
     def among_seen(self) -> "Limits":
         """For a value that training saw, "not female" may be said more plainly as "male"."""
         categories, gone = self.feature.categories, set(self.excluded)
         if self.allowed is not None or not 0 < len(categories) <= 2 * len(gone):
             return self
-        return replace(self, allowed=tuple(label for label in categories if label not in gone))
+        return self._replace(allowed=tuple(label for label in categories if label not in gone))
 
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
         name, show = self.feature.name, self.feature.show
@@ -102,11 +103,11 @@ class Limits:
             text = f"{name} {_labels('=', 'in', self.allowed, most_labels)}"
         elif self.excluded:
             text = f"{name} {_labels('!=', 'not in', self.excluded, most_labels)}"
-        elif self.above > -np.inf and self.up_to < np.inf:
+        elif self.above > -math.inf and self.up_to < math.inf:
             text = f"{show(self.above)} < {name} <= {show(self.up_to)}"
-        elif self.up_to < np.inf:
+        elif self.up_to < math.inf:
             text = f"{name} <= {show(self.up_to)}"
-        elif self.above > -np.inf:
+        elif self.above > -math.inf:
             text = f"{name} > {show(self.above)}"
         else:
             return f"{name} is known"

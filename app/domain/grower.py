@@ -23,11 +23,11 @@ from app.domain.kernels.layout import ENTROPY, WEIGHT_TOLERANCE, Candidates, Fro
 from app.domain.progress import Progress
 from app.domain.rules import NO_COLUMN, Rules
 from app.domain.splitting import Splitter
-from app.domain.threads import in_parallel
+from app.domain.threads import thread_count, work_through
 from app.domain.tree import CUT, GAIN, GAIN_RATIO, Tree
 
 WORKING_SPLITS = 200
-BATCH_CELLS = 3_000_000
+BATCH_CELLS = 1_500_000
 # Blanks may multiply the work of a tree by this much, or take it to this many steps of a cell.
 MOST_SPREAD, MOST_STEPS = 40, 4e9
 
@@ -73,7 +73,8 @@ def grow(
     """Grow a tree from each root; by default one, from all the rows.
 
     With a `guide` the one tree takes the guide's tests, and only its figures come from these rows.
-    With `explain` the one tree keeps the working of its first splits.
+    With `explain` the one tree keeps the working of its first splits. Roots that are not the
+    table's own are used up.
     """
     roots = roots or data.root
     growth = _Growth(data, rules, guide, explain, progress or Progress(), len(roots.starts) - 1)
@@ -107,16 +108,13 @@ class _Growth:
         small: list[_Batch] = []
         while large:
             for batch in self.step(large.pop()):
-                is_large = len(batch.frontier.rows) > 2 * self.batch_size
+                is_large = len(batch.frontier.rows) > max(
+                    2 * self.batch_size, size / (2 * thread_count())
+                )
                 (large if is_large else small).append(batch)
             if not large or sum(len(batch.frontier.rows) for batch in small) > 2 * size:
-                # Each stack is the only hold on its batch, whose memory goes once it is split.
-                in_parallel(self.finish, [[small.pop()] for _ in range(len(small))])
+                work_through(self.step, small)
         self.progress.finish()
-
-    def finish(self, pending: list[_Batch]) -> None:
-        while pending:
-            pending += self.step(pending.pop())
 
     def step(self, batch: _Batch) -> list[_Batch]:
         """Describe a batch's nodes, split those that should be, and return their children."""
@@ -134,7 +132,7 @@ class _Growth:
         first_child = self.record(batch, splitter, splits)
         if len(splits.nodes) == 0:
             return []
-        children, shares = divide(self.data, frontier, splits, spent=batch.depth > 0)
+        children, shares = divide(self.data, frontier, splits, spent=frontier is not self.data.root)
         return [
             _Batch(
                 part_of(children, first, last),

@@ -1,6 +1,8 @@
 """Encoding rows that arrive as Python values. They never go through a data frame: that would cost
 a single row a hundred times as much."""
 
+import math
+import struct
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -28,6 +30,7 @@ class _Codes(dict[Any, float]):
 
     def __init__(self, feature: Feature) -> None:
         self.feature = feature
+        self[None] = math.nan
 
     def __missing__(self, cell: object) -> float:
         feature = self.feature
@@ -59,25 +62,38 @@ class RowEncoder:
 
         `first` is the number that messages give the first of them.
         """
-        cells = self._pick(rows, columns, first)
-        values = np.zeros((len(self.model.features), len(rows)))
+        return self.encode_cells(self._pick(rows, columns, first), first)
+
+    def encode_cells(
+        self, cells: list[tuple[Any, ...]], first: int = 1, are_typed: bool = False
+    ) -> Encoded:
+        """Rows of just the required cells. If they `are_typed`, numbers need no check."""
+        values = np.zeros((len(self.model.features), len(cells)))
         try:
             if len(cells) == 1:
                 values[self._required, 0] = [
                     cell if is_plain and type(cell) in _PLAIN_NUMBERS else codes[cell]
-                    for cell, codes, is_plain in zip(
-                        cells[0], self._codes, self._is_plain, strict=False
-                    )
+                    for cell, codes, is_plain in zip(cells[0], self._codes, self._is_plain)  # noqa: B905 - a keyword is slow
                 ]
-            else:
-                for place, column in enumerate(zip(*cells, strict=True)):
-                    if not (self._is_plain[place] and set(map(type, column)) <= _PLAIN_NUMBERS):
-                        column = tuple(map(self._codes[place].__getitem__, column))
-                    values[self._required[place]] = column
+            elif cells:
+                self._fill(values, cells, are_typed)
         except (CellError, TypeError):
             self._refuse(cells, first)
             raise
         return Encoded(values, lambda row, column: cells[row][self._places[column]])
+
+    def _fill(self, values: Floats, cells: list[tuple[Any, ...]], are_typed: bool) -> None:
+        floats = struct.Struct(f"{len(cells)}d")  # fills an array quicker than NumPy does
+        columns = zip(
+            self.model.required, zip(*cells, strict=True), self._codes, self._is_plain, strict=True
+        )
+        for feature, column, codes, is_plain in columns:
+            if not (is_plain and (are_typed or set(map(type, column)) <= _PLAIN_NUMBERS)):
+                column = itemgetter(*column)(codes)
+            try:
+                floats.pack_into(values[feature].data, 0, *column)
+            except struct.error:  # it has a None, which NumPy makes NaN
+                values[feature] = column
 
     def check_columns(self, rows: Sequence[Any], columns: Sequence[str] | None) -> None:
         """Refuse rows that lack a column which the tree tests."""

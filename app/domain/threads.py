@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,6 +41,10 @@ _size = available_cores()
 _pool = ThreadPoolExecutor(_size, "fit", _join_pool)
 
 
+def thread_count() -> int:
+    return _size
+
+
 def use_threads(count: int) -> None:
     global _size, _pool
     _size, _pool = count, ThreadPoolExecutor(count, "fit", _join_pool)
@@ -52,10 +56,12 @@ class unlocked_property(cached_property[Result]):  # noqa: N801 - named as its b
     On Python 3.11 the usual one locks all instances at once, and the pool may be waiting for that.
     """
 
-    def __get__(self, instance: Any, owner: type[Any] | None = None) -> Any:
-        if instance is None:
-            return self
-        return instance.__dict__.setdefault(self.attrname, self.func(instance))
+    if not TYPE_CHECKING:  # keeps the types of its base
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
 def _alone() -> bool:
@@ -69,6 +75,31 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     futures = [_pool.submit(work, item) for item in items]
     wait(futures)
     return [future.result() for future in futures]
+
+
+def work_through(step: Callable[[Item], list[Item]], pending: list[Item]) -> None:
+    """Empty a stack on all threads. Each step may add more, which any thread may take."""
+    changed, working, failed = threading.Condition(), 0, False
+
+    def work(_thread_number: int) -> None:
+        nonlocal working, failed
+        while True:
+            with changed:
+                changed.wait_for(lambda: pending or not working or failed)
+                if failed or not pending:
+                    return
+                item, working = pending.pop(), working + 1
+            more = None
+            try:
+                more = step(item)
+            finally:
+                with changed:
+                    pending.extend(more or ())
+                    working, failed = working - 1, failed or more is None
+                    if len(pending) > 1 or not (pending or working) or failed:
+                        changed.notify_all()
+
+    in_parallel(work, range(_size if len(pending) > 1 else 1))
 
 
 def in_slices(work: Callable[[int, int], object], count: int, cells: int) -> None:

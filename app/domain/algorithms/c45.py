@@ -77,19 +77,29 @@ def grow_and_prune(
     after_growth: Callable[[Tree], Tree] | None = None,
 ) -> Tree:
     """Grow with fractional weights, and prune by estimated errors if the plan asks."""
-    root = root_of(data, rows)
 
     def recount(guide: Guide, explain: bool) -> Tree:
-        return grow(data, rules, root, guide=guide, explain=explain, progress=progress.part(0.1))[0]
+        return grow(
+            data,
+            rules,
+            root_of(data, rows),
+            guide=guide,
+            explain=explain,
+            progress=progress.part(0.1),
+        )[0]
 
     is_final = not (plan.prune or after_growth)
-    grown = grow(data, rules, root, explain=plan.explain and is_final, progress=progress.part(0.7))[
-        0
-    ]
+    grown = grow(
+        data,
+        rules,
+        root_of(data, rows),
+        explain=plan.explain and is_final,
+        progress=progress.part(0.7),
+    )[0]
     tree = after_growth(grown) if after_growth else grown
     if plan.prune:
         tree = tree.keeping(useful_splits(tree))
-        tree = recount(_pruned(data, root, tree), plan.explain)
+        tree = recount(_pruned(data, root_of(data, rows), tree), plan.explain)
     tree = limit_leaves(tree, plan.max_leaves)
     if plan.explain and len(tree) > 1 and len(tree.working) == 0:
         tree = recount(Guide.of(tree), explain=True)

@@ -23,10 +23,13 @@ def learn(data: Dataset, rows: Ints, plan: Plan, progress: Progress) -> Tree:
         tie=1e-10,
         max_depth=plan.deepest,
     )
-    root = root_of(data, rows)
     explain = plan.explain and not plan.prune
     tree = grow(
-        data, rules, root, explain=explain, progress=progress.part(0.45 if plan.prune else 1)
+        data,
+        rules,
+        root_of(data, rows),
+        explain=explain,
+        progress=progress.part(0.45 if plan.prune else 1),
     )[0]
     if plan.prune and len(rows) >= FEWEST_ROWS and len(tree) > 1:
         worth = prices(tree)
@@ -37,7 +40,12 @@ def learn(data: Dataset, rows: Ints, plan: Plan, progress: Progress) -> Tree:
         tree = tree.keeping(useful_splits(tree, tolerance=1e-9))
     if plan.explain and len(tree) > 1 and len(tree.working) == 0:
         tree = grow(
-            data, rules, root, guide=Guide.of(tree), explain=True, progress=progress.part(0.15)
+            data,
+            rules,
+            root_of(data, rows),
+            guide=Guide.of(tree),
+            explain=True,
+            progress=progress.part(0.15),
         )[0]
     progress.finish()
     return tree

@@ -36,7 +36,8 @@ Algorithm = Callable[[Dataset, Ints, Plan, Progress], Tree]
 
 def root_of(data: Dataset, rows: Ints) -> Frontier:
     if len(rows) == len(data):
-        return data.root
+        root: Frontier = data.root
+        return root
     kept = np.zeros((1, len(data)), np.bool_)
     kept[0, rows] = True
     return samples(data, kept)

@@ -5,7 +5,7 @@ import math
 from numpy import uint64
 
 from app.domain.arrays import Floats, Ids, Ints
-from app.domain.kernels.compiling import kernel
+from app.domain.kernels.compiling import inner, kernel
 from app.domain.kernels.layout import (
     CATEGORY_SET,
     EACH_CATEGORY,
@@ -129,6 +129,22 @@ def deal_instances(
                 filled[only] += 1
 
 
+@inner
+def _deal_two_ways(entries: Ids, dealt: Ids, left: int, right: int) -> None:
+    """Each entry has its place for an instance. There is no branch for the processor to guess."""
+    owed = 0  # a bit for each side that has yet to learn of a new value
+    for i in range(len(entries)):
+        entry = entries[i]
+        side = entry >> 2 & 1
+        owed |= (entry & NEW_VALUE) * 3
+        dealt[uint64(left + (right - left & -side))] = (
+            entry >> 3 << 2 | entry & UNKNOWN | owed >> side & 1
+        )
+        owed &= 2 - side
+        left += 1 - side
+        right += side
+
+
 @kernel
 def deal_lists(
     frontier: Frontier,
@@ -151,29 +167,24 @@ def deal_lists(
         starts = children.starts[deal.child_starts[index] : deal.child_starts[index + 1] + 1]
         count = len(starts) - 1
         for slot in range(first_slot, last_slot):
-            entries, source = spare[: len(branches)], frontier.lists[slot][start:]
-            for i in range(len(entries)):
-                entries[i] = source[i]
+            source, entries = frontier.lists[slot][start:], spare[: len(branches)]
             dealt = children.lists[slot][children.offset :]
             if count == 2 and starts[2] - starts[0] == len(entries):
-                # The usual case, with no branch for the processor to guess.
-                left, right, owed = starts[0], starts[1], 0
+                # The usual case. Looking up all the places first lets those reads overlap.
                 for i in range(len(entries)):
-                    entry = entries[i]
-                    place = places[entry >> 2]
-                    side = place & 1
-                    owed |= (entry & NEW_VALUE) * 3  # a bit for each side that has yet to see it
-                    at = uint64(left + (right - left & -side))
-                    dealt[at] = (place - side) << 1 | entry & UNKNOWN | owed >> side & 1
-                    owed &= 2 - side
-                    left += 1 - side
-                    right += side
+                    entries[i] = places[source[i] >> 2] << 2 | source[i] & 3
+                _deal_two_ways(entries, dealt, starts[0], starts[1])
                 continue
+            for i in range(len(entries)):
+                entries[i] = source[i]
             value = 0
             for child in range(count):
                 cursors[child], last_values[child] = starts[child], 0
             for i in range(len(entries)):
                 entry = entries[i]
+                ahead = entries[min(i + AHEAD, len(entries) - 1)] >> 2
+                prefetch(branches, ahead)
+                prefetch(places, ahead)
                 value += entry & NEW_VALUE
                 branch, place = branches[entry >> 2], places[entry >> 2]
                 if branch >= 0:
