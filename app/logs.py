@@ -4,6 +4,7 @@ It holds no key, password or cell. So it leaves out query strings, and the text 
 which often quotes the data.
 """
 
+import asyncio
 import logging
 import sys
 import traceback
@@ -45,16 +46,30 @@ def configure() -> None:
     logging.getLogger("uvicorn").setLevel(logging.INFO)
 
 
-def log_request(request_id: str, method: str, path: str, status: int, seconds: float) -> None:
-    """Written directly, since `logging` would cost as much as a prediction does."""
-    entry = {
-        "time": datetime.now(UTC),
-        "level": "info",
-        "message": "request",
-        "request_id": request_id,
-        "method": method,
-        "path": path[:200],
-        "status": status,
-        "ms": round(seconds * 1000, 2),
-    }
-    sys.stderr.write(orjson.dumps(entry, option=_OPTIONS).decode())
+class RequestLog:
+    """Lines are written directly, and together once the event loop has served those who wait.
+
+    Through `logging`, a line would cost more than the prediction that it records.
+    """
+
+    def __init__(self) -> None:
+        self._lines: list[bytes] = []
+
+    def add(self, request_id: str, method: str, path: str, status: int, seconds: float) -> None:
+        if not self._lines:
+            asyncio.get_running_loop().call_soon(self._write)
+        entry = {
+            "time": datetime.now(UTC),
+            "level": "info",
+            "message": "request",
+            "request_id": request_id,
+            "method": method,
+            "path": path[:200],
+            "status": status,
+            "microseconds": int(seconds * 1e6),
+        }
+        self._lines.append(orjson.dumps(entry, option=_OPTIONS))
+
+    def _write(self) -> None:
+        lines, self._lines = self._lines, []
+        sys.stderr.write(b"".join(lines).decode())

@@ -20,6 +20,7 @@ from app.web.page import add_page
 
 # How long a thread that is busy in Python may keep a prediction waiting.
 SWITCH_SECONDS = 0.0005
+COLLECT_AFTER = 20_000  # new objects; a batch of rows makes thousands, and frees them by itself
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -31,6 +32,7 @@ def create_app(settings: Settings) -> FastAPI:
         sys.setswitchinterval(SWITCH_SECONDS)
         with service.running():
             gc.freeze()  # what start-up made lives for good, so collections need not walk it
+            gc.set_threshold(COLLECT_AFTER)
             gc.enable()
             yield
 
@@ -43,6 +45,8 @@ def create_app(settings: Settings) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
+        # Its checks would cost a prediction a sixth more, and its exception logs could hold cells.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
     for resource in (models, predictions, aliases, jobs, inference, operations):
@@ -50,8 +54,10 @@ def create_app(settings: Settings) -> FastAPI:
     add_page(app, EXAMPLES)
     for error in problems.HANDLED:
         app.add_exception_handler(error, problems.handle)
-    app.add_middleware(Gateway, service=service)
     app.openapi = functools.cache(lambda: openapi.describe(app, service))  # type: ignore[method-assign]
+    # Outside the framework's own middleware, which a prediction need not pass through.
+    app.add_exception_handler(Exception, problems.handle_fault)
+    app.middleware_stack = Gateway(app.build_middleware_stack(), service)
     return app
 
 

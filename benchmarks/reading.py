@@ -1,8 +1,10 @@
 """From CSV bytes to encoded columns, 1M rows × 20 columns"""
 
 import io
+from functools import partial
 
 import pandas as pd
+from sklearn.preprocessing import OrdinalEncoder
 
 from app.tables.options import ReadOptions
 from app.tables.preparing import Choices, prepare
@@ -24,17 +26,28 @@ def by_pandas(data):
     return frame
 
 
+def by_scikit_learn(data):
+    frame = pd.read_csv(io.BytesIO(data))
+    words = frame.select_dtypes(exclude="number").columns
+    frame[words] = OrdinalEncoder().fit_transform(frame[words])
+    return frame
+
+
 def run():
-    heading("Columns", "Gaintree", "`pandas.read_csv` and `factorize`", "Ratio")
+    heading("Columns", "Gaintree", "`read_csv`, `factorize`", "`read_csv`, `OrdinalEncoder`")
     for kind, shape in {
         "Numbers": {},
         "Words": {"numbers": 0, "words": 20},
         "Half of each, 5% blank": {"numbers": 10, "words": 10, "blanks": 0.05},
     }.items():
         data = as_csv(table(1_000_000, **shape))
-        (our_time, ours), (their_time, theirs) = (
-            timed(lambda r=r, d=data: r(d), 5) for r in (encoded, by_pandas)
+        our_time, ours = timed(partial(encoded, data), 7)
+        peers = [timed(partial(peer, data), 7) for peer in (by_pandas, by_scikit_learn)]
+        for _, theirs in peers:
+            assert (ours.target == theirs["y"]).all()
+            assert pd.Series(ours.values[0]).equals(theirs.iloc[:, 0].astype(float))
+        row(
+            kind,
+            duration(our_time),
+            *(f"{duration(s)} (**{s / our_time:.1f}×**)" for s, _ in peers),
         )
-        assert (ours.target == theirs["y"]).all()
-        assert pd.Series(ours.values[0]).equals(theirs.iloc[:, 0].astype(float))
-        row(kind, duration(our_time), duration(their_time), f"**{their_time / our_time:.1f}×**")

@@ -18,6 +18,13 @@ C45, AUTO = {"algorithm": "c45", "evaluate": False}, {}
 mixed = functools.partial(table, numbers=10, words=10)
 
 
+def by_first_column(rows):
+    """500 classes that can be learned. In the usual table, noise hides so fine a target."""
+    return mixed(rows).with_columns(
+        y="class" + ((pl.col("x0").rank("ordinal") - 1) * 500 // rows).cast(str)
+    )
+
+
 def json_lines(frame):
     out = io.BytesIO()
     frame.write_ndjson(out)
@@ -33,7 +40,7 @@ TRAINING = [
     ("`auto`, evaluated", 100_000, lambda n: as_csv(mixed(n)), AUTO),
     ("`auto`, regression, evaluated", 1_000, lambda n: as_csv(mixed(n, classes=0)), AUTO),
     ("`auto`, 2,000 columns, evaluated", 1_000, lambda n: as_csv(table(n, 1000, 1000)), AUTO),
-    ("`auto`, 500 classes, evaluated", 10_000, lambda n: as_csv(mixed(n, classes=500)), AUTO),
+    ("`auto`, 500 classes, evaluated", 10_000, lambda n: as_csv(by_first_column(n)), AUTO),
     ("`c45`", 100_000, lambda n: as_csv(mixed(n)), C45),
     ("`c45`, 30% blanks", 10_000, lambda n: as_csv(mixed(n, blanks=0.3)), C45),
     ("Full `cart`, 2,000 columns", 1_000, lambda n: as_csv(table(n, 1000, 1000)), FULL),

@@ -34,7 +34,7 @@ def _timer(method: str, route: str, status: int) -> Any:
 class Gateway:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self.app, self.service = app, service
-        self._logs_requests = service.settings.access_log
+        self._log = logs.RequestLog() if service.settings.access_log else None
         self._id_prefix, self._ids = secrets.token_hex(6).encode(), itertools.count()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -46,7 +46,7 @@ class Gateway:
         request_id = headers.get(b"x-request-id")
         if request_id is None or not _GIVEN_ID.fullmatch(request_id):
             request_id = b"%s-%x" % (self._id_prefix, next(self._ids))
-        marks = [(b"x-request-id", request_id), _NO_SNIFFING]
+        marks = [(b"x-request-id", request_id)]
 
         def send_marked(message: Message) -> Any:
             nonlocal status
@@ -64,6 +64,7 @@ class Gateway:
                 unread = await answer_directly(self.service, scope, headers, receive, send_marked)
             if unread:
                 route = None
+                marks.append(_NO_SNIFFING)
                 await self.app(scope, unread, send_marked)
         except ClientDisconnect:
             status = _CLIENT_LEFT
@@ -72,11 +73,10 @@ class Gateway:
         except Exception:
             log.exception("A request failed.", extra={"request_id": request_id.decode()})
             if not status:
-                detail = f"A fault in the server. Its log has it under {request_id.decode()}."
-                await problems.problem(path, 500, detail)(scope, receive, send_marked)
+                await problems.fault(path)(scope, receive, send_marked)
         seconds = time.perf_counter() - started
         route = route or getattr(scope.get("route"), "path", "other")
         _timer(method if method in _METHODS else "other", route, status).observe(seconds)
-        if self._logs_requests and not (status == 200 and "/health/" in route):
-            logs.log_request(request_id.decode(), method, path, status, seconds)
+        if self._log and not (status == 200 and "/health/" in route):
+            self._log.add(request_id.decode(), method, path, status, seconds)
         return None

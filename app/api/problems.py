@@ -48,11 +48,19 @@ def refusal(path: str, error: Exception) -> Response:
             path, error.status_code, hints.get(error.status_code, error.detail), error.headers
         )
     if isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        place, *names = fault["loc"]
+        first = error.errors()[0]
+        place, *names = first["loc"]
         where = f"{quote('.'.join(map(str, names)))} in the {place}" if names else f"The {place}"
-        return problem(path, 422, f"{where} is not valid: {fault['msg']}.")
+        return problem(path, 422, f"{where} is not valid: {first['msg']}.")
     return problem(path, _STATUSES.get(type(error), 500), str(error))
+
+
+def fault(path: str) -> Response:
+    return problem(path, 500, "A fault in the server. Its log has it under this X-Request-ID.")
+
+
+async def handle_fault(request: Request, _error: Exception) -> Response:
+    return fault(request.scope["path"])
 
 
 async def handle(request: Request, error: Exception) -> Response:

@@ -15,6 +15,7 @@ from app.domain.model import Json, Model
 from app.domain.routing import Answers, node_probabilities, predict, route
 from app.domain.rows import Encoded, RowEncoder
 from app.services import metrics
+from app.tables.formats.typed_rows import TypedRows
 
 _REPLY_BYTES = 4 * 2**20  # at most this much of ready-made answers is kept for a model
 _CELLS_AT_ONCE = 100_000
@@ -43,6 +44,10 @@ class Predictor:
         return (
             2 * model.tree.nbytes + labels + replies + matrix + 1000 * len(model.columns) + 20_000
         )
+
+    @cached_property
+    def typed_rows(self) -> TypedRows:
+        return TypedRows(self.model)
 
     @cached_property
     def _counters(self) -> tuple[Any, Any, Any]:

@@ -28,15 +28,14 @@ _CELLS_AT_ONCE = 100_000
 
 def answer_at_once(predictor: Predictor, body: bytes, limits: Limits) -> bytes | None:
     """The reply to a body of just `rows`, or None if it is another or would take a while."""
-    try:
-        sent = orjson.loads(body)
-    except orjson.JSONDecodeError:
+    cells = predictor.typed_rows.parse(body)
+    rows = _only_rows(body) if cells is None else cells
+    if rows is None or len(rows) * predictor.width > min(
+        _CELLS_AT_ONCE, limits.max_rows, limits.max_cells
+    ):
         return None
-    if type(sent) is not dict or len(sent) != 1 or type(rows := sent.get("rows")) is not list:
-        return None
-    if len(rows) * predictor.width > min(_CELLS_AT_ONCE, limits.max_rows, limits.max_cells):
-        return None
-    encoded = predictor.encoder.encode(_listed(rows))
+    encoder = predictor.encoder
+    encoded = encoder.encode(rows) if cells is None else encoder.encode_cells(cells, 1, True)
     predictions = predictor.quick_predictions(encoded)
     if predictions is None:
         return None
@@ -78,6 +77,15 @@ def evaluate(model: Model, upload: Upload, limits: Limits, claim: Claim) -> Json
     if len(rows) == 0:
         raise InvalidInputError("The table has no rows with a target to compare the answers with.")
     return score(outcomes(model.tree, values, target, rows), classes, "test table")
+
+
+def _only_rows(body: bytes) -> list[Any] | None:
+    try:
+        sent = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        return None
+    is_plain = type(sent) is dict and len(sent) == 1 and type(sent.get("rows")) is list
+    return _listed(sent["rows"]) if is_plain else None
 
 
 def _is_file(sent: Records, upload: Upload) -> bool:

@@ -24,9 +24,9 @@ _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "ja", "si"})
 
 def ordered_feature(meanings: Meanings, forced: bool = False) -> Feature | None:
     """The column as numbers or dates, or None if it holds categories. Conventions come later."""
-    name, counts = meanings.column.name, meanings.column.counts
     if not (forced or meanings.may_hold_numbers or meanings.may_hold_dates):
         return None
+    name, counts = meanings.column.name, meanings.column.counts
     known = ~meanings.is_blank_among_numbers
     if meanings.may_hold_dates:
         is_date = np.array([date is not None for date in meanings.dates], np.bool_) & known
@@ -119,33 +119,30 @@ def settled(feature: Feature, own: Meanings, file: list[Meanings]) -> Feature:
 def categorical_feature(meanings: Meanings) -> tuple[Feature, dict[str, list[str]]]:
     """The column as categories, and the other spellings of those that had several."""
     column, case_sensitive = meanings.column, bool(meanings.options.case_sensitive)
-    spellings: dict[str, Counter[str]] = {}
-    cells = zip(
-        column.spellings, meanings.texts, column.counts.tolist(), meanings.is_blank, strict=True
-    )
-    padded: dict[str, list[str]] = {}
-    for given, text, count, is_blank in cells:
-        if count and not is_blank:
-            key = category_key(text, case_sensitive)
-            spellings.setdefault(key, Counter())[text] += count
-            padded.setdefault(key, []).append(given)
+    codes: dict[str, list[int]] = {}
+    for code in np.flatnonzero(~meanings.is_blank).tolist():
+        codes.setdefault(category_key(meanings.texts[code], case_sensitive), []).append(code)
     labels = {
-        key: key if key in BOOLEANS else min(found, key=lambda text: (-found[text], text))
-        for key, found in spellings.items()
+        key: key if key in BOOLEANS else meanings.texts[found[0]] for key, found in codes.items()
     }
-    merged = {
-        labels[key]: sorted(set(given) - {labels[key]})
-        for key, given in padded.items()
-        if len(given) > 1
-    }
-    collisions = [
-        key for key, found in spellings.items() if len({t.upper() for t in found}) < len(found)
-    ]
+    merged: dict[str, list[str]] = {}
+    collisions: dict[str, list[str]] = {}
+    for key, found in codes.items():
+        if len(found) == 1:
+            continue
+        counts = Counter[str]()
+        for code in found:
+            counts[meanings.texts[code]] += int(column.counts[code])
+        if key not in BOOLEANS:
+            labels[key] = min((-count, text) for text, count in counts.items())[1]
+        merged[labels[key]] = sorted({column.spellings[code] for code in found} - {labels[key]})
+        if len({text.upper() for text in counts}) < len(counts):
+            collisions[key] = sorted(counts)
     are_codes = all(len(key) <= 2 and key not in _SHORT_WORDS for key in collisions)
     if collisions and are_codes and meanings.options.case_sensitive is None:
         raise InvalidInputError(
             f"The column {quote(column.name)} has codes that differ only in case: "
-            f"{quote_all(sorted(spellings[min(collisions)]))}. Set case_sensitive=true if they are "
+            f"{quote_all(collisions[min(collisions)])}. Set case_sensitive=true if they are "
             "different values, or case_sensitive=false if they are one."
         )
     is_boolean = bool(labels) and labels.keys() <= set(BOOLEANS)

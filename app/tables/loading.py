@@ -20,9 +20,14 @@ def load(source: Source, options: ReadOptions) -> Table:
     head = source.frame.head(HEAD_ROWS if len(source.names) < 200 else HEAD_ROWS // 5).collect()
     plans = [plan_for(*pair, source, options) for pair in zip(source.names, head, strict=True)]
     cells = np.empty((len(plans), source.rows))
-    _fill(cells, source.frame.select(plan.pick for plan in plans))
+    by_key = dict(zip(head.columns, plans, strict=True))
+    is_large = cells.size > BATCH_CELLS
+    counts = (is_large and _fill_as_floats(cells, source, by_key)) or _fill(
+        cells, source.frame.select(plan.pick for plan in plans)
+    )
     columns = [
-        _column(*parts) for parts in zip(source.names, head.columns, cells, plans, strict=True)
+        _column(*parts)
+        for parts in zip(source.names, head.columns, cells, plans, counts, strict=True)
     ]
     _read_odd_cells(source, columns)
     return Table(source, cells, columns)
@@ -31,8 +36,8 @@ def load(source: Source, options: ReadOptions) -> Table:
 def as_texts(source: Source, column: Column) -> Column:
     """The column read again, into the same memory, with every cell as a text."""
     plan = text_plan(pl.col(column.key), source.frame.collect_schema()[column.key])
-    _fill(column.values[None], source.frame.select(plan.pick))
-    return _column(column.name, column.key, column.values, plan)
+    (empty,) = _fill(column.values[None], source.frame.select(plan.pick))
+    return _column(column.name, column.key, column.values, plan, empty)
 
 
 def batches(frame: pl.LazyFrame, rows: int, width: int) -> Iterable[pl.DataFrame]:
@@ -44,20 +49,37 @@ def batches(frame: pl.LazyFrame, rows: int, width: int) -> Iterable[pl.DataFrame
     )
 
 
-def _column(name: str, key: str, values: Floats, plan: Plan) -> Column:
+def _column(name: str, key: str, values: Floats, plan: Plan, not_finite: int) -> Column:
     if plan.vocabulary:
-        return Column(name, key, values, plan.vocabulary.texts(), None)
-    odd = np.flatnonzero(np.isinf(values))
-    return Column(name, key, values, _NO_TEXTS, odd, plan.mark, plan.holds_times)
+        return Column(name, key, values, plan.vocabulary.texts(), None, not_finite)
+    odd = np.flatnonzero(np.isinf(values[: len(values) if not_finite else 0]))
+    empty = not_finite - len(odd)
+    return Column(name, key, values, _NO_TEXTS, odd, empty, plan.mark, plan.holds_times)
 
 
-def _fill(cells: Floats, frame: pl.LazyFrame) -> None:
-    start = 0
+def _fill_as_floats(cells: Floats, source: Source, plans: dict[str, Plan]) -> list[int] | None:
+    """The quickest way, or None if a column that began with floats holds anything else."""
+    floats = {key for key, plan in plans.items() if plan.is_float}
+    if not (floats and source.with_floats):
+        return None
+    picks = (pl.col(key) if key in floats else plan.pick for key, plan in plans.items())
+    try:
+        return _fill(cells, source.with_floats(floats).select(picks))
+    except pl.exceptions.ComputeError:
+        return None
+
+
+def _fill(cells: Floats, frame: pl.LazyFrame) -> list[int]:
+    """Returns how many cells of each column are empty or marked."""
+    start, finite = 0, [0] * len(cells)
     for batch in batches(frame, cells.shape[1], len(cells)):
-        for values, column in zip(cells, batch, strict=True):
-            values[start : start + len(batch)] = column.to_numpy()
+        for at, column in enumerate(batch):
+            part = cells[at, start : start + len(batch)]
+            part[:] = column.to_numpy()
+            finite[at] += int(np.count_nonzero(np.isfinite(part)))
         start += len(batch)
     cells[:, start:] = np.nan
+    return [cells.shape[1] - count for count in finite]
 
 
 def _read_odd_cells(source: Source, columns: list[Column]) -> None:

@@ -79,6 +79,8 @@ class Meanings:
 
     def _many_are(self, read: Callable[[str], object]) -> bool:
         """Judged by the commonest texts and some of the rest, so that words are not all parsed."""
+        if len(self.column.texts) <= _SAMPLE and not any(map(read, self.texts)):
+            return False
         counts = self.column.counts
         order = np.argsort(-counts, kind="stable")
         places = np.union1d(order[:_SAMPLE], order[:: len(order) // _SAMPLE + 1])

@@ -5,6 +5,7 @@ times, and marks every other cell with infinity, to be read as text.
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from app.domain.errors import InvalidInputError, quote
 from app.tables.options import ReadOptions
 from app.tables.table import Source
 
+_FLOAT = re.compile(r"-?[0-9.]+(?:[eE][+-]?[0-9]+)?")
 _ISO_TIME = re.compile(
     r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ])[0-9]{2}:[0-9]{2}:[0-5][0-9](?:\.[0-9]+)?(Z?)"
 )
@@ -25,10 +27,11 @@ _ISO_TIME = re.compile(
 class Vocabulary:
     """Numbers the distinct texts of one column, across batches."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: Iterable[str] = ()) -> None:
+        """If the `expected` texts are all there are, their codes need no sorting afterwards."""
         self._categories = pl.Categories.random()
         # Polars forgets the texts as soon as no series has their type.
-        self._holder = pl.Series([], dtype=pl.Categorical(self._categories))
+        self._holder = pl.Series(sorted(expected), dtype=pl.Categorical(self._categories))
 
     def codes(self, text: pl.Expr) -> pl.Expr:
         return text.cast(self._holder.dtype).to_physical()
@@ -42,6 +45,7 @@ class Plan(NamedTuple):
     vocabulary: Vocabulary | None = None  # if every cell is read as a text
     mark: str | None = None  # the decimal mark that its first cells proved
     holds_times: bool = False
+    is_float: bool = False  # its first cells are all floats as Polars reads them
 
 
 def plan_for(name: str, head: pl.Series, source: Source, options: ReadOptions) -> Plan:
@@ -65,7 +69,7 @@ def plan_for(name: str, head: pl.Series, source: Source, options: ReadOptions) -
         return Plan(_seconds(cell, times).alias(head.name), holds_times=True)
     numbers = {text: n for text in texts if (n := read_number(tidy(text))) and n.is_amount}
     if 2 * len(numbers) < len(texts):
-        return text_plan(cell, kind)
+        return text_plan(cell, kind, texts)
     proved = {number.proves for number in numbers.values()} - {None}
     shown = proved.pop() if len(proved) == 1 else None
     mark = options.decimal or shown or (POINT if source.point_is_usual else None)
@@ -74,11 +78,14 @@ def plan_for(name: str, head: pl.Series, source: Source, options: ReadOptions) -
     if mark and (options.decimal or shown):
         cell = _ungrouped(cell, numbers, mark)
     may_be_code = not (mark and any(number.value(mark) % 1 for number in numbers.values()))
-    return Plan(_plain_numbers(cell, mark, may_be_code).alias(head.name), None, shown)
+    is_float = mark == POINT and not may_be_code and all(map(_FLOAT.fullmatch, texts))
+    return Plan(
+        _plain_numbers(cell, mark, may_be_code).alias(head.name), None, shown, False, is_float
+    )
 
 
-def text_plan(cell: pl.Expr, kind: pl.DataType) -> Plan:
-    vocabulary = Vocabulary()
+def text_plan(cell: pl.Expr, kind: pl.DataType, expected: Iterable[str] = ()) -> Plan:
+    vocabulary = Vocabulary(expected)
     return Plan(vocabulary.codes(as_text(cell, kind)), vocabulary)
 
 

@@ -113,7 +113,7 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
     answers = target.values[kept]
     values = _packed(table.cells, [candidate.values for candidate, _ in used], kept)
     features = tuple(
-        replace(feature, missing=int(np.isnan(column).sum()))
+        replace(feature, missing=int(np.count_nonzero(np.isnan(column))))
         for (_, feature), column in zip(used, values, strict=True)
     )
     levels = np.array([len(feature.categories) for feature in features], np.int64)

@@ -93,6 +93,12 @@ def why_row_number(name: str, values: Floats) -> str | None:
 def why_unrepeated(meanings: Meanings) -> str | None:
     """Why a column of texts cannot generalise: a new row will seldom have a value seen before."""
     column = meanings.column
+    if (
+        len(column.texts) <= 2 * FEWEST_TO_JUDGE
+        and len(column.values) - column.empty > 1000
+        and not meanings.is_blank.any()
+    ):
+        return None  # plain without counting
     blanks = column.texts.str.strip_chars().is_in(["", "?"]).to_numpy()
     cells, values = int(column.counts[~blanks].sum()), int(np.count_nonzero(~blanks))
     is_named = _ID_NAME.fullmatch(column.name) or _NAME_NAME.fullmatch(column.name)

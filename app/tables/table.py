@@ -1,6 +1,6 @@
 """A table whose cells have been read but not yet given a meaning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,8 @@ class Source:
     names_are_certain: bool = True  # the format says which cells are names
     point_is_usual: bool = True  # 1.234 is a fraction unless its own column shows otherwise
     categorical: frozenset[str] = frozenset()  # columns that the file declares so
+    # The frame with these columns parsed as floats, which is quicker but fails on any other cell.
+    with_floats: Callable[[Collection[str]], pl.LazyFrame] | None = None
 
     def is_typed(self, key: str) -> bool:
         """Whether a column's cells are numbers in the file itself, not texts."""
@@ -41,6 +43,7 @@ class Column:
     values: Floats  # a plain number or a text's code; NaN if empty
     texts: pl.Series
     text_rows: Ints | None  # the rows that hold codes; None if all that are not empty do
+    empty: int  # cells
     mark: str | None = None  # the decimal mark that its first cells proved
     holds_times: bool = False  # its plain numbers are times, in seconds
 
@@ -49,17 +52,21 @@ class Column:
         return self.texts.to_list()
 
     @cached_property
-    def empty(self) -> int:
-        return int(np.isnan(self.values).sum())
-
-    @cached_property
     def counts(self) -> Ints:
         """How many cells have each text."""
+        size = len(self.texts)
         if self.text_rows is not None:
-            codes = self.values[self.text_rows]
-        else:
-            codes = self.values[~np.isnan(self.values)] if self.empty else self.values
-        return np.bincount(codes.astype(np.int64), minlength=len(self.texts))
+            return np.bincount(self.values[self.text_rows].astype(np.int64), minlength=size)
+        parts = (np.bincount(codes, minlength=size + 1) for _, codes in self._codes())
+        return sum(parts, np.zeros(size + 1, np.int64))[:size]
+
+    def _codes(self) -> Iterator[tuple[slice, Ints]]:
+        """A column of texts in parts that fit the cache; an empty cell gets the next free code."""
+        step = max(1 << 15, len(self.texts))
+        for start in range(0, len(self.values), step):
+            part = slice(start, start + step)
+            codes = np.fmin(self.values[part], len(self.texts)) if self.empty else self.values[part]
+            yield part, codes.astype(np.int64)
 
     @cached_property
     def plain_count(self) -> int:
@@ -92,17 +99,21 @@ class Column:
         texts = self.texts.clone()
         if isinstance(self.cell(row), str) and self.counts[int(self.values[row])] == 1:
             texts.scatter(int(self.values[row]), "")
+        empty = self.empty + (self.cell(row) is not None)
         self.values[row] = np.nan
         rows = None if self.text_rows is None else self.text_rows[self.text_rows != row]
-        return replace(self, texts=texts, text_rows=rows)
+        return replace(self, texts=texts, text_rows=rows, empty=empty)
 
     def encode(
         self, of_texts: Floats, out: Floats, of_numbers: Callable[[Floats], Floats] | None = None
     ) -> None:
         """Write each cell's meaning to `out`. That may be `values`, which are then lost."""
         if self.text_rows is None:
-            codes = np.nan_to_num(self.values, nan=-1) if self.empty else self.values
-            np.append(of_texts, np.nan).take(codes.astype(np.int64), out=out, mode="wrap")
+            if out is self.values and np.array_equal(of_texts, np.arange(len(of_texts))):
+                return
+            meanings = np.append(of_texts, np.nan)
+            for part, codes in self._codes():
+                meanings.take(codes, out=out[part], mode="clip")
             return
         meanings = of_texts[self.values[self.text_rows].astype(np.int64)]
         if of_numbers:

@@ -27,8 +27,8 @@ SEPARATORS = ("\t", ";", "|", ",")  # on a tie the first wins: a comma is the li
 HEAD_RECORDS = 60
 _HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n')
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
-# Polars takes data that starts with these for gzip, zlib or zstd, and unpacks it.
-_PACKED_STARTS = (b"\x1f", b"x", b"(")
+# Polars takes text that starts with these for a zlib stream, and unpacks it.
+_PACKED_STARTS = (b"x^", b"x\x01")
 
 csv.field_size_limit(2**31 - 1)
 
@@ -91,7 +91,8 @@ def _find_layout(
 ) -> _Layout:
     hint = _HINT.match(data)
     separator = options.separator or (hint[1].decode() if hint else _find_separator(data, wanted))
-    first_line = data[: 1 << 24].partition(b"\n")[0].partition(b"\r")[0]
+    # Counted first, so that a line of a million names is refused before it is parsed.
+    first_line = io.BytesIO(data).readline(1 << 24).partition(b"\r")[0]
     if b'"' not in first_line and len(first_line) < len(data):
         limits.check_shape(0, first_line.rstrip(separator.encode()).count(separator.encode()) + 1)
     records = _records(data, separator, 1 if hint and options.skip is None else 0)
@@ -153,18 +154,25 @@ def _load(
 ) -> Table:
     if body.startswith(_PACKED_STARTS):
         body, skip = b"\n" + body, skip + 1
-    frame = pl.scan_csv(
-        body,
-        has_header=False,
-        separator=layout.separator,
-        skip_lines=skip,
-        schema={str(place): pl.String for place in range(len(layout.names))},
-        raise_if_empty=False,
-    )
+    keys = [str(place) for place in range(len(layout.names))]
+    has_quoted_blanks = b'""' in body[: 1 << 16]
+
+    def scan(floats: Collection[str] = ()) -> pl.LazyFrame:
+        frame = pl.scan_csv(
+            body,
+            has_header=False,
+            separator=layout.separator,
+            skip_lines=skip,
+            schema={key: pl.Float64 if key in floats else pl.String for key in keys},
+            raise_if_empty=False,
+        )
+        return (
+            frame.with_columns(pl.col(pl.String).replace("", None)) if has_quoted_blanks else frame
+        )
+
+    frame = scan()
     rows = frame.select(pl.len()).collect().item()
-    limits.check_shape(rows, len(layout.names))
-    if b'""' in body[: 1 << 16]:
-        frame = frame.select(pl.all().replace("", None))
+    limits.check_shape(rows, len(keys))
 
     def locate(row: int) -> str:
         return f"line {next(itertools.islice(_rows(data, layout), row, None))[0]}"
@@ -177,6 +185,7 @@ def _load(
         locate,
         names_are_certain=options.header is not None,
         point_is_usual=layout.separator == ",",
+        with_floats=scan,
     )
     return load(source, options)
 
