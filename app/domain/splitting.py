@@ -4,7 +4,7 @@ import numpy as np
 
 from app.domain.arrays import Floats, Ints, sizes_of
 from app.domain.dataset import Dataset
-from app.domain.kernels.categories import Workspace, search_categories
+from app.domain.kernels.categories import FEW_CLASSES, Workspace, search_categories
 from app.domain.kernels.describing import describe
 from app.domain.kernels.layout import (
     EACH_CATEGORY,
@@ -20,6 +20,7 @@ from app.domain.kernels.layout import (
     Summary,
 )
 from app.domain.kernels.numbers import search_numbers
+from app.domain.kernels.subsets import CLASSES, Groups
 from app.domain.rules import Rules
 from app.domain.threads import in_slices
 
@@ -72,7 +73,7 @@ class Splitter:
             search_numbers(*given, start, stop, np.empty((4, 2 * self.data.classes + 16)), found)
 
         def categories(start: int, stop: int) -> None:
-            search_categories(*given, start, stop, self._workspace(), found, _NO_SPLITS)
+            search_categories(*given, start, stop, *self._workspace(), found, _NO_SPLITS)
 
         in_slices(numbers, len(columns.numbers), size * len(columns.numbers))
         in_slices(categories, len(columns.categorical), size * len(columns.categorical))
@@ -108,7 +109,7 @@ class Splitter:
         splits = Splits(nodes, kind, column, threshold, unknown, starts, listed)
         if room:
             given = (self.data.columns, self.frontier, self.summary, nodes, self.search)
-            search_categories(*given, 0, 0, self._workspace(), _NO_CANDIDATES, splits)
+            search_categories(*given, 0, 0, *self._workspace(), _NO_CANDIDATES, splits)
         return splits._replace(categories=listed[: starts[-1]])
 
     def thresholds(self, nodes: Ints, column: Ints, position: np.ndarray) -> Floats:
@@ -140,17 +141,27 @@ class Splitter:
         describe(self.frontier, self.search, summary)
         return summary
 
-    def _workspace(self) -> Workspace:
+    def _workspace(self) -> tuple[Workspace, Groups]:
         classes = max(2, int(sizes_of(self.summary.run_starts).max()))
-        codes = int(self.data.categories.max()) + 1
-        return Workspace(
+        codes = int(self.data.categories.max()) + 2
+        entries = FEW_CLASSES * codes + min(codes * classes, len(self.frontier.rows))
+        space = Workspace(
             counts=np.zeros(self.data.columns.code_starts[-1] * classes),
-            groups=np.empty((codes + 3) * (classes + 2)),
             weights=np.empty(classes),
             present=np.empty(codes, np.int64),
-            order=np.empty(codes, np.int64),
-            keys=np.zeros(codes),
+            seen=np.zeros(codes),
+        )
+        return space, Groups(
+            rows=np.empty(codes),
+            mass=np.empty(codes),
+            starts=np.zeros(codes, np.int64),
+            labels=np.empty(entries, np.int64),
+            class_mass=np.empty(entries),
+            whole=np.empty(classes),
+            state=np.zeros(CLASSES + 3 * classes),
             chosen=np.zeros(codes, np.bool_),
+            order=np.empty(codes, np.int64),
+            keys=np.empty(codes),
         )
 
 

@@ -85,7 +85,8 @@ def work_through(step: Callable[[Item], list[Item]], pending: list[Item]) -> Non
         nonlocal working, failed
         while True:
             with changed:
-                changed.wait_for(lambda: pending or not working or failed)
+                while working and not (pending or failed):
+                    changed.wait()
                 if failed or not pending:
                     return
                 item, working = pending.pop(), working + 1

@@ -103,6 +103,12 @@ def test_many_categories_of_many_classes_are_parted_by_class():
     assert learned(cart, data).leaves == 10
 
 
+def test_equal_classes_that_tie_in_any_sets_are_halved():
+    codes = np.arange(2560.0) % 256
+    tree = learned(cart, Dataset(codes[None], np.array([256]), codes, 256))
+    assert (tree.leaves, tree.depths[-1] < 12) == (256, True)
+
+
 @pytest.mark.parametrize(
     "values", [1e-300 * np.arange(40), 1e15 + np.arange(4000), 1 + np.arange(40) * 2.0**-52]
 )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from numpy import uint64
 
-from app.domain.arrays import Flags, Floats, Ints
+from app.domain.arrays import Floats, Ids, Ints
 from app.domain.kernels.compiling import inline, kernel
 from app.domain.kernels.impurity import purity, term, tie_margin, xlogx
 from app.domain.kernels.layout import (
@@ -12,7 +12,6 @@ from app.domain.kernels.layout import (
     EACH_CATEGORY,
     ENTROPY,
     KNOWN,
-    SQUARED_ERROR,
     UNUSABLE,
     WEIGHT_TOLERANCE,
     Candidates,
@@ -23,17 +22,25 @@ from app.domain.kernels.layout import (
     Summary,
 )
 from app.domain.kernels.prefetching import AHEAD, prefetch
-from app.domain.kernels.subsets import CLASSES, MASS, NO_SPLIT, ROWS, best_subset, sort_items
+from app.domain.kernels.subsets import (
+    ALL_MASS,
+    ALL_ROWS,
+    MASS,
+    NO_SPLIT,
+    ROWS,
+    Groups,
+    best_subset,
+    sort_items,
+)
+
+FEW_CLASSES = 4  # up to here, listing a class that a group lacks is cheaper than testing for it
 
 
 class Workspace(NamedTuple):
     counts: Floats  # [codes × classes] zero between nodes
-    groups: Floats  # [(most codes + 2) × (classes + 2)]
     weights: Floats  # [classes]
-    present: Ints  # all the rest are [most codes]
-    order: Ints
-    keys: Floats
-    chosen: Flags
+    present: Ints  # [most codes] the code of each group
+    seen: Floats  # [most codes] zero between columns
 
 
 @inline
@@ -67,6 +74,111 @@ def _count(
                 by_class[uint64((code_starts[slot] + codes[slot]) * stride)] += amount
 
 
+@inline
+def _list_codes(
+    columns: Columns, rows: Ids, slot: int, codes: int, classes: int, space: Workspace
+) -> int:
+    """List in `present`, ascending, codes among which are all that these rows have."""
+    if codes * classes <= 8 * len(rows) + 32:
+        for code in range(codes):
+            space.present[code] = code
+        return codes
+    count = 0  # it is cheaper to ask the rows than to try every code
+    for row in rows:
+        code = columns.codes[row, slot]
+        if not space.seen[code]:
+            space.seen[code], space.present[count] = 1.0, code
+            count += 1
+    for i in range(count):
+        space.seen[space.present[i]] = 0.0
+    sort_items(space.present[:count], space.seen)
+    return count
+
+
+@inline
+def _gather(
+    counts: Floats, codes: int, classes: int, left_out: int, space: Workspace, groups: Groups
+) -> int:
+    """Move the counts of the listed codes into groups, and return how many there are."""
+    count = 0
+    all_rows = all_mass = 0.0
+    for label in range(max(1, classes)):
+        groups.whole[label] = 0.0
+    for i in range(codes):
+        code = space.present[i]
+        cells = counts[code * max(2, classes) :]
+        rows = mass = 0.0
+        entry = groups.starts[count]
+        if classes == 0:
+            rows, mass, groups.labels[entry], groups.class_mass[entry] = (
+                cells[0],
+                cells[0],
+                0,
+                cells[1],
+            )
+            cells[0] = cells[1] = 0.0
+            entry += 1
+        for label in range(classes):
+            if classes > FEW_CLASSES and cells[label] == 0.0:
+                continue
+            groups.labels[entry], groups.class_mass[entry] = (
+                label,
+                cells[label] * space.weights[label],
+            )
+            rows += cells[label]
+            mass += groups.class_mass[entry]
+            cells[label] = 0.0
+            entry += 1
+        if rows == 0.0 or code == left_out:
+            continue
+        for at in range(groups.starts[count], entry):
+            groups.whole[groups.labels[at]] += groups.class_mass[at]
+        groups.rows[count], groups.mass[count], space.present[count] = rows, mass, code
+        all_rows += rows
+        all_mass += mass
+        count += 1
+        groups.starts[count] = entry
+    groups.state[ALL_ROWS], groups.state[ALL_MASS] = all_rows, all_mass
+    return count
+
+
+@inline
+def _branch_per_group(groups: Groups, count: int, search: Search) -> tuple[float, float]:
+    """The purity of that split, and the sum of x log x over its branches' masses."""
+    after = parts = 0.0
+    heavy = 0
+    for group in range(count):
+        terms = 0.0
+        for entry in range(groups.starts[group], groups.starts[group + 1]):
+            terms += term(groups.class_mass[entry], search.criterion, search.xlogx)
+        after += purity(groups.mass[group], terms, search.criterion, search.xlogx)
+        parts += xlogx(groups.mass[group], search.xlogx)
+        heavy += groups.rows[group] >= search.min_rows - WEIGHT_TOLERANCE
+    return NO_SPLIT if heavy < 2 or (search.every_branch and heavy < count) else after, parts
+
+
+@inline
+def _complete(
+    splits: Splits, index: int, present: Ints, unknown: int, groups: Groups, multiway: bool
+) -> None:
+    """The listed set is the lighter one, so that a new category joins the heavier."""
+    lead = 2 * groups.state[ROWS] - groups.state[ALL_ROWS]
+    lighter = groups.chosen[0] if lead == 0 else lead < 0
+    first = listed = splits.category_starts[index]
+    for i in range(len(present)):
+        is_listed = multiway or groups.chosen[i] == lighter
+        if present[i] == unknown:
+            splits.unknown_branch[index] = 0 if is_listed else 1
+        elif is_listed:
+            splits.categories[listed] = present[i]
+            listed += 1
+    if not multiway:
+        splits.kind[index] = CATEGORY_SET
+        if listed == first or listed - first == len(present) - (present[-1] == unknown):
+            listed, splits.kind[index], splits.unknown_branch[index] = first, KNOWN, 1
+    splits.category_starts[index + 1] = listed
+
+
 @kernel
 def search_categories(
     columns: Columns,
@@ -77,6 +189,7 @@ def search_categories(
     first_slot: int,
     last_slot: int,
     space: Workspace,
+    groups: Groups,
     found: Candidates,
     splits: Splits,
 ) -> None:
@@ -85,116 +198,49 @@ def search_categories(
     Completing sets the kind, the categories and the side for unknown values. It searches the
     chosen column again, which is cheaper than keeping the sets of all the columns that lost.
     """
-    criterion, table = search.criterion, search.xlogx
+    criterion, table, state = search.criterion, search.xlogx, groups.state
     least = search.min_rows - WEIGHT_TOLERANCE
     completing = len(splits.nodes) > 0
-    listed = 0
     for index in range(len(nodes)):
         node = nodes[index]
         if completing:
-            splits.category_starts[index + 1] = listed
+            splits.category_starts[index + 1] = splits.category_starts[index]
             if splits.kind[index] != EACH_CATEGORY:
                 continue
             first_slot = columns.slots[splits.column[index]]
             last_slot = first_slot + 1
         _count(columns, frontier, summary, node, first_slot, last_slot, space.counts)
-        start, end = frontier.starts[node], frontier.starts[node + 1]
-        first_run = summary.run_starts[node]
+        rows = frontier.rows[frontier.starts[node] : frontier.starts[node + 1]]
+        first_run, mass = summary.run_starts[node], summary.mass[node]
         classes = summary.run_starts[node + 1] - first_run
-        stride, width = max(2, classes), CLASSES + max(1, classes)
         for label in range(classes):
             space.weights[label] = search.class_weights[summary.run_classes[first_run + label]]
-        mass = summary.mass[node]
-        whole, left, groups = space.groups[:width], space.groups[width:], space.groups[2 * width :]
+        margin = tie_margin(search.tie, criterion, summary.impurity[node]) * mass
 
         for slot in range(first_slot, last_slot):
-            counts = space.counts[columns.code_starts[slot] * stride :]
+            counts = space.counts[columns.code_starts[slot] * max(2, classes) :]
             unknown = columns.code_starts[slot + 1] - columns.code_starts[slot] - 1
-            codes = unknown + 1
-            if codes > 4 * (end - start) + 16:  # cheaper to ask the rows than to try every code
-                codes = 0
-                for i in range(start, end):
-                    code = columns.codes[frontier.rows[i], slot]
-                    if space.keys[code] != -1e300:
-                        space.keys[code], space.present[codes] = -1e300, code
-                        codes += 1
-                sort_items(space.present[:codes], space.keys)
-                for i in range(codes):
-                    space.keys[space.present[i]] = 0.0
-            else:
-                for i in range(codes):
-                    space.present[i] = i
-
-            count = heavy = 0
-            after = parts = 0.0
-            for i in range(width):
-                whole[i] = 0.0
-            for i in range(codes):
-                code = space.present[i]
-                cells, group = counts[code * stride :], groups[count * width :]
-                rows = group_mass = terms = 0.0
-                if criterion == SQUARED_ERROR:
-                    rows, group_mass, group[CLASSES] = cells[0], cells[0], cells[1]
-                    cells[0] = cells[1] = 0.0
-                for label in range(classes):
-                    rows += cells[label]
-                    group[CLASSES + label] = cells[label] * space.weights[label]
-                    group_mass += group[CLASSES + label]
-                    cells[label] = 0.0
-                if rows == 0.0 or (code == unknown and search.fractional):
-                    continue
-                group[ROWS], group[MASS] = rows, group_mass
-                for at in range(width):
-                    whole[at] += group[at]
-                if search.multiway:
-                    for at in range(CLASSES, width):
-                        terms += term(group[at], criterion, table)
-                    after += purity(group_mass, terms, criterion, table)
-                    parts += xlogx(group_mass, table)
-                heavy += rows >= least
-                space.present[count] = code
-                count += 1
-
-            if count < 2:
-                after = NO_SPLIT
-            elif not search.multiway:
-                margin = tie_margin(search.tie, criterion, summary.impurity[node]) * mass
-                after = best_subset(
-                    groups, whole, least, margin, search,
-                    left[:width], space.keys, space.order[:count], space.chosen,
-                )  # fmt: skip
-                if criterion == ENTROPY:
-                    parts = xlogx(left[MASS], table) + xlogx(whole[MASS] - left[MASS], table)
-            elif heavy < 2 or (search.every_branch and heavy < count):
-                after = NO_SPLIT
-
+            codes = _list_codes(columns, rows, slot, unknown + 1, max(2, classes), space)
+            count = _gather(
+                counts, codes, classes, unknown if search.fractional else -1, space, groups
+            )
+            after, parts = NO_SPLIT, 0.0
+            if count > 1 and search.multiway:
+                after, parts = _branch_per_group(groups, count, search)
+            elif count > 1:
+                after = best_subset(groups, count, max(1, classes), least, margin, criterion, table)
+                parts = xlogx(state[MASS], table) + xlogx(state[ALL_MASS] - state[MASS], table)
+            column = columns.categorical[slot]
             if completing:
-                # The listed set is the lighter one, so a new category joins the heavier.
-                lead = 2 * left[ROWS] - whole[ROWS]
-                lighter = space.chosen[0] if lead == 0 else lead < 0
-                for i in range(count):
-                    is_listed = search.multiway or space.chosen[i] == lighter
-                    if space.present[i] == unknown:
-                        splits.unknown_branch[index] = 0 if is_listed else 1
-                    elif is_listed:
-                        splits.categories[listed] = space.present[i]
-                        listed += 1
-                if not search.multiway:
-                    splits.kind[index] = CATEGORY_SET
-                    known = count - (space.present[count - 1] == unknown)
-                    if listed - splits.category_starts[index] in (0, known):
-                        listed = splits.category_starts[index]
-                        splits.kind[index], splits.unknown_branch[index] = KNOWN, 1
-                splits.category_starts[index + 1] = listed
+                _complete(splits, index, space.present[:count], unknown, groups, search.multiway)
             elif after == NO_SPLIT:
-                found.gain[index, columns.categorical[slot]] = UNUSABLE
+                found.gain[index, column] = UNUSABLE
             else:
-                column, terms = columns.categorical[slot], 0.0
-                for at in range(CLASSES, width):
-                    terms += term(whole[at], criterion, table)
-                gain = (after - purity(whole[MASS], terms, criterion, table)) / mass
-                found.gain[index, column] = max(gain, 0.0)
-                found.cuts[index, column] = count
+                terms = 0.0
+                for label in range(max(1, classes)):
+                    terms += term(groups.whole[label], criterion, table)
+                gain = (after - purity(state[ALL_MASS], terms, criterion, table)) / mass
+                found.gain[index, column], found.cuts[index, column] = max(gain, 0.0), count
                 if criterion == ENTROPY:
-                    parts += xlogx(mass - whole[MASS], table)
+                    parts += xlogx(mass - state[ALL_MASS], table)
                     found.split_info[index, column] = (xlogx(mass, table) - parts) / mass

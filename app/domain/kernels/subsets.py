@@ -1,19 +1,36 @@
-"""The best way to part groups of rows into two sets.
+"""The best way to part groups of rows into two sets. A group is the rows of one category."""
 
-A group is the rows of one category. Its stretch of `groups` holds its rows, its mass, and then
-its mass in each class (for squared error, its sum of residuals).
-"""
+from typing import NamedTuple
 
 from app.domain.arrays import Flags, Floats, Ints
 from app.domain.kernels.compiling import inline, inner
 from app.domain.kernels.impurity import purity, term
-from app.domain.kernels.layout import Search
 
-ROWS, MASS, CLASSES = range(3)
 MOST_GROUPS_TRIED_IN_FULL = 7
 MOST_ORDERS = 6
 MOST_PASSES = 4
 NO_SPLIT = -1e300
+
+# The figures of the two sets as they stand, and then of each class: its mass and terms.
+ROWS, MASS, LEFT_TERMS, RIGHT_TERMS, ALL_ROWS, ALL_MASS, CLASSES = range(7)
+
+
+class Groups(NamedTuple):
+    """A group lists only the classes that it has, so many classes cost little.
+
+    For squared error there is one class, whose mass is the sum of the residuals.
+    """
+
+    rows: Floats  # [groups]
+    mass: Floats
+    starts: Ints  # [groups + 1] into the next two
+    labels: Ints
+    class_mass: Floats
+    whole: Floats  # [classes] the mass of each over all groups
+    state: Floats  # [CLASSES + 3 × classes]
+    chosen: Flags  # [groups] the first set
+    order: Ints  # scratch, by group
+    keys: Floats
 
 
 @inner
@@ -37,104 +54,128 @@ def sort_items(items: Ints, keys: Floats) -> None:
 
 
 @inline
-def _move(group: Floats, sign: float, left: Floats) -> None:
-    for i in range(len(left)):
-        left[i] += sign * group[i]
+def _empty_first_set(groups: Groups, classes: int, criterion: int, table: Floats) -> None:
+    state = groups.state
+    state[ROWS] = state[MASS] = state[LEFT_TERMS] = state[RIGHT_TERMS] = 0.0
+    for label in range(classes):
+        at = CLASSES + 3 * label
+        state[at] = state[at + 1] = 0.0
+        state[at + 2] = term(groups.whole[label], criterion, table)
+        state[RIGHT_TERMS] += state[at + 2]
 
 
-@inner
-def _purity(left: Floats, whole: Floats, least: float, criterion: int, table: Floats) -> float:
-    if left[ROWS] < least or whole[ROWS] - left[ROWS] < least:
+@inline
+def _move(groups: Groups, group: int, sign: float, criterion: int, table: Floats) -> None:
+    """Move a group into the first set, or with a sign of -1 out of it."""
+    state = groups.state
+    state[ROWS] += sign * groups.rows[group]
+    state[MASS] += sign * groups.mass[group]
+    left_change = right_change = 0.0
+    for entry in range(groups.starts[group], groups.starts[group + 1]):
+        label = groups.labels[entry]
+        at = CLASSES + 3 * label
+        mass = state[at] + sign * groups.class_mass[entry]
+        left, right = (
+            term(mass, criterion, table),
+            term(groups.whole[label] - mass, criterion, table),
+        )
+        left_change += left - state[at + 1]
+        right_change += right - state[at + 2]
+        state[at], state[at + 1], state[at + 2] = mass, left, right
+    state[LEFT_TERMS] += left_change
+    state[RIGHT_TERMS] += right_change
+
+
+@inline
+def _purity(state: Floats, least: float, criterion: int, table: Floats) -> float:
+    if state[ROWS] < least or state[ALL_ROWS] - state[ROWS] < least:
         return NO_SPLIT
-    left_terms = right_terms = 0.0
-    for i in range(CLASSES, len(left)):
-        left_terms += term(left[i], criterion, table)
-        right_terms += term(whole[i] - left[i], criterion, table)
-    first = purity(left[MASS], left_terms, criterion, table)
-    return first + purity(whole[MASS] - left[MASS], right_terms, criterion, table)
+    first = purity(state[MASS], state[LEFT_TERMS], criterion, table)
+    return first + purity(state[ALL_MASS] - state[MASS], state[RIGHT_TERMS], criterion, table)
+
+
+@inline
+def _next_heaviest(whole: Floats, previous: int) -> int:
+    found = -1
+    for label in range(len(whole)):
+        is_later = previous < 0 or whole[label] < whole[previous]
+        is_later = is_later or (whole[label] == whole[previous] and label > previous)
+        if is_later and (found < 0 or whole[label] > whole[found]):
+            found = label
+    return found
 
 
 @inner
 def best_subset(
-    groups: Floats,
-    whole: Floats,
+    groups: Groups,
+    count: int,
+    classes: int,
     least: float,
     margin: float,
-    search: Search,
-    left: Floats,
-    keys: Floats,
-    order: Ints,
-    chosen: Flags,
+    criterion: int,
+    table: Floats,
 ) -> float:
-    """Mark one set in `chosen`, leave its sums in `left`, and return the purity of the split.
+    """Mark one set in `chosen`, leave its rows and mass in `state`, and return the split's purity.
 
     With two classes or a number as the target, the best set is a prefix of the groups in order of
     their mean. With more classes, a few groups are tried in every way. Many are ordered by the
     share of each of the heaviest classes, and the best prefix is improved a group at a time.
     """
-    criterion, table = search.criterion, search.xlogx
-    count, width = len(order), len(whole)
-    many_classes = width > CLASSES + 2
-    best = NO_SPLIT
-    if many_classes and count <= MOST_GROUPS_TRIED_IN_FULL:
-        members = best_members = 0
-        for i in range(width):
-            left[i] = 0.0
-        for step in range(1, 1 << (count - 1)):  # a Gray code: one group moves at each step
-            group = 0
-            while not step >> group & 1:
-                group += 1
-            members ^= 1 << group
-            _move(groups[group * width :], 1.0 if members >> group & 1 else -1.0, left)
-            score = _purity(left, whole, least, criterion, table)
-            if score > best + margin:
-                best, best_members = score, members
-        for group in range(count):
-            chosen[group] = best_members >> group & 1 == 1
-    else:
-        previous = -1
-        for _ in range(min(MOST_ORDERS, width - CLASSES) if many_classes else 1):
-            label = -1  # the heaviest class that comes after the previous one
-            for i in range(CLASSES, width):
-                if previous >= 0 and (
-                    whole[i] > whole[previous] or (whole[i] == whole[previous] and i <= previous)
-                ):
-                    continue
-                if label < 0 or whole[i] > whole[label]:
-                    label = i
-            previous = label
+    state, chosen, order = groups.state, groups.chosen, groups.order[:count]
+    best, label = NO_SPLIT, -1
+    is_search = classes > 2 and count > MOST_GROUPS_TRIED_IN_FULL
+    for _ in range(min(MOST_ORDERS, classes) if is_search else 1):
+        _empty_first_set(groups, classes, criterion, table)
+        in_full = classes > 2 and not is_search
+        if not in_full:
+            label = _next_heaviest(groups.whole[:classes], label)
             for group in range(count):
-                order[group] = group
-                keys[group] = groups[group * width + label] / groups[group * width + MASS]
-            sort_items(order, keys)
-            for i in range(width):
-                left[i] = 0.0
-            size = 0
-            for i in range(count - 1):
-                _move(groups[order[i] * width :], 1.0, left)
-                score = _purity(left, whole, least, criterion, table)
-                if score > best + margin:
-                    best, size = score, i + 1
-            if size:
-                for i in range(count):
-                    chosen[order[i]] = i < size
+                order[group], groups.keys[group] = group, 0.0
+                for entry in range(groups.starts[group], groups.starts[group + 1]):
+                    if groups.labels[entry] == label:
+                        groups.keys[group] = groups.class_mass[entry] / groups.mass[group]
+            sort_items(order, groups.keys)
+        members = best_members = 0  # a bit for each group, or the length of the prefix
+        for step in range(1, 1 << (count - 1) if in_full else count):
+            if in_full:  # a Gray code: one group moves at each step
+                group = 0
+                while not step >> group & 1:
+                    group += 1
+                members ^= 1 << group
+                sign = 1.0 if members >> group & 1 else -1.0
+            else:
+                group, members, sign = order[step - 1], step, 1.0
+            _move(groups, group, sign, criterion, table)
+            score = _purity(state, least, criterion, table)
+            # Classes of one size tie in any sets. Halving them makes a bush, not a chain.
+            is_evener = is_search and best_members > 0 and 2 * state[ROWS] <= state[ALL_ROWS]
+            if score > best + margin or (is_evener and score >= best - margin):
+                best, best_members = max(best, score), members
+        for i in range(count if best_members else 0):
+            chosen[i if in_full else order[i]] = (
+                best_members >> i & 1 == 1 if in_full else i < best_members
+            )
     if best == NO_SPLIT:
         return best
 
-    for i in range(width):
-        left[i] = 0.0
+    if is_search:
+        _empty_first_set(groups, classes, criterion, table)
+        for sweep in range(MOST_PASSES + 1):  # the first only brings the chosen groups over
+            start = best
+            for group in range(count):
+                if sweep == 0 and not chosen[group]:
+                    continue
+                sign = -1.0 if sweep and chosen[group] else 1.0
+                _move(groups, group, sign, criterion, table)
+                score = _purity(state, least, criterion, table)
+                if sweep and score > best + margin:
+                    best, chosen[group] = score, not chosen[group]
+                elif sweep:
+                    _move(groups, group, -sign, criterion, table)
+            if sweep and best == start:
+                break
+    state[ROWS] = state[MASS] = 0.0
     for group in range(count):
-        _move(groups[group * width :], 1.0 if chosen[group] else 0.0, left)
-    for _ in range(MOST_PASSES if many_classes and count > MOST_GROUPS_TRIED_IN_FULL else 0):
-        start = best
-        for group in range(count):
-            sign = -1.0 if chosen[group] else 1.0
-            _move(groups[group * width :], sign, left)
-            score = _purity(left, whole, least, criterion, table)
-            if score > best + margin:
-                best, chosen[group] = score, not chosen[group]
-            else:
-                _move(groups[group * width :], -sign, left)
-        if best == start:
-            break
+        state[ROWS] += groups.rows[group] * chosen[group]
+        state[MASS] += groups.mass[group] * chosen[group]
     return best
