@@ -140,8 +140,9 @@ def with_a_stray_cell():
         with_a_stray_cell,
         lambda: parquet(pl.select(a=pl.repeat(1, 5_000_000), y=1)),
         lambda: parquet(pl.DataFrame({"a": ["x" * 60_000_000], "y": [1]})),
+        lambda: parquet(pl.select(a=pl.repeat("x" * 100_000, 600, dtype=pl.Categorical), y=1)),
     ],
-    ids=["gzip", "xlsx", "xlsx range", "Parquet rows", "Parquet text"],
+    ids=["gzip", "xlsx", "xlsx range", "Parquet rows", "Parquet text", "Parquet dictionary"],
 )
 def test_a_file_that_unpacks_past_the_limit_is_refused_in_little_memory(packed):
     data = packed()

@@ -31,6 +31,14 @@ def read_parquet(data: bytes, limits: Limits) -> Source:
     limits.check_bytes(rows * len(given) * _CELL_BYTES)
     limits.check_shape(rows, len(given))
     frame = frame.select(pl.nth(place).alias(str(place)) for place in range(len(given)))
+    # A file holds a repeated text once, and the footer counts it once.
+    lengths = [
+        (pl.col(key).str if kind == pl.String else pl.col(key).cat).len_bytes().cast(pl.Int64).sum()
+        for key, kind in frame.collect_schema().items()
+        if kind in (pl.String, pl.Categorical, pl.Enum)
+    ]
+    if lengths:
+        limits.check_bytes(sum(frame.select(lengths).collect(engine="streaming").row(0)))
     return Source(column_names(given), frame, rows, {"format": "parquet"})
 
 
