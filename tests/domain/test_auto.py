@@ -21,6 +21,15 @@ from app.domain.tree import GAIN, Tree
 TASKS = pytest.mark.parametrize("classes", [0, 2, 5])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_large_table_does_not_stop_before_columns_that_matter_only_together(seed):
+    values = np.random.default_rng(seed).random((4, 120_000)).round(3)
+    target = ((values[0] > 0.5) != (values[1] > 0.5)) * 1.0
+    data = Dataset(values, np.zeros(4, np.int64), target, 2)
+    tree = auto.learn(data, np.arange(len(data)), Plan(np.ones(2), prune=True), Progress())
+    assert (predict(tree, values).values == target).mean() > 0.9
+
+
 @pytest.fixture(params=["taught", "held out"])
 def either_method(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
     if request.param == "held out":

@@ -36,18 +36,20 @@ def by_net_gain(data: Dataset, real_share: float = 1.0, exhaustive: bool = False
 
 
 def stopping_at_noise(data: Dataset, scorer: Scorer, small_node: float) -> Scorer:
-    """Refuse a split that may be chance if its node is small or it only shaves off an edge.
+    """Refuse a split that may be chance if its node is small, and shun one that shaves an edge.
 
-    Pruning would remove those anyway, and on a large noisy table they are most of the work. An even
-    split of a large node goes ahead at no gain, as it may uncover an interaction.
+    Pruning would remove those anyway, and on a large noisy table they are most of the work. A large
+    node is split even at no gain, as evenly as is on offer, since that may uncover an interaction.
     """
     is_number = data.categories == 0
 
     def score(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
         rows = summary.rows[nodes, None]
-        is_edge = is_number & (np.abs(found.position / rows - 0.5) > 0.5 - EDGE)
-        refused = _may_be_chance(found, summary, nodes) & (is_edge | (rows < small_node))
-        return np.where(refused, UNUSABLE, scorer(found, summary, nodes))
+        scores, may_be_chance = scorer(found, summary, nodes), _may_be_chance(found, summary, nodes)
+        smaller_side = 0.5 - np.abs(found.position / rows - 0.5)
+        is_shunned = may_be_chance & is_number & (smaller_side < EDGE) & (scores > 0)
+        scores = np.where(is_shunned, scores * smaller_side, scores)
+        return np.where(may_be_chance & (rows < small_node), UNUSABLE, scores)
 
     return score
 
