@@ -6,8 +6,9 @@ from functools import partial
 import pandas as pd
 from sklearn.preprocessing import OrdinalEncoder
 
+from app.tables.candidates import Choices
 from app.tables.options import ReadOptions
-from app.tables.preparing import Choices, prepare
+from app.tables.preparing import prepare
 from app.tables.reading import read_table
 from benchmarks.measuring import duration, heading, row, timed
 from benchmarks.tables import as_csv, table

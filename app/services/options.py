@@ -7,8 +7,8 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from app.domain.errors import InvalidInputError, nearest, quote
+from app.tables.candidates import Choices
 from app.tables.options import ReadOptions
-from app.tables.preparing import Choices
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
 Task = Literal["classification", "regression"]

@@ -57,6 +57,7 @@ def test_a_file_that_could_be_read_either_way_needs_decimal(cells, separator):
     with pytest.raises(InvalidInputError, match=r"line 2.*decimal"):
         column(cells, separator)
     assert {column(cells, separator, decimal=mark)[1][0] for mark in ".,"} == {1.234, 1234}
+    assert column(cells, separator, categorical=["x"]) == ("categorical", cells)
 
 
 def test_another_column_can_settle_the_decimal_mark():

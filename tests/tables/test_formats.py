@@ -118,6 +118,13 @@ def test_two_sheets_with_tables_need_sheet():
     assert text(book, sheet="sheet") == text(book, sheet=2) == text(CLEAN)
 
 
+def test_a_far_cell_that_is_only_formatted_is_no_part_of_the_table():
+    book, out = openpyxl.load_workbook(io.BytesIO(SAVINGS["xlsx"])), io.BytesIO()
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(out)
+    assert text(out.getvalue()) == text(CLEAN)
+
+
 def zipped(size):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:

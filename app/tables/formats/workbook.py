@@ -18,7 +18,7 @@ from app.tables.table import Source
 
 _HEAD_ROWS = 60
 _CELL_BYTES = 32  # what the reader spends on every cell of a sheet's rectangle, empty or not
-_FAR_COLUMN = re.compile(rb""" r=["']([A-Z]{2,3})[0-9]""")
+_FAR_COLUMN = re.compile(rb""" r=["']([A-Z]{2,3})[0-9][^/>]*>\s*<(?!/)""")  # of a cell with content
 _ROW = re.compile(rb"""row [^>]*?\br=["']([0-9]+)""")
 
 
@@ -88,8 +88,10 @@ def _check_size(data: bytes, limits: Limits) -> None:
             with archive.open(member) as xml:
                 tail = b""
                 while chunk := xml.read(1 << 20):
-                    text, tail = tail + chunk, chunk[-200:]
-                    last_row = _ROW.search(text, max(0, text.rfind(b"row r=")))
+                    text, tail = tail + chunk, chunk[-4096:]
+                    # Up to the last value: formatting alone takes no room.
+                    filled = text[: max(text.rfind(b"v>"), text.rfind(b"is>")) + 1]
+                    last_row = _ROW.search(filled, max(0, filled.rfind(b"row r=")))
                     rows = max(rows, int(last_row[1][:12]) if last_row else 0)
                     for letters in set(_FAR_COLUMN.findall(text)):
                         number = sum(26**i * (code - 64) for i, code in enumerate(letters[::-1]))
