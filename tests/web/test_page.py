@@ -6,13 +6,14 @@ import json
 import random
 import re
 import shlex
-from pathlib import Path
 
 import httpx
 import pytest
 from playwright.sync_api import Locator, Page, expect
 
-TENNIS = (Path(__file__).parents[2] / "examples" / "tennis.csv").read_text()
+from tests.support.needs import EXAMPLES
+
+TENNIS = (EXAMPLES / "tennis.csv").read_text()
 PHONE = {"width": 375, "height": 740}
 
 
@@ -403,3 +404,17 @@ def test_a_path_hundreds_deep(page, server):
     assert overlapping_nodes(page) == 0
     page.locator(".node.lit:not(.leaf)").last.click()
     expect(page.locator(".working")).to_contain_text("only for the first 200 splits")
+
+
+def test_the_api_docs_work_offline_and_upload_a_file(page, server):
+    page.goto(f"{server.url}/docs#/Models/train")
+    operation = page.locator("#operations-Models-train")
+    operation.get_by_role("button", name="Try it out").click()
+    status = operation.locator(".live-responses-table tbody .response-col_status")
+    for kind in ("application/json", "multipart/form-data"):
+        operation.get_by_label("Request content type").select_option(kind)
+        if kind != "application/json":
+            expect(status).to_have_count(0)
+            operation.locator("input[type=file]").set_input_files(EXAMPLES / "tennis.csv")
+        operation.get_by_role("button", name="Execute").click()
+        expect(status).to_have_text("201")

@@ -15,6 +15,13 @@ export function impuritySum(node, store, show) {
     const mean = node.value < 0 ? `(${number(node.value)})` : number(node.value);
     const filled = [fraction(1, node.rows), ` Σ (y − ${mean})²`];
     const deviation = number(Math.sqrt(node.impurity));
+    if (store.model.algorithm === "auto") {
+      // Its value is smoothed, so it is not quite the mean.
+      return [
+        equation("MSE", [fraction(1, "n"), " Σ (y − mean)²", term(" = ", result)]),
+        el("p.hint", `The standard deviation is ${deviation}.`),
+      ];
+    }
     return [
       equation("MSE", [fraction(1, "n"), " Σ (y − mean)²"], [filled, term(" = ", result)]),
       el("p.hint", `The mean is ${number(node.value)} and the standard deviation ${deviation}.`),
@@ -52,6 +59,7 @@ export function gainSum(node, store, show) {
 }
 
 function whyAdjusted(node, model) {
+  if (model.algorithm === "auto") return " below, which is for the best test on these rows alone";
   const { type, missing } = model.features.find(({ name }) => name === node.feature);
   const isOrdered = type === "numeric" || type === "date";
   const reasons = [

@@ -22,7 +22,7 @@ export function working(node, store, palette) {
     node.distribution && part("Counts", counts(node, palette)),
     part(IMPURITY_TITLES[store.criterion], impuritySum(node, store, show)),
   ];
-  if (!node.children) return [parts, part("Why it is a leaf", el("p", whyLeaf(node)))];
+  if (!node.children) return [parts, part("Why it is a leaf", el("p", whyLeaf(node, store.model)))];
   parts.push(part(`Gain of ${node.feature}`, gainSum(node, store, show)));
   if (!node.candidates.length) {
     return [parts, el("p.hint", "Every column's gain is kept only for the first 200 splits.")];
@@ -97,9 +97,10 @@ function gains(node, model, show) {
   ];
 }
 
-function whyLeaf(node) {
+function whyLeaf(node, { algorithm }) {
   if (node.impurity === 0) return "All its rows agree, so there is nothing left to gain.";
-  const basis = node.distribution ? "the class of most weight" : "their mean";
+  const raw = node.distribution ? "the class of most weight" : "their mean";
+  const basis = algorithm === "auto" ? `${raw}, after smoothing` : raw;
   return (
     `Its rows differ, so it answers ${basis}. No further split was kept: none was possible, ` +
     "a size limit forbade it, or pruning judged that it would not hold on new rows."
