@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app import logs
 from app.api import access, problems
 from app.api.access import Headers
-from app.api.predictions import PREDICT_ROUTE, answer_directly
+from app.api.predictions import PREDICT_ROUTE
+from app.api.shortcut import Shortcut
 from app.services import metrics
 from app.services.service import Service
 
@@ -34,6 +35,7 @@ def _timer(method: str, route: str, status: int) -> Any:
 class Gateway:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self.app, self.service = app, service
+        self._shortcut = Shortcut(service)
         self._log = logs.RequestLog() if service.settings.access_log else None
         self._id_prefix, self._ids = secrets.token_hex(6).encode(), itertools.count()
 
@@ -61,7 +63,7 @@ class Gateway:
             unread: Receive | None = receive
             if method == "POST" and path.endswith("/predict"):
                 route = PREDICT_ROUTE
-                unread = await answer_directly(self.service, scope, headers, receive, send_marked)
+                unread = await self._shortcut.answer(scope, headers, receive, send_marked)
             if unread:
                 route = None
                 marks.append(_NO_SNIFFING)

@@ -62,7 +62,7 @@ class RowEncoder:
 
         `first` is the number that messages give the first of them.
         """
-        return self.encode_cells(self._pick(rows, columns, first), first)
+        return self.encode_cells(self.pick(rows, columns, first), first)
 
     def encode_cells(
         self, cells: list[tuple[Any, ...]], first: int = 1, are_typed: bool = False
@@ -95,14 +95,10 @@ class RowEncoder:
             except struct.error:  # it has a None, which NumPy makes NaN
                 values[feature] = column
 
-    def check_columns(self, rows: Sequence[Any], columns: Sequence[str] | None) -> None:
-        """Refuse rows that lack a column which the tree tests."""
-        self._pick(rows, columns, 1)
-
-    def _pick(
-        self, rows: Sequence[Any], columns: Sequence[str] | None, first: int
+    def pick(
+        self, rows: Sequence[Any], columns: Sequence[str] | None = None, first: int = 1
     ) -> list[tuple[Any, ...]]:
-        """The required cells of each row."""
+        """The required cells of each row. A row that lacks one is refused."""
         if self._names:
             try:
                 return list(map(self._by_name, rows))

@@ -85,12 +85,12 @@ class Predictor:
             encoded, explain, rows, *route(self.model.tree, encoded.values, rows)
         )
 
-    def quick_predictions(self, encoded: Encoded) -> list[bytes] | None:
+    def quick_predictions(self, encoded: Encoded, requests: int) -> list[bytes] | None:
         """None if there are too many notes to write or branches to blend for an instant reply."""
         nodes, marks = route(self.model.tree, encoded.values)
         if special := np.count_nonzero(marks):
             walked = len(self.model.tree) if (marks & FORKED).any() else self.model.tree.depths[-1]
-            if special * (50 + walked) > _QUICK_STEPS:
+            if special * (50 + walked) > _QUICK_STEPS * requests:
                 return None
         return self._assembled(encoded, False, None, nodes, marks)
 

@@ -1,6 +1,7 @@
 """Answering the rows or the file that a caller sent, and scoring a labelled table."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -26,21 +27,36 @@ Output = Literal["json", "csv", "parquet"]
 _CELLS_AT_ONCE = 100_000
 
 
-def answer_at_once(predictor: Predictor, body: bytes, limits: Limits) -> bytes | None:
-    """The reply to a body of just `rows`, or None if it is another or would take a while."""
-    cells = predictor.typed_rows.parse(body)
-    rows = _only_rows(body) if cells is None else cells
-    if rows is None or len(rows) * predictor.width > min(
-        _CELLS_AT_ONCE, limits.max_rows, limits.max_cells
-    ):
-        return None
-    encoder = predictor.encoder
-    encoded = encoder.encode(rows) if cells is None else encoder.encode_cells(cells, 1, True)
-    predictions = predictor.quick_predictions(encoded)
-    if predictions is None:
-        return None
+def answer_at_once(
+    predictor: Predictor, bodies: Sequence[bytes], limits: Limits
+) -> list[bytes | None]:
+    """The replies to bodies of just `rows`, as one batch.
+
+    None stands for a body that is something else, is faulty, or would take a while.
+    """
+    most_rows = min(_CELLS_AT_ONCE, limits.max_rows, limits.max_cells) // predictor.width
+    cells: list[tuple[Any, ...]] = []
+    spans: list[slice | None] = []
+    are_typed = True
+    for body in bodies:
+        found = predictor.typed_rows.parse(body)
+        if found is None:
+            found, are_typed = _required_cells(predictor, body), False
+        if found is None or len(found) > most_rows:
+            spans.append(None)
+        else:
+            spans.append(slice(len(cells), len(cells) + len(found)))
+            cells += found
+    try:
+        encoded = predictor.encoder.encode_cells(cells, 1, are_typed)
+    except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
+        return [None] * len(bodies)
+    answers = predictor.quick_predictions(encoded, len(bodies))
+    if answers is None:
+        return [None] * len(bodies)
     predictor.count(encoded)
-    return b"%s%s]}" % (_opening(predictor), b",".join(predictions))
+    opening = _opening(predictor)
+    return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
 
 
 def answer_upload(
@@ -57,7 +73,7 @@ def answer_upload(
         return "json", iter(_answer_rows(predictor, rows, sent.columns, options))
 
     if isinstance(sent, Records) and isinstance(sent.rows, list):
-        predictor.encoder.check_columns(sent.rows, sent.columns)  # an absent key is not a blank
+        predictor.encoder.pick(sent.rows, sent.columns)  # an absent key is not a blank
     table = _read(model, sent, options, limits, claim)
     limits.check_shape(len(table), predictor.width)
     encoded = bind(model, table, options.for_reading())
@@ -79,13 +95,12 @@ def evaluate(model: Model, upload: Upload, limits: Limits, claim: Claim) -> Json
     return score(outcomes(model.tree, values, target, rows), classes, "test table")
 
 
-def _only_rows(body: bytes) -> list[Any] | None:
-    try:
+def _required_cells(predictor: Predictor, body: bytes) -> list[tuple[Any, ...]] | None:
+    with suppress(orjson.JSONDecodeError, InvalidInputError):
         sent = orjson.loads(body)
-    except orjson.JSONDecodeError:
-        return None
-    is_plain = type(sent) is dict and len(sent) == 1 and type(sent.get("rows")) is list
-    return _listed(sent["rows"]) if is_plain else None
+        if type(sent) is dict and len(sent) == 1 and "rows" in sent:
+            return predictor.encoder.pick(_listed(sent["rows"]))
+    return None
 
 
 def _is_file(sent: Records, upload: Upload) -> bool:

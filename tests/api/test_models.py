@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
@@ -73,6 +74,22 @@ def test_the_first_and_later_predictions_are_the_same(api):
     assert [p["value"] for p in first.json()["predictions"]] == ["no", "yes", "yes"]
     explained = api.post(f"{model}/predict?explain=true", json=body).json()["predictions"]
     assert "outlook = sunny" in explained[0]["reason"]
+
+
+def test_callers_at_the_same_moment_each_get_their_own_reply(api):
+    model = trained(api)
+    rows = [*OBJECTS, {"outlook": ["faulty"]}] * 20
+
+    def answer(row):
+        return (
+            api.post(f"{model}/predict", json={"rows": [row]})
+            .json()
+            .get("predictions", [{}])[0]
+            .get("value")
+        )
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(answer, rows)) == [row.get("play") for row in rows]
 
 
 def test_a_file_comes_back_as_csv_or_as_accept_asks(api):

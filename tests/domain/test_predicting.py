@@ -1,7 +1,19 @@
+import orjson
 import pytest
 
 from app.domain.errors import InvalidInputError
-from tests.support.models import SUNNY_DAY, TENNIS, answers, fit, mixed_rows, predictions, to_csv
+from app.services.predictor import Predictor
+from app.services.scoring import answer_at_once
+from tests.support.models import (
+    SUNNY_DAY,
+    TENNIS,
+    answers,
+    fit,
+    limits,
+    mixed_rows,
+    predictions,
+    to_csv,
+)
 
 
 def test_a_category_with_no_branch_gets_the_nodes_own_answer():
@@ -65,6 +77,28 @@ def test_the_value_is_always_the_likeliest_class(algorithm):
         shares = prediction["probabilities"]
         assert prediction["value"] == max(shares, key=shares.get)
         assert sum(shares.values()) == pytest.approx(1)
+
+
+def test_requests_answered_together_each_get_their_own_answers():
+    model = fit(to_csv(mixed_rows(300)), algorithm="c45")
+    header, *rows = mixed_rows(12, 1, 0.05)
+    objects = [dict(zip(header, row, strict=True)) for row in rows]
+    requests = [
+        objects[:1],
+        [],
+        objects[1:6],
+        [row[:-1] for row in rows[6:]],
+        [objects[0] | {"colour": "RED"}],
+    ]
+    bodies = [orjson.dumps({"rows": rows}) for rows in requests]
+    predictor = Predictor("0" * 24, model)
+    *replies, other = answer_at_once(predictor, [*bodies, b"size\n1"], limits())
+    assert [orjson.loads(reply)["predictions"] for reply in replies] == [
+        predictions(model, r) for r in requests
+    ]
+    assert other is None
+    faulty = orjson.dumps({"rows": [objects[0] | {"size": True}]})
+    assert answer_at_once(predictor, [bodies[0], faulty], limits()) == [None, None]
 
 
 def test_every_way_to_write_a_value_means_the_same():
