@@ -79,7 +79,7 @@ def _giveaway(model: Model) -> str | None:
         return None
     importances = tree.importances(len(model.features))
     if not (scores := model.evaluation):
-        unexplained = (tree.mass * tree.impurity)[~tree.splits].sum()
+        unexplained = float((tree.mass * tree.impurity)[~tree.splits].sum())
         unexplained /= tree.mass[0] * tree.impurity[0] or 1
     elif model.classes:
         unexplained = (1 - scores["accuracy"]) / (1 - scores["baseline"] or 1)
