@@ -90,7 +90,7 @@ def mixed_rows(size, seed=0, blanks=0.0, classes=3):
         signal = (
             x + count / 15 + colour % 2 - (town == 1) + member - day / 200 + random.normal() / 3
         )
-        since = str(np.datetime64("2023-06-01") + day)
+        since = str(np.datetime64("2023-06-01") + np.timedelta64(day, "D"))
         cells = [round(x, 4), count, colours[colour], towns[town], bool(member), since]
         target = f"c{int(np.clip(signal, 0, classes - 1))}" if classes else round(signal, 3)
         rows.append([None if random.random() < blanks else cell for cell in cells] + [target])
