@@ -80,7 +80,9 @@ def test_the_scores_are_the_same(classes):
         metrics.log_loss(test.target, given.probabilities), 0.01
     )
     assert ours["confusion_matrix"]["counts"] == metrics.confusion_matrix(*pair).tolist()
-    by_class = np.transpose(metrics.precision_recall_fscore_support(*pair, zero_division=0))
+    by_class = np.transpose(
+        metrics.precision_recall_fscore_support(*pair, average=None, zero_division=0)
+    )
     assert np.allclose([list(scores.values()) for scores in ours["per_class"].values()], by_class)
     if classes == 2:
         assert ours["auc"] == pytest.approx(
