@@ -56,6 +56,15 @@ class Dataset:
         in_slices(sort, len(numbers), lists.size)
         return Frontier(np.array([0, size]), rows, np.ones(size), self.target[rows], lists, 0)
 
+    def holds(self, frontier: Frontier) -> bool:
+        return vars(self).get("root") is frontier
+
+    def take_root(self) -> Frontier:
+        """The root, to be used up, which saves a copy of it. It is made again if it is needed."""
+        root: Frontier = self.root
+        del vars(self)["root"]
+        return root
+
     def prepare(self) -> None:
         """Lay the table out now, so that threads which then share it do not each do so."""
         _ = self.root

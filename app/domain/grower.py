@@ -132,7 +132,7 @@ class _Growth:
         first_child = self.record(batch, splitter, splits)
         if len(splits.nodes) == 0:
             return []
-        children, shares = divide(self.data, frontier, splits, spent=frontier is not self.data.root)
+        children, shares = divide(self.data, frontier, splits, spent=not self.data.holds(frontier))
         return [
             _Batch(
                 part_of(children, first, last),

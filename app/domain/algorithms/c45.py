@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.domain.algorithms.plan import Plan, root_of
+from app.domain.algorithms.plan import Plan, root_of, with_working
 from app.domain.arrays import Flags, Floats, Ints
 from app.domain.dataset import Dataset
 from app.domain.grower import grow
@@ -77,32 +77,17 @@ def grow_and_prune(
     after_growth: Callable[[Tree], Tree] | None = None,
 ) -> Tree:
     """Grow with fractional weights, and prune by estimated errors if the plan asks."""
-
-    def recount(guide: Guide, explain: bool) -> Tree:
-        return grow(
-            data,
-            rules,
-            root_of(data, rows),
-            guide=guide,
-            explain=explain,
-            progress=progress.part(0.1),
-        )[0]
-
     is_final = not (plan.prune or after_growth)
-    grown = grow(
-        data,
-        rules,
-        root_of(data, rows),
-        explain=plan.explain and is_final,
-        progress=progress.part(0.7),
-    )[0]
-    tree = after_growth(grown) if after_growth else grown
+    root, growing = root_of(data, rows, for_last_time=is_final), progress.part(0.7)
+    (tree,) = grow(data, rules, root, explain=plan.explain and is_final, progress=growing)
+    tree = after_growth(tree) if after_growth else tree
     if plan.prune:
-        tree = tree.keeping(useful_splits(tree))
-        tree = recount(_pruned(data, root_of(data, rows), tree), plan.explain)
+        root = root_of(data, rows)
+        guide = _pruned(data, root, tree.keeping(useful_splits(tree)))
+        (tree,) = grow(data, rules, root, guide=guide, progress=progress.part(0.1))
     tree = limit_leaves(tree, plan.max_leaves)
-    if plan.explain and len(tree) > 1 and len(tree.working) == 0:
-        tree = recount(Guide.of(tree), explain=True)
+    if plan.explain:
+        tree = with_working(data, rows, rules, tree, progress.part(0.1))
     progress.finish()
     return tree
 

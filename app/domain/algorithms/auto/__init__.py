@@ -7,7 +7,7 @@ import numpy as np
 from app.domain.algorithms.auto.chance import by_net_gain, stopping_at_noise
 from app.domain.algorithms.auto.distilling import distilled
 from app.domain.algorithms.auto.smoothing import toward_parents
-from app.domain.algorithms.plan import Plan, root_of
+from app.domain.algorithms.plan import Plan, root_of, with_working
 from app.domain.arrays import Ints
 from app.domain.dataset import Dataset
 from app.domain.grower import grow
@@ -50,10 +50,8 @@ def learn(data: Dataset, rows: Ints, plan: Plan, progress: Progress) -> Tree:
     tree = limit_leaves(tree, plan.max_leaves)
     if plan.prune:
         tree = without_idle_splits(tree)
-    if plan.explain and len(tree) > 1:
-        root, guide = root_of(data, rows), Guide.of(tree)
-        replay = grow(data, rules, root, guide=guide, explain=True, progress=progress.part(0.1))[0]
-        tree = replace(tree, working=replay.working)
+    if plan.explain:
+        tree = with_working(data, rows, rules, tree, progress.part(0.1))
     progress.finish()
     return tree
 
