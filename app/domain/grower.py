@@ -118,7 +118,10 @@ class _Growth:
 
     def step(self, batch: _Batch) -> list[_Batch]:
         """Describe a batch's nodes, split those that should be, and return their children."""
-        explaining = batch.depth <= self.explained_depth and len(self.data.values) > 0
+        has_columns = len(self.data.values) > 0
+        explaining = (
+            batch.depth <= min(self.explained_depth, self.rules.max_depth - 1) and has_columns
+        )
         frontier = batch.frontier if explaining or not self.guide else without_lists(batch.frontier)
         splitter = Splitter(self.data, self.rules, frontier)
         if self.guide:
@@ -132,6 +135,8 @@ class _Growth:
         first_child = self.record(batch, splitter, splits)
         if len(splits.nodes) == 0:
             return []
+        if batch.depth + 1 >= self.rules.max_depth:  # the children will not be searched
+            frontier = without_lists(frontier)
         children, shares = divide(self.data, frontier, splits, spent=not self.data.holds(frontier))
         return [
             _Batch(

@@ -11,7 +11,6 @@ from app.domain.algorithms.plan import Plan, root_of, with_working
 from app.domain.arrays import Ints
 from app.domain.dataset import Dataset
 from app.domain.grower import grow
-from app.domain.guide import Guide
 from app.domain.kernels.layout import ENTROPY, SQUARED_ERROR
 from app.domain.progress import Progress
 from app.domain.pruning import limit_leaves, prices, without_idle_splits
