@@ -11,7 +11,7 @@ from app.domain.errors import InvalidInputError
 from app.domain.features import Feature
 from app.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, KNOWN, LEAF, THRESHOLD
 from app.domain.model import Json
-from app.domain.routing import node_probabilities
+from app.domain.routing import likeliest_classes
 from app.domain.tree import CUT, Tree
 
 _INTEGERS = ("kind", "column", "first_child", "children")
@@ -71,9 +71,7 @@ def check_tree(tree: Tree, features: Sequence[Feature], classes: int) -> None:
     totals = sum_by(owners(tree.class_starts), tree.class_rows, size)
     _require(np.isclose(totals, tree.rows, atol=0), "a node's class_rows do not add up to its rows")
     _require(tree.mass > 0, "a node has no weight")
-    for nodes in np.array_split(np.arange(size), size * classes // 2_000_000 + 1):
-        likeliest = node_probabilities(tree, nodes).argmax(axis=1)
-        _require(tree.value[nodes] == likeliest, "a node's value is not its likeliest class")
+    _require(tree.value == likeliest_classes(tree), "a node's value is not its likeliest class")
 
 
 def _check_links(tree: Tree) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +106,7 @@ class Explainer:
         clauses.append(f"{name} is unknown, which blends {_joined(shares)}")
         return self._sentence(answer, probability, clauses, row.node)
 
-    @property
+    @cached_property
     def _columns(self) -> dict[str, int]:
         return {self.model.features[column].name: column for column in self.model.required}
 

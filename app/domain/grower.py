@@ -116,12 +116,12 @@ class _Growth:
                 work_through(self.step, small)
         self.progress.finish()
 
+    def may_split(self, batch: _Batch) -> bool:
+        return batch.depth < self.rules.max_depth and len(self.data.values) > 0
+
     def step(self, batch: _Batch) -> list[_Batch]:
         """Describe a batch's nodes, split those that should be, and return their children."""
-        has_columns = len(self.data.values) > 0
-        explaining = (
-            batch.depth <= min(self.explained_depth, self.rules.max_depth - 1) and has_columns
-        )
+        explaining = self.may_split(batch) and batch.depth <= self.explained_depth
         frontier = batch.frontier if explaining or not self.guide else without_lists(batch.frontier)
         splitter = Splitter(self.data, self.rules, frontier)
         if self.guide:
@@ -152,7 +152,7 @@ class _Growth:
     def search(self, batch: _Batch, splitter: Splitter, explaining: bool) -> Splits:
         rules, summary = self.rules, splitter.summary
         least = max(2 * rules.min_leaf, rules.min_split) - WEIGHT_TOLERANCE
-        may_split = batch.depth < rules.max_depth and len(self.data.values) > 0
+        may_split = self.may_split(batch)
         nodes = np.flatnonzero(summary.mixed & (summary.rows >= least) & may_split)
         found = splitter.candidates(nodes)
         column = rules.choose(found, summary, nodes) if may_split else nodes

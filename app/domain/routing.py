@@ -12,6 +12,7 @@ from app.domain.tree import Tree
 # Sums of fractions differ in their last digits, which must not decide a tie between classes.
 PROBABILITY_DIGITS = 12
 _FORKS_AT_ONCE = 1 << 14
+_CELLS_AT_ONCE = 1 << 20
 
 
 class Answers(NamedTuple):
@@ -72,6 +73,16 @@ def node_probabilities(tree: Tree, nodes: Ints) -> Floats:
     probabilities = np.zeros((len(nodes), len(tree.class_weights)))
     _add(tree, np.arange(len(nodes)), nodes, np.ones(len(nodes)), probabilities)
     return probabilities.round(PROBABILITY_DIGITS, out=probabilities)
+
+
+def likeliest_classes(tree: Tree) -> Floats:
+    """Each node's most probable class, worked out in parts that bound the memory."""
+    parts = 1 + len(tree) * len(tree.class_weights) // _CELLS_AT_ONCE
+    likeliest = [
+        node_probabilities(tree, nodes).argmax(axis=1)
+        for nodes in np.array_split(np.arange(len(tree)), parts)
+    ]
+    return np.concatenate(likeliest).astype(np.float64)
 
 
 def _add(tree: Tree, rows: Ints, nodes: Ints, weights: Floats, probabilities: Floats) -> None:

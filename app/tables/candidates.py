@@ -81,7 +81,7 @@ def assign_roles(file: list[Meanings], choices: Choices) -> tuple[list[Candidate
 
 
 def find_types(candidates: list[Candidate], target: Candidate, choices: Choices) -> None:
-    """Give the number and date columns their features, and say which columns are texts or ids."""
+    """Give the number and date columns their features. Any other is to be read as texts."""
     declared = target.meanings.table.source.categorical
     for candidate in candidates:
         is_target, role = candidate is target, candidate.role

@@ -6,11 +6,10 @@ import numpy as np
 
 from app.domain.arrays import Floats, Ints, owners
 from app.domain.kernels.walking import hand_down
-from app.domain.routing import node_probabilities
+from app.domain.routing import likeliest_classes
 from app.domain.tree import Tree
 
 LEAST_PRIOR_ROWS = 0.5  # no node claims certainty, however sure its prior
-_CELLS_AT_ONCE = 1 << 20
 
 
 def _trust(parents: Ints, rows: Floats, prior_rows: float) -> Floats:
@@ -64,9 +63,4 @@ def toward_priors(tree: Tree, priors: Floats, prior_rows: float) -> Tree:
 
 def _trusting(tree: Tree, trust: Floats) -> Tree:
     tree = replace(tree, trust=trust)
-    parts = 1 + len(tree) * len(tree.class_weights) // _CELLS_AT_ONCE
-    likeliest = [
-        node_probabilities(tree, nodes).argmax(axis=1)
-        for nodes in np.array_split(np.arange(len(tree)), parts)
-    ]
-    return replace(tree, value=np.concatenate(likeliest).astype(np.float64))
+    return replace(tree, value=likeliest_classes(tree))
