@@ -14,7 +14,7 @@ ENV PATH=/opt/gaintree/bin:$PATH PYTHONUNBUFFERED=1
 USER 10001
 WORKDIR /data
 # The install is read-only to this user, so the compiled kernels go to its own cache folder.
-RUN python -m app.services.warming
+RUN python -m gaintree.library.warming
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=5s --start-period=40s \

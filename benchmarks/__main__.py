@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-from app.services.warming import warm_kernels
+from gaintree.library.warming import warm_kernels
 
 SUITES = ("growing", "reading", "files", "serving", "wide", "starting", "accuracy", "crashes")
 

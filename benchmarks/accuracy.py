@@ -14,10 +14,10 @@ import pandas as pd
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier
 
-from app.services import scoring
-from app.services.uploads import Upload
 from benchmarks.measuring import heading, row
-from tests.support.models import claim, fit, from_csv, limits, to_csv
+from gaintree.library import scoring
+from gaintree.library.uploads import Upload
+from tests.support.models import fit, from_csv, limits, to_csv
 from tests.support.needs import DATA
 
 PEERS = {
@@ -40,7 +40,7 @@ def cross_validated(data, task):
         model = fit(to_csv([header, *training]), task=task, evaluate=True)
         test = Upload(to_csv([header, *rows[fold::FOLDS]]))
         outer, key = (
-            scoring.evaluate(model, test, limits(), claim()),
+            scoring.evaluate(model, test, limits()),
             "accuracy" if model.classes else "r2",
         )
         gap = model.evaluation[key] - outer[key]

@@ -8,27 +8,27 @@ import numpy as np
 import ydf
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from app.domain.algorithms.plan import Plan
-from app.domain.dataset import Dataset
-from app.domain.evaluation import estimate
-from app.domain.progress import Progress
-from app.domain.routing import predict
-from app.services.training import ALGORITHMS
 from benchmarks.measuring import duration, heading, row, timed
 from benchmarks.reading import encoded
 from benchmarks.tables import as_csv, table
+from gaintree.domain.evaluation.cross_validation import cross_validate
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.learners import LEARNERS
+from gaintree.domain.learners.learner import Hyperparameters
+from gaintree.domain.progress import Progress
+from gaintree.domain.trees.traversal import predict
 
 ROWS = 1_000_000
 
 
 def ours(data, algorithm, evaluate=False, **plan):
-    plan, learn = Plan(np.ones(data.classes), **plan), ALGORITHMS[algorithm]
+    plan, learner = Hyperparameters(np.ones(data.classes), **plan), LEARNERS[algorithm]
 
     def fit():
         fresh = Dataset(data.values, data.categories, data.target, data.classes)  # not yet sorted
         if evaluate:
-            estimate(fresh, learn, plan, ("a", "b"), Progress())
-        return learn(fresh, np.arange(len(fresh)), plan, Progress())
+            cross_validate(fresh, learner, plan, ("a", "b"), Progress())
+        return learner.fit(fresh, np.arange(len(fresh)), plan, Progress())
 
     seconds, tree = timed(fit)
     return seconds, float(np.isclose(predict(tree, data.values).values, data.target).mean())

@@ -6,18 +6,19 @@ from functools import partial
 import pandas as pd
 from sklearn.preprocessing import OrdinalEncoder
 
-from app.tables.candidates import Choices
-from app.tables.options import ReadOptions
-from app.tables.preparing import prepare
-from app.tables.reading import read_table
 from benchmarks.measuring import duration, heading, row, timed
 from benchmarks.tables import as_csv, table
+from gaintree.domain.learners import cart
+from gaintree.tables.columns.roles import Choices
+from gaintree.tables.options import ReadOptions
+from gaintree.tables.preparing import prepare
+from gaintree.tables.reading import read_table
 from tests.support.models import limits
 
 
 def encoded(data):
     read = read_table(data, ReadOptions(), limits())
-    return prepare(read, Choices(algorithm="cart"), ReadOptions(), limits()).data
+    return prepare(read, Choices(learner=cart.LEARNER), ReadOptions(), limits()).data
 
 
 def by_pandas(data):

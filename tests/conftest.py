@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from app.services.warming import warm_kernels
+from gaintree.library.warming import warm_kernels
 from tests.support.processes import Postgres, Server
 
 settings.register_profile(
@@ -16,6 +16,11 @@ settings.load_profile("seeded")
 
 def pytest_sessionstart(session):
     warm_kernels()  # once, before parallel workers and servers would each compile them
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time, as xlsx and gzip do, and parallel workers must agree on the ids."""
+    return argname if isinstance(val, bytes) else None
 
 
 @pytest.fixture(scope="session")

@@ -4,9 +4,9 @@ from dataclasses import fields
 
 import numpy as np
 
-from app.domain.algorithms.plan import Plan
-from app.domain.dataset import Dataset
-from app.domain.progress import Progress
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.learners.learner import Hyperparameters
+from gaintree.domain.progress import Progress
 
 
 def generated(rows, classes, numbers=5, categories=(), blanks=0.0, seed=0):
@@ -23,8 +23,8 @@ def generated(rows, classes, numbers=5, categories=(), blanks=0.0, seed=0):
 
 
 def learned(algorithm, data, prune=False, **plan):
-    plan = Plan(**{"class_weights": np.ones(data.classes), "prune": prune} | plan)
-    return algorithm.learn(data, np.arange(len(data)), plan, Progress())
+    plan = Hyperparameters(**{"class_weights": np.ones(data.classes), "prune": prune} | plan)
+    return algorithm.fit(data, np.arange(len(data)), plan, Progress())
 
 
 def assert_same_tree(first, second, tolerance=0.0):

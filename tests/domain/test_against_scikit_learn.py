@@ -3,10 +3,10 @@ import pytest
 from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from app.domain.algorithms import cart
-from app.domain.metrics import outcomes, score
-from app.domain.pruning import prices
-from app.domain.routing import predict
+from gaintree.domain.evaluation.metrics import outcomes, score
+from gaintree.domain.growing.pruning import ccp_alphas
+from gaintree.domain.learners import cart
+from gaintree.domain.trees.traversal import predict
 from tests.domain.tables import generated, learned
 
 
@@ -26,7 +26,7 @@ def test_cart_picks_the_same_splits_wherever_there_is_no_tie(classes, blanks, we
     pending, same = [(0, 0)], 0
     while pending:
         node, twin = pending.pop()
-        assert ours.rows[node] == other.n_node_samples[twin]
+        assert ours.n_samples[node] == other.n_node_samples[twin]
         assert ours.impurity[node] == pytest.approx(other.impurity[twin], abs=1e-9)
         twins = [other.children_left[twin], other.children_right[twin]]
         if not ours.splits[node] or twins[0] < 0:
@@ -34,10 +34,12 @@ def test_cart_picks_the_same_splits_wherever_there_is_no_tie(classes, blanks, we
             continue
         children = list(ours.children_of(node))
         risk = (other.impurity * other.weighted_n_node_samples)[twins].sum()
-        assert (ours.impurity * ours.mass)[children].sum() == pytest.approx(risk, abs=1e-7)
+        assert (ours.impurity * ours.weighted_count)[children].sum() == pytest.approx(
+            risk, abs=1e-7
+        )
         # Otherwise the two splits are different and equally good: a tie.
         is_same = ours.column[node] == other.feature[twin]
-        is_same &= ours.rows[children[0]] == other.n_node_samples[twins[0]]
+        is_same &= ours.n_samples[children[0]] == other.n_node_samples[twins[0]]
         if is_same and ours.threshold[node] == pytest.approx(other.threshold[twin], abs=1e-6):
             same += 1
             pending += zip(children, twins, strict=True)
@@ -50,12 +52,14 @@ def test_the_pruning_path_is_the_same(classes):
     ours = learned(cart, data, max_depth=5, min_leaf=40)
     other = theirs(data, max_depth=5, min_samples_leaf=40)
     path = other.cost_complexity_pruning_path(data.values.T, data.target)
-    steps = np.unique(prices(ours))
+    steps = np.unique(ccp_alphas(ours))
     assert len(steps) > 10
     assert steps == pytest.approx(path.ccp_alphas)
     for price, impurity in zip(steps, path.impurities, strict=True):
-        kept = ours.keeping(prices(ours) > price)
-        assert (kept.impurity * kept.rows)[~kept.splits].sum() / 4000 == pytest.approx(impurity)
+        kept = ours.prune(ccp_alphas(ours) > price)
+        assert (kept.impurity * kept.n_samples)[~kept.splits].sum() / 4000 == pytest.approx(
+            impurity
+        )
 
 
 @pytest.mark.parametrize("classes", [2, 4, 0])

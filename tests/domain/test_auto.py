@@ -6,17 +6,18 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from app.domain import grower, threads
-from app.domain.algorithms import auto, cart
-from app.domain.algorithms.auto.settling import settled
-from app.domain.algorithms.plan import Plan
-from app.domain.dataset import Dataset
-from app.domain.errors import CancelledError
-from app.domain.kernels.layout import CATEGORY_SET, ENTROPY
-from app.domain.progress import Progress
-from app.domain.routing import node_probabilities, predict, route
-from app.domain.rules import Rules
-from app.domain.tree import GAIN, Tree
+from gaintree.domain import threads
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.exact import grower
+from gaintree.domain.growing.exact.params import GrowerParams
+from gaintree.domain.kernels.layout import CATEGORY_SET, ENTROPY
+from gaintree.domain.learners import auto, cart
+from gaintree.domain.learners.auto.refitting import refit
+from gaintree.domain.learners.learner import Hyperparameters
+from gaintree.domain.progress import Progress
+from gaintree.domain.trees.traversal import apply, node_probabilities, predict
+from gaintree.domain.trees.tree import GAIN, Tree
+from gaintree.errors import CancelledError
 
 TASKS = pytest.mark.parametrize("classes", [0, 2, 5])
 
@@ -26,7 +27,7 @@ def test_a_large_table_does_not_stop_before_columns_that_matter_only_together(se
     values = np.random.default_rng(seed).random((4, 120_000)).round(3)
     target = ((values[0] > 0.5) != (values[1] > 0.5)) * 1.0
     data = Dataset(values, np.zeros(4, np.int64), target, 2)
-    tree = auto.learn(data, np.arange(len(data)), Plan(np.ones(2), prune=True), Progress())
+    tree = auto.fit(data, np.arange(len(data)), Hyperparameters(np.ones(2), prune=True), Progress())
     assert (predict(tree, values).values == target).mean() > 0.9
 
 
@@ -57,13 +58,13 @@ def table(classes: int, rows: int = 500, signal: float = 1.0, seed: int = 0) -> 
     return Dataset(values, categories, target, classes)
 
 
-def plan_for(data: Dataset) -> Plan:
-    return Plan(np.ones(data.classes), prune=True)
+def plan_for(data: Dataset) -> Hyperparameters:
+    return Hyperparameters(np.ones(data.classes), prune=True)
 
 
 def learn(data: Dataset, rows: np.ndarray | None = None, **options: object) -> Tree:
     rows = np.arange(len(data)) if rows is None else rows
-    return auto.learn(data, rows, replace(plan_for(data), **options), Progress())
+    return auto.fit(data, rows, replace(plan_for(data), **options), Progress())
 
 
 def assert_same(first: Tree, second: Tree) -> None:
@@ -77,18 +78,18 @@ def assert_same(first: Tree, second: Tree) -> None:
 def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
     data = table(classes, seed=seed)
     tree = learn(data)
-    leaves, marks = route(tree, data.values)
+    leaves, marks = apply(tree, data.values)
     assert tree.leaves > 1
     assert marks.max() <= 1
     np.testing.assert_array_equal(
-        tree.rows, tree.subtree_sums(np.bincount(leaves, minlength=len(tree)))
+        tree.n_samples, tree.subtree_sums(np.bincount(leaves, minlength=len(tree)))
     )
-    assert tree.rows.min() >= 1
+    assert tree.n_samples.min() >= 1
     listed = tree.first_child[tree.kind == CATEGORY_SET]
-    assert (tree.rows[listed] <= tree.rows[listed + 1]).all()
-    assert len(tree.working) == min(200, tree.leaves - 1)
+    assert (tree.n_samples[listed] <= tree.n_samples[listed + 1]).all()
+    assert len(tree.candidates) == min(200, tree.leaves - 1)
     tested = tree.column[tree.splits][:200]
-    assert (tree.working[np.arange(len(tested)), tested, GAIN] >= 0).all()
+    assert (tree.candidates[np.arange(len(tested)), tested, GAIN] >= 0).all()
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -115,7 +116,7 @@ def test_it_beats_cart_on_new_rows(classes: int) -> None:
     losses = np.zeros(2)
     for seed in range(4):
         data, rows = table(classes, rows=3000, seed=seed), np.arange(400)
-        trees = learn(data, rows), cart.learn(data, rows, plan_for(data), Progress())
+        trees = learn(data, rows), cart.fit(data, rows, plan_for(data), Progress())
         misses = np.array([predict(tree, data.values).values - data.target for tree in trees])
         losses += (misses != 0 if classes else misses**2)[:, 400:].mean(axis=1)
     assert losses[0] < losses[1]
@@ -170,7 +171,7 @@ def test_size_limits_hold(classes: int, prune: bool) -> None:
     assert learn(data, prune=prune, max_leaves=1).leaves == 1
     tree = learn(data, prune=prune, min_leaf=40)
     assert tree.leaves > 1
-    assert tree.rows.min() >= 40
+    assert tree.n_samples.min() >= 40
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -202,17 +203,17 @@ def test_tables_with_nothing_to_learn_give_one_leaf(classes: int) -> None:
         replace(data, values=np.zeros((6, 30))),
     ):
         tree = learn(changed, np.arange(24))
-        assert (len(tree), tree.rows[0]) == (1, 24)
+        assert (len(tree), tree.n_samples[0]) == (1, 24)
 
 
 def test_progress_finishes_and_can_cancel() -> None:
     data, progress = table(2), Progress()
-    auto.learn(data, np.arange(500), plan_for(data), progress)
+    auto.fit(data, np.arange(500), plan_for(data), progress)
     assert progress.done == pytest.approx(1)
     progress = Progress()
     progress.cancel()
     with pytest.raises(CancelledError):
-        auto.learn(data, np.arange(500), plan_for(data), progress)
+        auto.fit(data, np.arange(500), plan_for(data), progress)
 
 
 def test_a_set_that_holds_most_real_rows_is_turned_round() -> None:
@@ -221,9 +222,9 @@ def test_a_set_that_holds_most_real_rows_is_turned_round() -> None:
         return Dataset(values, np.array([4]), (values[0] == 0) * 1.0, 2)
 
     made_up, real = of_codes([0, 1, 1, 2, 2]), of_codes([0, 0, 0, 1])
-    rules = Rules(ENTROPY, np.ones(2))
+    rules = GrowerParams(ENTROPY, np.ones(2))
     draft = grower.grow(made_up, rules)[0]
-    tree = settled(draft, made_up.values, real, rules)
+    tree = refit(draft, made_up.values, real, rules)
     assert (draft.categories.tolist(), tree.categories.tolist()) == ([0], [1, 2])
-    assert tree.rows.tolist() == [4, 1, 3]
+    assert tree.n_samples.tolist() == [4, 1, 3]
     assert predict(tree, np.array([[0.0, 1, 2, 3]])).values.tolist() == [1, 0, 0, 1]

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from app.domain.algorithms import cart
-from app.domain.algorithms.plan import Plan
-from app.domain.dataset import Dataset
-from app.domain.progress import Progress
-from app.services.training import ALGORITHMS
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.learners import LEARNERS, cart
+from gaintree.domain.learners.learner import Hyperparameters
+from gaintree.domain.progress import Progress
 from tests.domain.tables import assert_same_tree, generated
 from tests.support.models import TENNIS, fit, mixed_rows, to_csv
 
@@ -34,14 +33,14 @@ def test_noise_scores_at_the_baseline_however_well_it_is_memorised(algorithm, si
     assert model.tree.leaves <= 3 if algorithm == "auto" else model.tree.leaves > 100
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 def test_held_out_rows_have_no_part_in_a_tree(algorithm):
     data, rows = generated(500, 3, 3, (5,), blanks=0.05), np.arange(400)
     values, target = data.values.copy(), data.target.copy()
     values[:3, 400:], target[400:] = -values[:3, 400:], (target[400:] + 1) % 3
     changed = Dataset(values, data.categories, target, 3)
-    plan = Plan(np.ones(3), prune=True)
-    learn = ALGORITHMS[algorithm]
+    plan = Hyperparameters(np.ones(3), prune=True)
+    learn = LEARNERS[algorithm].fit
     assert_same_tree(learn(data, rows, plan, Progress()), learn(changed, rows, plan, Progress()))
 
 
@@ -54,7 +53,7 @@ def test_pruning_by_validation_beats_the_full_tree():
 
 def test_progress_reaches_the_end():
     progress, data = Progress(), generated(300, 2)
-    cart.learn(data, np.arange(300), Plan(np.ones(2), prune=True), progress)
+    cart.fit(data, np.arange(300), Hyperparameters(np.ones(2), prune=True), progress)
     assert progress.done == pytest.approx(1)
 
 

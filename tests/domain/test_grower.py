@@ -5,22 +5,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain import frontiers, grower, threads
-from app.domain.algorithms import c45, cart, id3
-from app.domain.dataset import Dataset
-from app.domain.errors import CancelledError, TooLargeError
-from app.domain.kernels.layout import ENTROPY
-from app.domain.progress import Progress
-from app.domain.routing import predict
-from app.domain.rules import Rules
-from app.domain.splitting import midpoints
+from gaintree.domain import threads
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.exact import grower, partitioning
+from gaintree.domain.growing.exact.params import GrowerParams
+from gaintree.domain.growing.exact.splitting import midpoints
+from gaintree.domain.kernels.layout import ENTROPY
+from gaintree.domain.learners import c45, cart, id3
+from gaintree.domain.progress import Progress
+from gaintree.domain.trees.traversal import predict
+from gaintree.errors import CancelledError, TooLargeError
 from tests.domain import oracle
 from tests.domain.tables import assert_same_tree, generated, learned
 
 
 def nested(tree, node=0):
     if not tree.splits[node]:
-        return pytest.approx(tree.rows[node], abs=2e-6)
+        return pytest.approx(tree.n_samples[node], abs=2e-6)
     return tree.column[node], [nested(tree, child) for child in tree.children_of(node)]
 
 
@@ -93,8 +94,8 @@ def test_cart_finds_the_best_of_all_sets_of_categories(classes, count, seed):
     least = min(risk(target[m]) + risk(target[~m]) for m in (np.isin(codes, s) for s in sets))
     data = Dataset(codes[None].astype(float), np.array([count]), target.astype(float), classes)
     tree = learned(cart, data, max_depth=1)
-    assert (tree.rows * tree.impurity)[1:].sum() == pytest.approx(least)
-    assert tree.rows[1] <= tree.rows[2], "the listed set is the lighter"
+    assert (tree.n_samples * tree.impurity)[1:].sum() == pytest.approx(least)
+    assert tree.n_samples[1] <= tree.n_samples[2], "the listed set is the lighter"
 
 
 def test_many_categories_of_many_classes_are_parted_by_class():
@@ -144,11 +145,11 @@ def test_min_leaf_counts_rows_whatever_their_class_weighs(algorithm):
     data = generated(800, 2, 3, (6,))
     tree = learned(algorithm, data, min_leaf=25, class_weights=np.array([0.1, 1.9]))
     assert tree.leaves > 5
-    assert tree.rows.min() >= 25
+    assert tree.n_samples.min() >= 25
 
 
 def test_blanks_that_would_need_endless_copies_are_refused(monkeypatch):
-    monkeypatch.setattr(frontiers, "MOST_COPIES", 1000)
+    monkeypatch.setattr(partitioning, "MOST_COPIES", 1000)
     with pytest.raises(TooLargeError, match="algorithm=auto"):
         learned(id3, generated(3000, 2, 0, (1000, 1000), blanks=0.3))
 
@@ -157,4 +158,4 @@ def test_a_cancelled_fit_stops():
     progress = Progress()
     progress.cancel()
     with pytest.raises(CancelledError):
-        grower.grow(generated(100, 2), Rules(ENTROPY, np.ones(2)), progress=progress.part(1))
+        grower.grow(generated(100, 2), GrowerParams(ENTROPY, np.ones(2)), progress=progress.part(1))

@@ -5,13 +5,14 @@ import math
 import numpy as np
 import pytest
 
-from app.domain.errors import InvalidInputError
-from app.exports.sql import as_sql
-from app.exports.text import as_rules, as_text
-from app.services import documents
+from gaintree.errors import InvalidInputError
+from gaintree.exports.document import as_json
+from gaintree.exports.sql import as_sql
+from gaintree.exports.text import as_rules, as_text
+from gaintree.library import documents
 from tests.support.models import TENNIS, answers, fit, mixed_rows, nodes, predictions, text, to_csv
 
-ALGORITHMS = ["auto", "id3", "c45", "cart"]
+LEARNERS = ["auto", "id3", "c45", "cart"]
 
 
 def test_id3_goes_on_at_zero_gain():
@@ -20,7 +21,7 @@ def test_id3_goes_on_at_zero_gain():
     assert answers(model, [[0, 0], [0, 1], [1, 0], [1, 1]]) == ["n", "p", "p", "n"]
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 def test_rows_that_cannot_be_told_apart_are_one_leaf(algorithm):
     model = fit("c,y / a,p / a,p / a,n", algorithm=algorithm)
     assert predictions(model, [{"c": "a"}]) == [
@@ -28,7 +29,7 @@ def test_rows_that_cannot_be_told_apart_are_one_leaf(algorithm):
     ]
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 @pytest.mark.parametrize("repeats", [1, 20])
 @pytest.mark.parametrize(
     ("rows", "found"),
@@ -86,7 +87,7 @@ def test_cart_splits_on_whether_a_value_is_known(known):
     assert tree == "x is known: n (3)\nx is unknown: p (3)\n"
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 @pytest.mark.parametrize("repeats", [1, 30])
 def test_pruning_removes_a_split_that_changes_no_answer(algorithm, repeats):
     table = "c,y" + " / a,p / a,p / a,p / b,p / b,p / b,n" * repeats
@@ -111,7 +112,7 @@ def test_a_classifier_refuses_a_fractional_target(algorithm):
     assert fit(table, algorithm=algorithm, task="classification").classes == ("0.5", "1.5")
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 def test_size_limits_hold_and_the_working_survives_them(algorithm):
     table = to_csv(mixed_rows(600, blanks=0.05))
     assert fit(table, algorithm=algorithm, max_depth=2).summary()["depth"] == 2
@@ -121,7 +122,7 @@ def test_size_limits_hold_and_the_working_survives_them(algorithm):
     assert all(node["candidates"] for node in nodes(model) if node["feature"])
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 @pytest.mark.parametrize("weights", ["balanced", {"rare": 9}, "rare:9", '{"RARE": 9}'])
 def test_class_weights_change_the_answer_and_not_the_counts(algorithm, weights):
     table = "c,y" + " / a,usual" * 70 + " / b,usual" * 20 + " / b,rare" * 10
@@ -161,16 +162,14 @@ def test_class_weights_do_not_apply_to_regression():
 
 def test_a_chain_thousands_deep_trains_stores_loads_predicts_and_exports():
     rows = [[x + 0.5, "ab"[x % 2]] for x in range(3000)]
-    model = documents.load(
-        documents.dump(fit(to_csv([["x", "y"], *rows]), algorithm="cart", prune=False))
-    )
+    model = documents.load(as_json(fit(to_csv([["x", "y"], *rows]), algorithm="cart", prune=False)))
     assert model.summary()["depth"] == 2999
     assert answers(model, [row[:1] for row in rows]) == [row[1] for row in rows]
     assert "2998 < x <= 2999" in predictions(model, [[2998.5]], explain=True)[0]["reason"]
     assert max(len(export(model)) for export in (as_text, as_rules, as_sql)) < 2_000_000
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", LEARNERS)
 @pytest.mark.parametrize(("categories", "classes"), [(500, 500), (10_000, 2)])
 def test_many_classes_and_many_categories_are_learned(algorithm, categories, classes):
     codes = np.arange(categories).repeat(max(4, 10_000 // categories))

@@ -1,9 +1,9 @@
 import orjson
 import pytest
 
-from app.domain.errors import InvalidInputError
-from app.services.predictor import Predictor
-from app.services.scoring import answer_at_once
+from gaintree.errors import InvalidInputError
+from gaintree.library.predictor import Predictor
+from gaintree.library.scoring import answer_at_once
 from tests.support.models import (
     SUNNY_DAY,
     TENNIS,

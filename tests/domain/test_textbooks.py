@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from app.exports.text import as_text
+from gaintree.exports.text import as_text
 from tests.support.models import TENNIS, fit, nodes, predictions, text
 from tests.support.needs import DATA, EXAMPLES, needs_data
 

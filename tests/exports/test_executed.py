@@ -12,9 +12,9 @@ import psycopg
 import pytest
 from lxml import etree
 
-from app.domain.kernels.layout import THRESHOLD
-from app.exports.pmml import as_pmml
-from app.exports.sql import as_sql
+from gaintree.domain.kernels.layout import THRESHOLD
+from gaintree.exports.pmml import as_pmml
+from gaintree.exports.sql import as_sql
 from tests.support.models import fit, mixed_rows, predictions, to_csv
 from tests.support.needs import program
 

@@ -2,12 +2,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from app.domain.errors import InvalidInputError
-from app.exports.dot import as_dot
-from app.exports.pmml import as_pmml
-from app.exports.sql import as_sql
-from app.exports.svg import as_svg
-from app.exports.text import as_rules, as_text
+from gaintree.errors import InvalidInputError
+from gaintree.exports.dot import as_dot
+from gaintree.exports.pmml import as_pmml
+from gaintree.exports.sql import as_sql
+from gaintree.exports.svg import as_svg
+from gaintree.exports.text import as_rules, as_text
 from tests.support.models import TENNIS, fit, mixed_rows, to_csv
 
 NAME, VALUES = 'a<b&"c"', ["'); DROP TABLE t;--", "100%", "&amp; \\N <b>"]

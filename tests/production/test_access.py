@@ -5,8 +5,8 @@ import re
 import httpx
 import pytest
 
-from app.main import create_app
-from app.settings import Settings
+from gaintree.server.main import create_app
+from gaintree.server.settings import Settings
 from tests.support.models import SUNNY_DAY, TENNIS
 from tests.support.processes import until
 

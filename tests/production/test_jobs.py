@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
-from app.db.database import Database
+from gaintree.server.db.database import Database
 from tests.support.models import SUNNY_DAY, TENNIS
 from tests.support.processes import GAINTREE, Process, until
 

@@ -11,11 +11,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from app.db import schema
-from app.db.database import MIGRATIONS, SCHEMA_VERSION, Database
-from app.domain.errors import InvalidInputError
-from app.services.catalog import Catalog
-from app.services.registry import Registry
+from gaintree.errors import InvalidInputError
+from gaintree.server.db import schema
+from gaintree.server.db.database import MIGRATIONS, SCHEMA_VERSION, Database
+from gaintree.server.services.catalog import Catalog
+from gaintree.server.services.registry import Registry
 from tests.production.test_jobs import once
 from tests.support.models import SUNNY_DAY, TENNIS, fit
 

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from app.services.options import PredictOptions, TrainOptions
-from app.settings import Settings
+from gaintree.library.options import PredictOptions, TrainOptions
+from gaintree.server.settings import Settings
 from tests.support.needs import EXAMPLES, ROOT, program
 
 README = (ROOT / "README.md").read_text()
@@ -35,6 +35,7 @@ def test_the_readmes_examples_run_as_written(server, tmp_path):
     reason, tree = blocks("text")[0].split("\n\n")
     assert reason in by_curl and tree in by_curl and tree in by_command
     assert output(sys.executable, script=blocks("python")[0]) == "yes {'no': 0.0, 'yes': 1.0}\n"
+    assert "IF outlook = overcast THEN" in output(sys.executable, script=blocks("python")[1])
 
 
 def test_every_setting_and_option_is_documented():

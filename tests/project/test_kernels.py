@@ -11,7 +11,7 @@ from app.services.warming import warm_kernels
 from tests.support.models import fit, mixed_rows, nodes, predictions, to_csv
 
 def compiled():
-    modules = [m for name, m in sys.modules.items() if name.startswith("app.domain.kernels.")]
+    modules = [m for name, m in sys.modules.items() if name.startswith("gaintree.domain.kernels.")]
     kernels = [k for m in modules for k in vars(m).values() if isinstance(k, Dispatcher)]
     return {k.__name__: len(k.signatures) for k in kernels if k.stats.cache_path}
 

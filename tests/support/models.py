@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from app.domain.nodes import describe_nodes
-from app.exports.text import as_text
-from app.services import scoring, training
-from app.services.capacity import Capacity, Claim
-from app.services.predictor import Predictor
-from app.services.uploads import Upload
-from app.settings import Settings
-from app.tables.options import Limits
+from gaintree.domain.models.nodes import describe_nodes
+from gaintree.exports.text import as_text
+from gaintree.library import scoring, training
+from gaintree.library.predictor import Predictor
+from gaintree.library.uploads import Upload
+from gaintree.server.settings import Settings
+from gaintree.tables.options import Limits
 from tests.support.needs import EXAMPLES
 
 TENNIS = (EXAMPLES / "tennis.csv").read_bytes()
@@ -25,10 +24,6 @@ def limits(**changed):
     return Limits(
         **{name: Settings.model_fields[name].default for name in Limits.__annotations__} | changed
     )
-
-
-def claim():
-    return Claim(Capacity(1, 1))
 
 
 def as_bytes(table):
@@ -42,7 +37,7 @@ def as_bytes(table):
 
 def fit(table, within=None, **options):
     upload = Upload(as_bytes(table), [{"evaluate": False} | options])
-    return training.train(upload, within or limits(), claim())
+    return training.train(upload, within or limits())
 
 
 def text(table, **options):
@@ -55,7 +50,7 @@ def nodes(model):
 
 def scored(model, table, output=None, **options):
     upload = Upload(as_bytes(table), [options])
-    _, chunks = scoring.answer_upload(Predictor("0" * 24, model), upload, output, limits(), claim())
+    _, chunks = scoring.answer_upload(Predictor("0" * 24, model), upload, output, limits())
     return b"".join(chunks)
 
 

@@ -16,7 +16,7 @@ import psycopg
 
 from tests.support.needs import ROOT, program
 
-GAINTREE = [sys.executable, "-m", "app.cli"]
+GAINTREE = [sys.executable, "-m", "gaintree.cli"]
 
 
 def free_port():
@@ -37,7 +37,7 @@ def until(condition, seconds=60, pause=0.02):
 def environment(**settings):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GAINTREE_")}
     given = {f"GAINTREE_{name.upper()}": str(value) for name, value in settings.items()}
-    return kept | given | {"PYTHONPATH": str(ROOT)}
+    return kept | given | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "app")])}
 
 
 class Process:

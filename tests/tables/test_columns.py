@@ -4,10 +4,10 @@ import math
 
 import pytest
 
-from app.domain.errors import InvalidInputError
-from app.services.options import TrainOptions
-from app.tables.preparing import prepare
-from app.tables.reading import read_table
+from gaintree.errors import InvalidInputError
+from gaintree.library.options import TrainOptions
+from gaintree.tables.preparing import prepare
+from gaintree.tables.reading import read_table
 from tests.support.models import fit, limits, text, to_csv
 
 

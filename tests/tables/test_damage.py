@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain.cells.dates import read_date
-from app.domain.cells.numbers import read_number
-from app.domain.errors import GaintreeError
-from app.tables.formats import json_text
-from app.tables.options import ReadOptions
-from app.tables.reading import read_table
-from app.tables.writing import as_records
+from gaintree.domain.schema.dates import read_date
+from gaintree.domain.schema.numbers import read_number
+from gaintree.errors import GaintreeError
+from gaintree.tables.formats import json_text
+from gaintree.tables.options import ReadOptions
+from gaintree.tables.reading import read_table
+from gaintree.tables.writing import as_records
 from tests.support.models import fit, limits, scored, to_csv
 from tests.tables.savings import CLEAN, SAVINGS
 

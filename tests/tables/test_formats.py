@@ -8,8 +8,8 @@ import openpyxl
 import polars as pl
 import pytest
 
-from app.domain.errors import InvalidInputError, TooLargeError
-from app.exports.text import as_text
+from gaintree.errors import InvalidInputError, TooLargeError
+from gaintree.exports.text import as_text
 from tests.support.models import TENNIS, answers, fit, limits, text, to_csv
 from tests.support.needs import DATA, needs_data
 from tests.tables.savings import CLEAN, HEADER, ROWS, SAVINGS, parquet, workbook

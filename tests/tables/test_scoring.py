@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain.errors import InvalidInputError
-from app.tables import loading
+from gaintree.errors import InvalidInputError
+from gaintree.tables.parsing import loading
 from tests.support.models import (
     TENNIS,
     answers,

@@ -1,1 +1,0 @@
-"""The HTTP interface: a router for each resource."""

@@ -1,1 +1,0 @@
-"""What one cell means. Training, JSON rows and files all ask these functions."""

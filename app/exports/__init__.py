@@ -1,1 +1,0 @@
-"""One file for each export format, each a function of a model."""

@@ -1,0 +1,57 @@
+"""Decision trees that a person can read: `fit` and `load` in process, `Client` for a server."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gaintree import forking  # noqa: F401 - it must see every fork
+from gaintree.errors import (
+    AccessError,
+    BusyError,
+    ConflictError,
+    GaintreeError,
+    InvalidInputError,
+    JobError,
+    NotFoundError,
+    ReplyError,
+    UnreachableError,
+)
+from gaintree.results import Alias, Evaluation, Feature, Job, Model, Prediction
+
+if TYPE_CHECKING:
+    from gaintree.client import Client
+    from gaintree.library.local import LocalModel, fit, load
+
+__all__ = [
+    "AccessError",
+    "Alias",
+    "BusyError",
+    "Client",
+    "ConflictError",
+    "Evaluation",
+    "Feature",
+    "GaintreeError",
+    "InvalidInputError",
+    "Job",
+    "JobError",
+    "LocalModel",
+    "Model",
+    "NotFoundError",
+    "Prediction",
+    "ReplyError",
+    "UnreachableError",
+    "fit",
+    "load",
+]
+
+# Each is imported when it is first used: the client needs no engine, and the engine no httpx.
+_HOMES = {"Client": "client"} | dict.fromkeys(("LocalModel", "fit", "load"), "library.local")
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'gaintree' has no attribute {name!r}")
+        return getattr(import_module(f"gaintree.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,99 @@
+"""The command line's grammar."""
+
+import argparse
+import os
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        "gaintree", description="Decision trees that a person can read, as a service."
+    )
+    commands = top.add_subparsers(required=True, metavar="command")
+
+    def command(name: str, run: str, summary: str, remote: bool = True) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(run=run)
+        if remote:
+            url = os.environ.get("GAINTREE_URL", "http://127.0.0.1:8000")
+            added.add_argument("--url", default=url, help="the server (GAINTREE_URL)")
+            added.add_argument("--key", help="an API key (GAINTREE_API_KEY)")
+            added.add_argument("--json", action="store_true", help="print JSON, for scripts")
+        return added
+
+    serve = command("serve", "local.serve", "migrate the database and serve", remote=False)
+    serve.add_argument("--host", default="127.0.0.1")
+    serve.add_argument("--port", type=int, default=8000)
+    serve.add_argument("--workers", type=int, default=1, help="processes")
+    command("worker", "local.work", "run training jobs from the database", remote=False)
+    _add_keys(commands.add_parser("keys", help="create, list and revoke API keys"))
+
+    train = command("train", "remote.train", "train on a file; print the tree and its score")
+    train.add_argument("file")
+    _add_training(train)
+    _add_reading(train)
+
+    predict = command("predict", "remote.predict", "predict a file, or one row as name=value pairs")
+    predict.add_argument("model", help="an id or an alias")
+    predict.add_argument("input", nargs="+", help="a file, - for standard input, or name=value …")
+    predict.add_argument("--explain", action="store_true", default=None, help="give the reason")
+    predict.add_argument("-o", "--output", help="a .csv, .parquet or .json file to write")
+    _add_reading(predict)
+
+    evaluate = command("evaluate", "remote.evaluate", "score a model on a labelled file")
+    evaluate.add_argument("model")
+    evaluate.add_argument("file")
+    _add_reading(evaluate)
+
+    models = command("models", "remote.models", "list the models, newest first")
+    models.add_argument("--limit", type=int, help="default: all")
+    command("show", "remote.show", "print a model's tree and score").add_argument("model")
+    command("delete", "remote.delete", "delete a model").add_argument("model")
+
+    export = command("export", "remote.export", "print a model in another format")
+    export.add_argument("model")
+    export.add_argument("-f", "--format", help="such as rules, svg or sql; default: text")
+    export.add_argument("--dialect", choices=("sqlite", "postgresql", "mysql", "mssql"))
+    export.add_argument("--table", help="the table that the SQL reads")
+    export.add_argument("--depth", type=int, help="the levels to draw")
+    export.add_argument("-o", "--output", help="a file to write")
+
+    alias = command("alias", "remote.alias", "list aliases, show one, or point one at a model")
+    alias.add_argument("name", nargs="?")
+    alias.add_argument("model", nargs="?")
+    alias.add_argument("--delete", action="store_true")
+    return top
+
+
+def _add_keys(keys: argparse.ArgumentParser) -> None:
+    actions = keys.add_subparsers(required=True, metavar="action")
+    create = actions.add_parser("create", help="make a key and print it, this once")
+    create.add_argument("--scope", choices=("admin", "predict"), default="admin")
+    create.add_argument("--name", help="a label, such as who uses it")
+    listing = actions.add_parser("list", help="list the keys, without their secrets")
+    revoke = actions.add_parser("revoke", help="make a key stop working everywhere")
+    revoke.add_argument("id")
+    for action, run in ((create, "create_key"), (listing, "list_keys"), (revoke, "revoke_key")):
+        action.add_argument("--json", action="store_true", help="print JSON, for scripts")
+        action.set_defaults(run=f"local.{run}")
+
+
+def _add_training(train: argparse.ArgumentParser) -> None:
+    train.add_argument("-t", "--target", help="default: the last column")
+    train.add_argument("-a", "--algorithm", help="such as c45 or cart; default: auto")
+    train.add_argument("--task", choices=("classification", "regression"))
+    train.add_argument("--name", help="a free label")
+    for option in ("ignore", "categorical", "numeric"):
+        train.add_argument(f"--{option}", action="append", metavar="COLUMN", help="repeatable")
+    for option in ("max-depth", "max-leaves", "min-leaf"):
+        train.add_argument(f"--{option}", type=int, metavar="N")
+    train.add_argument("--class-weight", action="append", help="balanced, or CLASS:WEIGHT repeated")
+    for option in ("prune", "evaluate", "case-sensitive"):
+        train.add_argument(f"--{option}", action=argparse.BooleanOptionalAction)
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("for a file that is ambiguous")
+    for option in ("separator", "encoding", "skip", "sheet", "decimal", "date-order"):
+        group.add_argument(f"--{option}")
+    group.add_argument("--header", action=argparse.BooleanOptionalAction)
+    group.add_argument("--missing", action="append", metavar="TEXT", help="repeatable")

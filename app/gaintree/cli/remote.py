@@ -1,0 +1,148 @@
+"""The commands that talk to a server, through the client."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import asdict, is_dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from gaintree.cli.reports import model_report, models_table, printable, score_line
+from gaintree.client import Client
+from gaintree.errors import GaintreeError
+from gaintree.results import Job, Model
+
+FAILURES = (GaintreeError, OSError)
+
+_READING = ("separator", "encoding", "skip", "sheet", "decimal", "date_order", "header", "missing")
+_TRAINING = (
+    *("target", "algorithm", "task", "name", "ignore", "categorical", "numeric", "max_depth"),
+    *("max_leaves", "min_leaf", "class_weight", "prune", "evaluate", "case_sensitive"),
+)
+
+
+def train(arguments: argparse.Namespace) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    options = _given(arguments, *_TRAINING, *_READING)
+    is_watched = sys.stderr.isatty() and not arguments.json
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not is_watched)
+    with _client(arguments) as client:
+        with bar:
+            task = bar.add_task("Uploading", total=1.0)
+
+            def report(job: Job) -> None:
+                bar.update(task, description=job.status.title(), completed=job.progress)
+
+            job = client.submit(_file(arguments.file), **options)
+            try:
+                model = client.wait(job, on_progress=report)
+            except KeyboardInterrupt:
+                client.cancel(job)
+                raise
+        _show(arguments, client, model)
+
+
+def show(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        _show(arguments, client, client.model(arguments.model))
+
+
+def predict(arguments: argparse.Namespace) -> None:
+    options, first = _given(arguments, "explain", *_READING), arguments.input[0]
+    with _client(arguments) as client:
+        if all("=" in part for part in arguments.input) and not Path(first).exists():
+            row = dict(part.split("=", 1) for part in arguments.input)
+            answers = client.predict(arguments.model, [row], **options)
+            lines = [answers[0].reason or str(answers[0].value), *answers[0].notes]
+            _print(arguments, answers, lambda: "\n".join(lines))
+            return
+        if len(arguments.input) > 1:
+            raise GaintreeError("Give one file, or a row as name=value pairs.")
+        suffix = Path(arguments.output or "").suffix.removeprefix(".")
+        form: Any = "json" if arguments.json else suffix if suffix in ("parquet", "json") else "csv"
+        output = arguments.output or sys.stdout.buffer
+        client.score(arguments.model, _file(first), output, format=form, **options)
+
+
+def evaluate(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        options = _given(arguments, *_READING)
+        scores = client.evaluate(arguments.model, _file(arguments.file), **options)
+        _print(arguments, scores, lambda: score_line(scores))
+
+
+def models(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        found = list(islice(client.models(), arguments.limit))
+        _print(arguments, found, lambda: models_table(found, client.aliases()))
+
+
+def delete(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        client.delete(arguments.model)
+        _print(arguments, {"deleted": arguments.model}, lambda: f"Deleted {arguments.model}.")
+
+
+def export(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        form = arguments.format or ("json" if arguments.json else "text")
+        text = client.export(
+            arguments.model, form, **_given(arguments, "dialect", "table", "depth")
+        )
+    if arguments.json and form != "json":
+        text = json.dumps({"format": form, "text": text}) + "\n"
+    if arguments.output:
+        Path(arguments.output).write_text(text, "utf-8")
+    else:
+        sys.stdout.buffer.write(text.encode())
+
+
+def alias(arguments: argparse.Namespace) -> None:
+    name = arguments.name
+    if arguments.delete and (not name or arguments.model):
+        raise GaintreeError("--delete takes the name of one alias.")
+    with _client(arguments) as client:
+        if arguments.delete:
+            client.delete_alias(name)
+            _print(arguments, {"deleted": name}, lambda: f"Deleted the alias {name}.")
+        elif name:
+            one = client.set_alias(name, arguments.model) if arguments.model else client.alias(name)
+            _print(arguments, one, lambda: f"{one.name} -> {one.model_id}")
+        else:
+            every = client.aliases()
+            lines = "\n".join(f"{each.name} -> {each.model_id}" for each in every)
+            _print(arguments, every, lambda: lines or "There are no aliases.")
+
+
+def _client(arguments: argparse.Namespace) -> Client:
+    return Client(arguments.url, arguments.key)
+
+
+def _file(name: str) -> Path | bytes:
+    return sys.stdin.buffer.read() if name == "-" else Path(name)
+
+
+def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def _show(arguments: argparse.Namespace, client: Client, model: Model) -> None:
+    _print(arguments, model, lambda: model_report(model, client.export(model, "text")))
+
+
+def _print(arguments: argparse.Namespace, result: object, as_text: Callable[[], str]) -> None:
+    if arguments.json:
+        print(
+            json.dumps(
+                result,
+                default=lambda part: (
+                    asdict(part) if is_dataclass(part) and not isinstance(part, type) else None
+                ),
+            )
+        )
+    else:
+        print(printable(as_text()))

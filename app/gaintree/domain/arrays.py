@@ -1,0 +1,35 @@
+"""Lists of lists kept as one flat array plus the start of each list."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaintree.domain.types import Floats, Ints
+
+
+def starts_of(sizes: NDArray[Any]) -> Ints:
+    """Where each list starts, and last of all where the final one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=starts[1:])
+    return starts
+
+
+def sizes_of(starts: Ints) -> Ints:
+    return starts[1:] - starts[:-1]
+
+
+def ranges(firsts: Ints, sizes: Ints) -> Ints:
+    """`range(first, first + size)` for each pair, joined."""
+    starts = starts_of(sizes)
+    positions: Ints = np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(sizes)
+    return positions
+
+
+def owners(starts: Ints) -> Ints:
+    """For each item, the list that holds it."""
+    return np.arange(len(starts) - 1).repeat(sizes_of(starts))
+
+
+def sum_by(groups: Ints, values: Floats, count: int) -> Floats:
+    return np.bincount(groups, values, count).astype(np.float64, copy=False)

@@ -1,0 +1,89 @@
+"""An encoded training table, laid out once for all the trees that are grown on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.domain.arrays import starts_of
+from gaintree.domain.growing.holdout import Holdout
+from gaintree.domain.kernels.exact.sorting import gather_codes, pack_keys, unpack_keys
+from gaintree.domain.kernels.layout import UNKNOWN, Columns, Frontier
+from gaintree.domain.threads import in_slices, unlocked_property
+from gaintree.domain.types import Floats, Ids, Ints, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    values: Floats  # [columns, rows]: a number or a category's code; NaN is unknown
+    categories: Ints  # [columns]: how many each has; 0 for numbers
+    target: Floats  # [rows]: a class's code, or a number
+    classes: int  # 0 for regression
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def holdout(self) -> Holdout:
+        return Holdout(self.target)
+
+    @unlocked_property
+    def columns(self) -> Columns:
+        numbers = np.flatnonzero(self.categories == 0)
+        categorical = np.flatnonzero(self.categories)
+        slots = np.empty(len(self.values), np.int64)
+        slots[numbers] = np.arange(len(numbers))
+        slots[categorical] = np.arange(len(categorical))
+        codes = np.empty((len(self), len(categorical)), np.uint32)
+        code_starts = starts_of(self.categories[categorical] + 1)
+        columns = Columns(self.values, numbers, categorical, slots, codes, code_starts)
+        in_slices(lambda start, stop: gather_codes(columns, start, stop), len(self), codes.size)
+        return columns
+
+    @unlocked_property
+    def root(self) -> Frontier:
+        """One node that holds every row. Each number column is sorted here and never again."""
+        size, numbers = len(self), self.columns.numbers
+        # NumPy sorts small integers by radix, which is far quicker.
+        key = self.target.astype(np.uint16) if 0 < self.classes < 2**16 else self.target
+        rows = key.argsort(kind="stable").astype(np.uint32)
+        instance_of = np.empty(size, np.uint32)
+        instance_of[rows] = np.arange(size, dtype=np.uint32)
+        lists = np.empty((len(numbers), size), np.uint32)
+
+        def sort(start: int, stop: int) -> None:
+            keys = np.empty(size, np.uint64)
+            for slot in range(start, stop):
+                values = self.values[numbers[slot]]
+                pack_keys(values, instance_of, size.bit_length(), keys)
+                keys.sort()
+                if not unpack_keys(keys, values, rows, size.bit_length(), lists[slot]):
+                    lists[slot] = _sorted_entries(values[rows])
+
+        in_slices(sort, len(numbers), lists.size)
+        return Frontier(np.array([0, size]), rows, np.ones(size), self.target[rows], lists, 0)
+
+    def holds(self, frontier: Frontier) -> bool:
+        return vars(self).get("root") is frontier
+
+    def take_root(self) -> Frontier:
+        """The root, to be used up, which saves a copy of it. It is made again if it is needed."""
+        root: Frontier = self.root
+        del vars(self)["root"]
+        return root
+
+    def prepare(self) -> None:
+        """Lay the table out now, so that threads which then share it do not each do so."""
+        _ = self.root
+
+
+def _sorted_entries(values: Floats) -> Ids:
+    order = values.argsort(kind="stable")
+    ordered = values[order]
+    unknown = np.isnan(ordered)
+    is_new = np.concatenate(([True], (ordered[1:] != ordered[:-1]) & ~unknown[:-1]))
+    entries: Ids = (order << 2 | unknown * UNKNOWN | is_new).astype(np.uint32)
+    return entries

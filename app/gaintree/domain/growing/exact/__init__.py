@@ -1,0 +1,1 @@
+"""The exact grower, which tries every cut of every column."""

@@ -1,0 +1,1 @@
+"""The loops over a grown tree."""

@@ -1,0 +1,37 @@
+"""ID3, with midpoint thresholds and fractional weights as the textbooks extend it."""
+
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.exact.params import GrowerParams
+from gaintree.domain.kernels.layout import ENTROPY
+from gaintree.domain.learners.c45 import grow_and_prune
+from gaintree.domain.learners.learner import Hyperparameters, Learner
+from gaintree.domain.progress import Progress
+from gaintree.domain.trees.tree import Tree
+from gaintree.domain.types import Ints
+
+# Fractions of rows never come out pure, so growth needs a floor: a node must hold more than one
+# row, and two of its branches this much.
+SMALLEST_FRACTION = 0.1
+
+
+def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Tree:
+    grower = GrowerParams(
+        ENTROPY,
+        params.class_weights,
+        multiway=True,
+        fractional=True,
+        min_leaf=params.min_leaf or SMALLEST_FRACTION,
+        min_split=1.001,
+        every_branch=params.min_leaf is not None,
+        max_depth=params.deepest,
+    )
+    return grow_and_prune(data, rows, params, grower, progress)
+
+
+LEARNER = Learner(
+    "id3",
+    fit,
+    {"classification": "entropy"},
+    prunes_by_default=False,
+    few_whole_numbers_are_categories=True,
+)

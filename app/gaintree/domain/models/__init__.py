@@ -1,0 +1,1 @@
+"""A fitted model: its trees and features, its document and its explanations."""

@@ -1,0 +1,137 @@
+"""A tree as flat lists for JSON, and the checks that make a foreign one safe for the kernels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from gaintree.domain.arrays import owners, starts_of, sum_by
+from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, KNOWN, LEAF, THRESHOLD
+from gaintree.domain.schema.dates import EARLIEST, LATEST
+from gaintree.domain.schema.features import Feature
+from gaintree.domain.trees.traversal import likeliest_classes
+from gaintree.domain.trees.tree import CUT, Tree
+from gaintree.domain.types import Floats, Ints, Json
+from gaintree.errors import InvalidInputError
+
+_INTEGERS = ("kind", "column", "first_child", "children")
+_NUMBERS = ("threshold", "unknown", "n_samples", "impurity", "value", "shrinkage")
+_LISTS = ("category_starts", "categories", "class_starts", "classes")
+_OTHER_NUMBERS = ("class_counts", "class_weights")
+_STORED_AS = {"n_samples": "rows", "shrinkage": "trust", "class_counts": "class_rows"}
+
+
+def _key(name: str) -> str:
+    return _STORED_AS.get(name, name)
+
+
+def tree_to_lists(tree: Tree) -> Json:
+    """Arrays by name. `working` holds the split candidates, in which NaN stands for null."""
+    lists = {name: getattr(tree, name) for name in _INTEGERS + _LISTS}
+    lists |= {_key(name): _compact(getattr(tree, name)) for name in _NUMBERS + _OTHER_NUMBERS}
+    return lists | {"working": tree.candidates.ravel()}
+
+
+def _compact(numbers: Floats) -> Floats | Ints:
+    with np.errstate(invalid="ignore"):
+        whole = numbers.astype(np.int64)
+    return whole if (whole == numbers).all() else numbers
+
+
+def tree_from_lists(lists: Mapping[str, Any], columns: int) -> Tree:
+    """The tree in a document that this service wrote. Any other needs `check_tree` too."""
+    arrays: Json = {name: np.array(lists[name], np.int64) for name in _INTEGERS + _LISTS}
+    arrays |= {name: np.array(lists[_key(name)], np.float64) for name in _NUMBERS + _OTHER_NUMBERS}
+    candidates = np.array(lists["working"], np.float64)
+    splits, rest = divmod(len(candidates), 3 * max(columns, 1))
+    _require(rest == 0 and (columns > 0 or splits == 0), "working does not fit the features")
+    return Tree(**arrays, candidates=candidates.reshape(splits, columns, 3))
+
+
+def check_tree(tree: Tree, features: Sequence[Feature], classes: int) -> None:
+    """Refuse arrays that are not one whole tree over these features. Kernels check no index."""
+    size = len(tree)
+    _require(size > 0, "it has no nodes")
+    for name in _INTEGERS + _NUMBERS:
+        _require(
+            len(getattr(tree, name)) == size, f"{_key(name)} does not have one entry for each node"
+        )
+    for name in _NUMBERS + _OTHER_NUMBERS:
+        _require(
+            np.isfinite(getattr(tree, name)), f"{_key(name)} holds a number that is not finite"
+        )
+    _check_links(tree)
+    _check_tests(tree, features)
+    _require((tree.n_samples > 0) & (tree.n_samples < 1e15), "a node's rows are out of range")
+    _require((tree.impurity >= 0) & (tree.impurity < 1e290), "an impurity is out of range")
+    _require(
+        (tree.shrinkage >= 0) & (tree.shrinkage <= 1) & (tree.shrinkage[0] == 1),
+        "trust is out of range",
+    )
+    _require((tree.unknown >= 0) & (tree.unknown <= 1), "a share in unknown is out of range")
+    shares = sum_by(tree.parents[1:], tree.unknown[1:], size)
+    _require(np.abs(shares - tree.splits) < 1e-6, "a node's shares in unknown do not add up to 1")
+    _require(len(tree.class_weights) == classes, "class_weights does not match the classes")
+    _check_lists(tree.class_starts, tree.classes, np.full(size, classes), "classes")
+    _require(len(tree.class_counts) == len(tree.classes), "class_rows does not match classes")
+    if not classes:
+        _require(np.abs(tree.value) < 1e150, "a value is out of range")
+        _require(np.isin(tree.unknown, (0, 1)), "a regression tree cannot blend branches")
+        return
+    for counts in (tree.class_counts, tree.class_weights):
+        _require((counts > 1e-300) & (counts < 1e15), "a class's rows or weight is out of range")
+    totals = sum_by(owners(tree.class_starts), tree.class_counts, size)
+    _require(
+        np.isclose(totals, tree.n_samples, atol=0), "a node's class_rows do not add up to its rows"
+    )
+    _require(tree.weighted_count > 0, "a node has no weight")
+    _require(tree.value == likeliest_classes(tree), "a node's value is not its likeliest class")
+
+
+def _check_links(tree: Tree) -> None:
+    _require((tree.kind >= LEAF) & (tree.kind <= KNOWN), "a node's kind is unknown")
+    _require((tree.children >= 0) & (tree.children < len(tree)), "an index is out of range")
+    _require(tree.children.sum() == len(tree) - 1, "a child is out of range or a node is unreached")
+    in_order = tree.first_child == starts_of(tree.children)[:-1] + 1
+    goes_down = (tree.first_child > np.arange(len(tree))) | (tree.children == 0)
+    _require(in_order & goes_down, "first_child is out of range or makes a cycle")
+
+
+def _check_tests(tree: Tree, features: Sequence[Feature]) -> None:
+    in_range = (tree.column >= 0) & (tree.column < len(features))
+    _require(np.where(tree.splits, in_range, tree.column == -1), "a column index is out of range")
+    # Leaves have column -1, which is the entry added at the end.
+    levels = np.array([len(feature.categories) for feature in features] + [0])[tree.column]
+    _check_lists(tree.category_starts, tree.categories, levels, "categories")
+    listed = np.diff(tree.category_starts)
+    has_list = (tree.kind == EACH_CATEGORY) | (tree.kind == CATEGORY_SET)
+    _require((listed > 0) == has_list, "a node's categories do not fit its kind")
+    _require((tree.kind != THRESHOLD) | (levels == 0), "a category has a threshold")
+    expected = np.where(tree.kind == EACH_CATEGORY, listed.clip(2), 2) * tree.splits
+    _require(tree.children == expected, "a node's children do not fit its kind")
+    _require((tree.kind != EACH_CATEGORY) | (listed > 1), "a split has only one branch")
+    is_known = tree.kind == KNOWN
+    _require(tree.unknown[tree.first_child[is_known] + 1] == 1, "unknown misses its own branch")
+    _require(len(tree.candidates) <= tree.splits.sum(), "working has more splits than the tree")
+    _require(~np.isinf(tree.candidates), "working holds a number that is not finite")
+    for column, feature in enumerate(features):
+        cuts = tree.candidates[:, column, CUT]
+        _require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
+        if feature.type == "date":
+            dates = np.append(tree.threshold[tree.column == column], cuts)
+            _require(~((dates < EARLIEST) | (dates > LATEST)), "a date is out of range")
+
+
+def _check_lists(starts: Ints, items: Ints, limits: Ints, name: str) -> None:
+    """Each node has an ascending list of indexes below its limit."""
+    fits = len(starts) == len(limits) + 1 and starts[0] == 0 and starts[-1] == len(items)
+    fits = fits and (starts >= 0).all() and (np.diff(starts) >= 0).all()
+    _require(fits, f"the starts of {name} are out of range")
+    nodes = owners(starts)
+    _require((items >= 0) & (items < limits[nodes]), f"an index in {name} is out of range")
+    _require((np.diff(items) > 0) | (np.diff(nodes) > 0), f"a node's {name} are not in order")
+
+
+def _require(holds: Any, fault: str) -> None:
+    if not np.all(holds):
+        raise InvalidInputError(f"The document's tree is not valid: {fault}.")

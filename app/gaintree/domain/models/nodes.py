@@ -1,0 +1,52 @@
+"""A tree's nodes as the API shows them."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.types import Json
+
+
+def under(model: Model, root: int, depth: int | None) -> list[int]:
+    """A node and those up to `depth` levels below it, in level order."""
+    tree = model.tree
+    entered = tree.splits if depth is None else tree.depths < tree.depths[root] + depth
+    nodes: list[int] = tree.level_order(entered, root).tolist()
+    return nodes
+
+
+def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
+    tree = model.tree
+    candidates = dict(zip(np.flatnonzero(tree.splits).tolist(), tree.candidates, strict=False))
+    for node in nodes:
+        yield {
+            "id": node,
+            "parent": int(tree.parents[node]) if node else None,
+            "condition": model.condition(node).as_json() if node else None,
+            "feature": model.features[tree.column[node]].name if tree.splits[node] else None,
+            "children": int(tree.children[node]),
+            "value": model.answer(node),
+            "rows": row_count(tree.n_samples[node]),
+            "distribution": model.distribution(node),
+            "impurity": float(tree.impurity[node]),
+            "candidates": _candidates(model, candidates[node].tolist())
+            if node in candidates
+            else [],
+        }
+
+
+def _candidates(model: Model, candidates: list[list[float]]) -> list[Json]:
+    """What each usable column offered, the greatest gain first."""
+    offered = [
+        {
+            "feature": feature.name,
+            "gain": gain,
+            "gain_ratio": None if math.isnan(ratio) else ratio,
+            "threshold": None if math.isnan(cut) else feature.show(cut),
+        }
+        for feature, (gain, ratio, cut) in zip(model.features, candidates, strict=True)
+        if not math.isnan(gain)
+    ]
+    return sorted(offered, key=lambda offer: -float(f"{offer['gain']:.8g}"))

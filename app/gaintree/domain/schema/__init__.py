@@ -1,0 +1,1 @@
+"""Features, what a cell means, and encoding rows. Training and predicting both ask here."""

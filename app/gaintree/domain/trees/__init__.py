@@ -1,0 +1,1 @@
+"""The tree, its traversal and its conditions, whichever learner grew it."""

@@ -1,0 +1,16 @@
+"""The types that the engine passes around."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Ids = NDArray[np.uint32]
+Flags = NDArray[np.bool_]
+
+Json = dict[str, Any]
+
+Task = Literal["classification", "regression"]
+Criterion = Literal["entropy", "gini", "squared_error"]

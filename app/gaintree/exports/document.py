@@ -1,0 +1,29 @@
+"""A model as one versioned JSON document: what is stored, exported and imported."""
+
+from dataclasses import asdict
+
+import orjson
+
+from gaintree.domain.models.document import tree_to_lists
+from gaintree.domain.models.model import Model
+
+FORMAT, VERSION = "gaintree", 1
+
+
+def as_json(model: Model) -> str:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "name": model.name,
+        "algorithm": model.algorithm,
+        "target": asdict(model.target),
+        "features": [asdict(feature) for feature in model.features],
+        "columns": model.columns,
+        "options": model.options,
+        "ignored": model.ignored,
+        "notes": model.notes,
+        "reading": model.reading,
+        "evaluation": model.evaluation,
+        "tree": tree_to_lists(model.tree),
+    }
+    return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY).decode()

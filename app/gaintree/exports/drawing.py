@@ -1,0 +1,120 @@
+"""What a drawing of a tree shows, whichever format it is drawn in."""
+
+import colorsys
+import re
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.domain.models.explaining import percent, short_number
+from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.trees.traversal import node_probabilities
+from gaintree.errors import InvalidInputError
+
+USUAL_NODES = 100  # without a `depth`, levels are drawn while they fit in this many nodes
+USUAL_DEPTH = 12
+MOST_NODES = 2_000
+MOST_BRANCHES = 50
+MOST_LABELS = 6
+WHITE, LINE = "#ffffff", "#7b8794"
+_UNDRAWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
+
+
+class Box(NamedTuple):
+    name: str
+    parent: str | None
+    branch: list[str]  # the lines of the condition that leads here
+    lines: list[str]
+    fill: str = WHITE
+    is_folded: bool = False
+
+
+class Drawing(NamedTuple):
+    title: str
+    boxes: list[Box]  # a parent comes before its children
+
+
+def drawing_of(model: Model, depth: int | None) -> Drawing:
+    tree, levels = model.tree, _levels(model, depth)
+    leaves = tree.subtree_sums((~tree.splits).astype(np.float64)).astype(np.int64)
+    title = f"{model.target.name}: {tree.leaves:,} lea{'f' if tree.leaves == 1 else 'ves'}"
+    if len(levels) <= tree.depths[-1]:
+        title += f", drawn to depth {len(levels) - 1} of {tree.depths[-1]}"
+    boxes, beyond = [], []
+    for level in levels:
+        for node in level:
+            is_open = bool(tree.splits[node]) and level is not levels[-1]
+            boxes.append(_box(model, node, is_open, leaves[node]))
+            if is_open and (rest := tree.children[node] - MOST_BRANCHES) > 0:
+                lines = [f"{rest:,} more branches"]
+                beyond.append(Box(f"more{node}", str(node), [], lines, is_folded=True))
+    return Drawing(" ".join(_wrapped(title)), boxes + beyond)
+
+
+def _levels(model: Model, depth: int | None) -> list[list[int]]:
+    tree, levels, drawn = model.tree, [[0]], 1
+    while len(levels) <= (USUAL_DEPTH if depth is None else depth):
+        level = [child for node in levels[-1] for child in _heaviest_children(model, node)]
+        drawn += len(level)
+        if not level or (depth is None and drawn > USUAL_NODES):
+            break
+        if drawn > MOST_NODES:
+            raise InvalidInputError(
+                f"To depth {depth} the tree has more nodes than the {MOST_NODES:,} that a drawing "
+                f"can hold. Set depth to {len(levels) - 1} or less, or export text; the tree's "
+                f"depth is {tree.depths[-1]}."
+            )
+        levels.append(level)
+    return levels
+
+
+def _heaviest_children(model: Model, node: int) -> list[int]:
+    by_weight = sorted(model.tree.children_of(node), key=lambda child: -model.tree.n_samples[child])
+    return sorted(by_weight[:MOST_BRANCHES])
+
+
+def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
+    tree, answer = model.tree, model.answer(node)
+    count = row_count(round(float(tree.n_samples[node]), 1))
+    rows = f"{count:,} row{'' if count == 1 else 's'}"
+    if is_open:
+        lines, fill = [model.features[tree.column[node]].name, rows], WHITE
+    elif isinstance(answer, str):
+        share = float(node_probabilities(tree, np.array([node])).max())
+        lines, fill = [answer, f"{percent(share)}, {rows}"], _tint(tree.value[node] * 0.382, share)
+    else:
+        spread = np.ptp(tree.value) or 1.0
+        lines, fill = [short_number(answer), rows], _tint(0, (answer - tree.value.min()) / spread)
+    is_folded = bool(tree.splits[node]) and not is_open
+    lines += [f"{leaves:,} leaves folded"] * is_folded
+    parent, branch = (str(tree.parents[node]), _branch(model, node)) if node else (None, "")
+    return Box(str(node), parent, _wrapped(branch), _wrapped(*lines), fill, is_folded)
+
+
+def _tint(turn: float, strength: float) -> str:
+    colour = colorsys.hls_to_rgb((0.58 + turn) % 1, 0.97 - 0.17 * strength, 0.65)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in colour)
+
+
+def _branch(model: Model, node: int) -> str:
+    """The condition without its column, which the node above it names."""
+    *above, condition = (model.condition(step) for step in model.tree.path_to(node)[1:])
+    may_be_unknown = all(step.unknown for step in above if step.feature is condition.feature)
+    text = condition.text(MOST_LABELS, may_be_unknown).removeprefix(f"{condition.feature.name} ")
+    return text.removeprefix("= ") if condition.op in ("=", "in") else text
+
+
+def _wrapped(*texts: str) -> list[str]:
+    """Lines break between the values of a set, and inside a value only if it is long."""
+    lines: list[str] = []
+    for text in texts:
+        first = len(lines)
+        text = _UNDRAWABLE.sub("\ufffd", text if len(text) <= 300 else text[:300] + "…")
+        for value in re.split("(?<=,) ", text):
+            for part in textwrap.wrap(value, 50, break_long_words=False, break_on_hyphens=False):
+                if len(lines) > first and len(lines[-1]) + len(part) < 32:
+                    lines[-1] += f" {part}"
+                else:
+                    lines.append(part)
+    return lines

@@ -1,0 +1,180 @@
+"""The tree as a PMML 4.4 TreeModel."""
+
+import copy
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import numpy as np
+
+from gaintree.domain.kernels.layout import EACH_CATEGORY
+from gaintree.domain.messages import quote
+from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.schema.features import Feature
+from gaintree.domain.trees.conditions import Condition
+from gaintree.domain.trees.traversal import node_probabilities
+from gaintree.errors import InvalidInputError
+from gaintree.exports.matching import blank_spellings, keeps_case, spellings
+
+DEEPEST = 200  # common XML parsers stop at 256 levels
+MOST_ELEMENTS = 2_000_000
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_OPERATORS = {
+    "<=": "lessOrEqual",
+    ">": "greaterThan",
+    "is known": "isNotMissing",
+    "is unknown": "isMissing",
+}
+
+
+def as_pmml(model: Model) -> str:
+    tree = model.tree
+    if tree.depths[-1] > DEEPEST or len(tree) * (2 + len(model.classes)) > MOST_ELEMENTS:
+        raise InvalidInputError(
+            f"The tree is too deep or too large for PMML: its depth is {tree.depths[-1]:,} and the "
+            f"limit {DEEPEST}, with at most {MOST_ELEMENTS:,} elements. Train it with pruning or "
+            "max_depth, or export sql or json."
+        )
+    features = [model.features[column] for column in model.required]
+    taken = {model.target.name, *(feature.name for feature in features)}
+    tested = {feature.name: _field_to_test(feature, taken) for feature in features}
+
+    pmml = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
+    SubElement(SubElement(pmml, "Header"), "Application", name="Gaintree")
+    fields = SubElement(pmml, "DataDictionary", numberOfFields=str(len(features) + 1))
+    for feature in features:
+        _data_field(fields, feature)
+    target = _field(fields, "DataField", model.target.name, "string" if model.classes else "double")
+    for label in model.classes:
+        SubElement(target, "Value", value=label)
+
+    blends = not np.isin(tree.unknown, (0, 1)).all()
+    body = SubElement(
+        pmml,
+        "TreeModel",
+        functionName=model.task,
+        algorithmName=model.algorithm,
+        missingValueStrategy="nullPrediction" if blends else "defaultChild",
+        noTrueChildStrategy="returnNullPrediction",
+    )
+    schema = SubElement(body, "MiningSchema")
+    for feature in features:
+        field = SubElement(schema, "MiningField", name=feature.name, invalidValueTreatment="asIs")
+        if feature.type != "numeric":  # text functions may refuse a missing value
+            field.set("missingValueReplacement", "?")
+    SubElement(schema, "MiningField", name=model.target.name, usageType="target")
+    if derived := [feature for feature in features if feature.type != "numeric"]:
+        transformations = SubElement(body, "LocalTransformations")
+        for feature in derived:
+            _derived_field(transformations, feature, tested[feature.name])
+    _nodes(body, model, tested, blends)
+    indent(pmml, " ")
+    text = tostring(pmml, "unicode")
+    if found := _NOT_XML.search(text):
+        raise InvalidInputError(
+            f"A name or a value holds {quote(found[0])}, which XML cannot hold."
+        )
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+
+
+def _field_to_test(feature: Feature, taken: set[str]) -> str:
+    name = feature.name
+    while feature.type != "numeric" and name in taken:
+        name += " (tidied)"
+    taken.add(name)
+    return name
+
+
+def _field(parent: Element, tag: str, name: str, kind: str) -> Element:
+    optype = "categorical" if kind == "string" else "continuous"
+    return SubElement(parent, tag, name=name, optype=optype, dataType=kind)
+
+
+def _data_field(fields: Element, feature: Feature) -> None:
+    if feature.type != "numeric":
+        _field(fields, "DataField", feature.name, "string")
+        return
+    field = _field(fields, "DataField", feature.name, "double")
+    for blank in dict.fromkeys(("?", "NA", "N/A", "NaN", "null", "#N/A", *feature.blanks)):
+        SubElement(field, "Value", value=blank, property="missing")
+
+
+def _apply(function: str, *arguments: Element | str | int) -> Element:
+    call = Element("Apply", function=function)
+    for argument in arguments:
+        if isinstance(argument, Element):
+            call.append(copy.deepcopy(argument))
+        else:
+            kind = "string" if isinstance(argument, str) else "integer"
+            SubElement(call, "Constant", dataType=kind).text = str(argument)
+    return call
+
+
+def _derived_field(parent: Element, feature: Feature, name: str) -> None:
+    """A category trimmed and lowered, or an ISO date as the number that its digits make.
+
+    Evaluators differ in their date functions, and some take an empty constant for a missing one.
+    """
+    trimmed = _apply("trimBlanks", Element("FieldRef", field=feature.name))
+    lowered = _apply("lowercase", trimmed)
+    value = trimmed if keeps_case(feature) else lowered
+    if feature.type == "date":
+        padded = _apply("concat", trimmed, "T00:00:00".ljust(19, "0"))
+        starts = (6, 9, 12, 15, 18) if feature.has_time else (6, 9)
+        pairs = (_apply("substring", padded, start, 2) for start in starts)
+        value = _apply("concat", _apply("substring", padded, 1, 4), *pairs)
+    is_filled = _apply("greaterThan", _apply("stringLength", trimmed), 0)
+    is_no_sign = _apply("isNotIn", lowered, *filter(None, blank_spellings(feature)))
+    field = _field(parent, "DerivedField", name, "double" if feature.type == "date" else "string")
+    field.append(_apply("if", _apply("and", is_filled, is_no_sign), value))  # else it is missing
+
+
+def _nodes(body: Element, model: Model, tested: dict[str, str], blends: bool) -> None:
+    tree = model.tree
+    probabilities = node_probabilities(tree, np.arange(len(tree))).tolist()
+
+    def add(parent: Element, node: int, name: str, condition: Condition | None) -> Element:
+        rows, answer = str(row_count(tree.n_samples[node])), str(model.answer(node))
+        element = SubElement(parent, "Node", id=name, score=answer, recordCount=rows)
+        if condition:
+            _predicate(element, condition, tested[condition.feature.name])
+        else:
+            SubElement(element, "True")
+        counts = model.distribution(node) or {}
+        for label, share in zip(model.classes, probabilities[node], strict=True):
+            figures = {"recordCount": str(counts.get(label, 0)), "probability": repr(share)}
+            SubElement(element, "ScoreDistribution", {"value": label} | figures)
+        return element
+
+    elements = [add(body, 0, "0", None)]
+    for node in range(1, len(tree)):
+        elements.append(add(elements[tree.parents[node]], node, str(node), model.condition(node)))
+    for node in np.flatnonzero(tree.splits).tolist():
+        if not blends:
+            elements[node].set("defaultChild", str(tree.routes.unknown_child[node]))
+        if tree.kind[node] == EACH_CATEGORY:  # a category with no branch gets the node's answer
+            any_other = Condition(model.features[tree.column[node]], "is known")
+            add(elements[node], node, f"{node}-other", any_other)
+
+
+def _predicate(node: Element, condition: Condition, field: str) -> None:
+    feature = condition.feature
+    if condition.op in _OPERATORS:
+        simple = SubElement(node, "SimplePredicate", field=field, operator=_OPERATORS[condition.op])
+        if condition.op in ("<=", ">"):
+            value = str(condition.value)
+            simple.set("value", re.sub("[^0-9]", "", value) if feature.type == "date" else value)
+        return
+    texts = [text for label in condition.labels for text in spellings(feature, label)]
+    is_in = condition.op != "not in"
+    # Evaluators disagree on the quoting inside an Array, so only simple texts go into one.
+    if len(texts) > 1 and all(re.fullmatch(r'[^\s"\\]+(?: [^\s"\\]+)*', text) for text in texts):
+        operator = "isIn" if is_in else "isNotIn"
+        in_set = SubElement(node, "SimpleSetPredicate", field=field, booleanOperator=operator)
+        array = SubElement(in_set, "Array", type="string", n=str(len(texts)))
+        array.text = " ".join(f'"{text}"' for text in texts)
+        return
+    if len(texts) > 1:
+        node = SubElement(node, "CompoundPredicate", booleanOperator="or" if is_in else "and")
+    for text in texts:
+        operator = "equal" if is_in else "notEqual"
+        SubElement(node, "SimplePredicate", field=field, operator=operator, value=text)

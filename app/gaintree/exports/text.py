@@ -1,0 +1,83 @@
+"""The tree as indented text, and as one rule for each leaf."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gaintree.domain.models.explaining import percent
+from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.trees.conditions import Bounds, narrowed
+from gaintree.domain.trees.traversal import node_probabilities
+
+DEEPEST_INDENT = 40  # further down, a line states its depth, or a long chain would be all bars
+_NODES_AT_ONCE = 512
+
+
+def as_text(model: Model) -> str:
+    """Each leaf shows its training rows and, after a slash, how many of them it gets wrong."""
+    tree = model.tree
+    if len(tree) == 1:
+        return f"{_one_line(_leaf(model, 0))}\n"
+    lines = []
+    pending = [(child, frozenset[str]()) for child in reversed(tree.children_of(0))]
+    while pending:
+        node, known = pending.pop()  # `known`: the columns whose unknown values went elsewhere
+        condition = model.condition(node)
+        name = condition.feature.name
+        depth = int(tree.depths[node]) - 1
+        indent = "|   " * min(depth, DEEPEST_INDENT) + f"[{depth}] " * (depth > DEEPEST_INDENT)
+        line = indent + condition.text(say_unknown=name not in known)
+        lines.append(_one_line(line if tree.splits[node] else f"{line}: {_leaf(model, node)}"))
+        known = known if condition.unknown or name in known else known | {name}
+        pending += [(child, known) for child in reversed(tree.children_of(node))]
+    return "\n".join(lines) + "\n"
+
+
+def as_rules(model: Model) -> str:
+    """The rules that cover most rows come first."""
+    tree = model.tree
+    rules = sorted(_leaf_tests(model), key=lambda rule: -tree.n_samples[rule[0]])
+    lines = []
+    for start in range(0, len(rules), _NODES_AT_ONCE):
+        part = rules[start : start + _NODES_AT_ONCE]
+        shares = node_probabilities(tree, np.array([leaf for leaf, _ in part]))
+        for (leaf, tests), share in zip(part, shares.max(axis=1, initial=0).tolist(), strict=True):
+            rows = row_count(round(float(tree.n_samples[leaf]), 2))
+            spread = f"spread {tree.impurity[leaf] ** 0.5:.4g}"
+            quality = f"confidence {percent(share)}" if model.classes else spread
+            lines.append(
+                _one_line(
+                    f"IF {tests or 'true'} THEN {model.target.name} = {_answer(model, leaf)} "
+                    f"({rows} row{'' if rows == 1 else 's'}, {quality})"
+                )
+            )
+    return "\n".join(lines) + "\n"
+
+
+def _leaf_tests(model: Model) -> Iterator[tuple[int, str]]:
+    pending: list[tuple[int, dict[str, Bounds]]] = [(0, {})]
+    while pending:
+        node, bounds = pending.pop()
+        if not model.tree.splits[node]:
+            yield node, " AND ".join(each.text() for each in bounds.values())
+        for child in reversed(model.tree.children_of(node)):
+            pending.append((child, narrowed(bounds, model.condition(child))))
+
+
+def _answer(model: Model, node: int) -> str:
+    answer = model.answer(node)
+    return answer if isinstance(answer, str) else f"{answer:.10g}"
+
+
+def _leaf(model: Model, node: int) -> str:
+    rows = float(model.tree.n_samples[node])
+    right = (model.distribution(node) or {}).get(_answer(model, node), 0) if model.classes else rows
+    counts = [row_count(round(count, 2)) for count in (rows, rows - right)]
+    return f"{_answer(model, node)} ({counts[0]}{f'/{counts[1]}' if counts[1] else ''})"
+
+
+def _one_line(text: str) -> str:
+    """Line breaks and terminal codes in a label are shown, not obeyed."""
+    if text.isprintable():
+        return text
+    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)

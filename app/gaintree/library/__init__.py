@@ -1,0 +1,1 @@
+"""Fitting, loading and predicting: all that needs no server."""

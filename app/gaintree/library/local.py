@@ -1,0 +1,102 @@
+"""`gaintree.fit` and `gaintree.load`: the server's own code, run in the caller's process."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from gaintree import exports
+from gaintree.domain import threads
+from gaintree.domain.models.model import Model
+from gaintree.domain.models.nodes import describe_nodes
+from gaintree.domain.types import Json
+from gaintree.forking import with_polars
+from gaintree.library import documents, scoring, training
+from gaintree.library.options import ExportOptions, checked
+from gaintree.library.predictor import Predictor
+from gaintree.library.settings import LibrarySettings
+from gaintree.library.uploads import Upload
+from gaintree.payloads import Output, Table, payload_of, write
+from gaintree.results import Evaluation, Prediction, Summary
+from gaintree.tables.formats.json_text import parse_json
+from gaintree.tables.options import Limits
+
+
+def fit(table: Table, **options: Any) -> "LocalModel":
+    """Train on a path, a file's bytes, rows or a data frame. The options are the API's."""
+    return _local(with_polars(training.train, _upload(table, options), _limits()))
+
+
+def load(document: str | os.PathLike[str] | bytes) -> "LocalModel":
+    """A model from its `json` export, or from the path of a file that holds one."""
+    if isinstance(document, str) and document.lstrip().startswith("{"):
+        document = document.encode()
+    data = document if isinstance(document, bytes) else Path(document).read_bytes()
+    return _local(documents.load_foreign(parse_json(data), _limits()))
+
+
+class LocalModel(Summary):
+    """A model in this process. Its methods are the client's, less their first argument."""
+
+    _predictor: Predictor
+
+    def predict(self, table: Table, **options: Any) -> list[Prediction]:
+        upload = _upload(table, options)
+        if upload.says_json:  # rows never go through Polars
+            reply = _scored(self._predictor, upload, "json")
+        else:
+            reply = with_polars(_scored, self._predictor, upload, "json")
+        return list(map(Prediction.of, orjson.loads(b"".join(reply))["predictions"]))
+
+    def score(
+        self, table: Table, output: Output, format: scoring.Output = "csv", **options: Any
+    ) -> None:
+        """Write the table's rows with their predictions to a path or a binary file."""
+        write(with_polars(_scored, self._predictor, _upload(table, options), format), output)
+
+    def evaluate(self, table: Table, **options: Any) -> Evaluation:
+        model, upload = self._predictor.model, _upload(table, options)
+        return Evaluation.of(with_polars(scoring.evaluate, model, upload, _limits()))
+
+    def tree(self) -> list[Json]:
+        model = self._predictor.model
+        return list(describe_nodes(model, range(len(model.tree))))
+
+    def export(self, format: str = "text", **options: Any) -> str:
+        wanted = checked(ExportOptions, options | {"format": format})
+        return exports.export(self._predictor.model, **wanted.model_dump())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the `json` export, which `gaintree.load` and a server's import both read."""
+        Path(path).write_text(self.export("json"), "utf-8")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the document, so it opens in every later release."""
+        return load, (self.export("json"),)
+
+
+def _local(model: Model) -> LocalModel:
+    local = LocalModel.from_summary(orjson.loads(orjson.dumps(model.summary())))
+    local._predictor = Predictor("local", model)
+    return local
+
+
+def _upload(table: Table, options: Json) -> Upload:
+    content, given, is_json = payload_of(table, options)
+    data = content.read_bytes() if isinstance(content, Path) else content
+    return Upload(data, [given], says_json=is_json)
+
+
+def _scored(predictor: Predictor, upload: Upload, output: scoring.Output) -> list[bytes]:
+    return list(scoring.answer_upload(predictor, upload, output, _limits())[1])
+
+
+@cache
+def _limits() -> Limits:
+    """The environment is read once, when it is first needed."""
+    settings = LibrarySettings()
+    if settings.threads:
+        threads.use_threads(settings.threads)
+    return settings.limits

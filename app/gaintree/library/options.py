@@ -1,0 +1,168 @@
+"""The options of reading, training, predicting and exporting, and how they are checked."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+import orjson
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidationError,
+    field_validator,
+)
+from pydantic_core import core_schema
+
+from gaintree.domain.learners import LEARNERS
+from gaintree.domain.messages import nearest, quote
+from gaintree.domain.types import Task
+from gaintree.errors import InvalidInputError
+from gaintree.exports import FORMATS
+from gaintree.exports.sql import Dialect
+from gaintree.tables.columns.roles import Choices
+from gaintree.tables.options import ReadOptions
+
+
+def one_of(names: Iterable[str]) -> GetPydanticSchema:
+    """A `Literal` whose values come from a registry."""
+    return GetPydanticSchema(lambda *_: core_schema.literal_schema(list(names)))
+
+
+Algorithm = Annotated[str, one_of(LEARNERS)]
+Size = Annotated[int, Field(ge=1, le=1_000_000_000)]
+Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
+
+_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "point": "."}
+
+
+class FileOptions(BaseModel):
+    """For a file that is ambiguous."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    separator: str | None = Field(
+        None, pattern=r"^[\t !#-~]$", description="The character between cells, or `tab`."
+    )
+    encoding: str | None = Field(None, max_length=40, description="Such as `utf-8` or `cp1252`.")
+    header: bool | None = Field(None, description="Whether the first line holds column names.")
+    skip: int | None = Field(None, ge=0, le=10_000, description="Rows to skip above the table.")
+    sheet: str | None = Field(None, description="A workbook's sheet, by name or number from 1.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
+        None, description="How to read a date such as 01/02/2024."
+    )
+    missing: list[str] = Field([], max_length=100, description="More texts that mean unknown.")
+
+    @field_validator("separator", "decimal", "date_order", mode="before")
+    @classmethod
+    def _spelled_out(cls, value: object) -> object:
+        if isinstance(value, str) and len(value) > 1:
+            return _WORDS.get(value.lower(), value.lower())
+        return value
+
+    def for_reading(self, expected_columns: tuple[str, ...] = ()) -> ReadOptions:
+        given = {name: value for name, value in self if name in ReadOptions.__dataclass_fields__}
+        given |= {"missing": tuple(self.missing), "expected_columns": expected_columns}
+        return ReadOptions(**given)
+
+
+class PredictOptions(FileOptions):
+    explain: bool = Field(False, description="Add each row's path, and a reason in one sentence.")
+
+
+class TrainOptions(FileOptions):
+    target: str | None = Field(None, description="The column to predict. Default: the last.")
+    algorithm: Algorithm = Field("auto", description="`auto` finds the most accurate small tree.")
+    task: Task | None = Field(None, description="Default: inferred from the target.")
+    ignore: list[str] = Field([], description="Columns to leave out.")
+    categorical: list[str] = Field([], description="Columns to read as categories, and to keep.")
+    numeric: list[str] = Field([], description="Columns to read as numbers, and to keep.")
+    max_depth: Size | None = Field(None, description="The most tests on any path.")
+    max_leaves: Size | None = Field(None, description="Keeps the most useful splits that fit.")
+    min_leaf: Size | None = Field(None, description="The fewest training rows in a branch.")
+    prune: bool | None = Field(None, description="Default: true, except for `id3`.")
+    class_weight: Literal["balanced"] | dict[str, Weight] | None = Field(
+        None, description='`balanced`, or a weight for each class: `{"yes": 3}`, or `yes:3`.'
+    )
+    evaluate: bool = Field(True, description="Estimate the quality on unseen rows.")
+    name: str | None = Field(None, max_length=200, description="A free label.")
+    case_sensitive: bool | None = Field(None, description="Whether `a` and `A` are two values.")
+
+    @field_validator("max_depth", "max_leaves", "min_leaf", mode="before")
+    @classmethod
+    def _not_a_flag(cls, value: object) -> object:
+        return str(value) if isinstance(value, bool) else value
+
+    @field_validator("class_weight", mode="before")
+    @classmethod
+    def _weights_from_text(cls, value: object) -> object:
+        parts = [value] if isinstance(value, str) else value
+        if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
+            return value
+        if len(parts) == 1 and parts[0].lstrip().startswith("{"):
+            return orjson.loads(parts[0])
+        pairs = [part.rpartition(":" if ":" in part else "=") for part in parts]
+        if not all(label for label, _, _ in pairs):
+            return parts[0] if len(parts) == 1 else parts
+        return {label: weight for label, _, weight in pairs}
+
+    def for_columns(self) -> Choices:
+        return Choices(
+            self.target,
+            LEARNERS[self.algorithm],
+            self.task,
+            self.ignore,
+            self.categorical,
+            self.numeric,
+        )
+
+
+class ExportOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    format: Annotated[str, one_of(FORMATS)] = Field("text", description="The form of the export.")
+    dialect: Dialect | None = Field(None, description="For `sql`. Default: `sqlite`.")
+    table: str | None = Field(
+        None, pattern=r"^[^.]+(\.[^.]+){0,2}$", description="For `sql`. Default: `data`."
+    )
+    depth: int | None = Field(None, ge=0, description="For `dot` and `svg`: the levels to draw.")
+
+
+Options = TypeVar("Options", bound=BaseModel)
+LISTS = frozenset({"missing", "ignore", "categorical", "numeric", "class_weight"})
+
+
+def checked(kind: type[Options], *sources: Mapping[str, Any]) -> Options:
+    """Options from several places, such as the query and the body, which must not disagree."""
+    merged: dict[str, Any] = {}
+    for source in sources:
+        given = {name: value for name, value in source.items() if value is not None}
+        options = _validated(kind, given)
+        for name in given:
+            value = getattr(options, name)
+            if merged.setdefault(name, value) != value:
+                raise InvalidInputError(f"{name} is given twice, with different values.")
+    return _validated(kind, merged)
+
+
+def _validated(kind: type[Options], given: Mapping[str, Any]) -> Options:
+    for name in given.keys() - kind.model_fields.keys():
+        near = nearest(name, [*kind.model_fields, "rows", "columns"])
+        known = f"The options are {', '.join(kind.model_fields)}."
+        raise InvalidInputError(
+            f"There is no option {quote(name)}. {f'Did you mean {near}?' if near else known}"
+        )
+    listed = {
+        name: [value] if name in LISTS and isinstance(value, str) else value
+        for name, value in given.items()
+    }
+    try:
+        return kind.model_validate(listed)
+    except ValidationError as error:
+        fault = error.errors()[-1]
+        name = str(fault["loc"][0])
+        raise InvalidInputError(
+            f"{name} cannot be {quote(given[name])}: {fault['msg'][:200]}. "
+            f"{kind.model_fields[name].description}"
+        ) from None

@@ -1,0 +1,198 @@
+"""Answering the rows or the file that a caller sent, and scoring a labelled table."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import orjson
+
+from gaintree.domain.evaluation.metrics import outcomes, score
+from gaintree.domain.models.model import Model
+from gaintree.domain.schema.rows import Encoded, RowEncoder
+from gaintree.domain.types import Json
+from gaintree.errors import InvalidInputError
+from gaintree.library.options import FileOptions, PredictOptions
+from gaintree.library.predictor import Predictor
+from gaintree.library.uploads import Reserve, Upload, reserve_nothing
+from gaintree.tables.binding import bind, bind_target
+from gaintree.tables.formats.records import Records
+from gaintree.tables.options import Limits
+from gaintree.tables.reading import read_table
+from gaintree.tables.table import Table
+from gaintree.tables.writing import Added, Labels, as_csv, as_parquet, as_records
+
+Output = Literal["json", "csv", "parquet"]
+
+_CELLS_AT_ONCE = 100_000
+
+
+def answer_at_once(
+    predictor: Predictor, bodies: Sequence[bytes], limits: Limits
+) -> list[bytes | None]:
+    """The replies to bodies of just `rows`, as one batch.
+
+    None stands for a body that is something else, is faulty, or would take a while.
+    """
+    most_rows = min(_CELLS_AT_ONCE, limits.max_rows, limits.max_cells) // predictor.width
+    cells: list[tuple[Any, ...]] = []
+    spans: list[slice | None] = []
+    are_typed = True
+    for body in bodies:
+        found = predictor.typed_rows.parse(body)
+        if found is None:
+            found, are_typed = _required_cells(predictor, body), False
+        if found is None or len(found) > most_rows:
+            spans.append(None)
+        else:
+            spans.append(slice(len(cells), len(cells) + len(found)))
+            cells += found
+    try:
+        encoded = predictor.encoder.encode_cells(cells, 1, are_typed)
+    except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
+        return [None] * len(bodies)
+    answers = predictor.quick_predictions(encoded, len(bodies))
+    if answers is None:
+        return [None] * len(bodies)
+    predictor.observe(encoded)
+    opening = _opening(predictor)
+    return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
+
+
+def answer_upload(
+    predictor: Predictor,
+    upload: Upload,
+    output: Output | None,
+    limits: Limits,
+    reserve: Reserve = reserve_nothing,
+) -> tuple[Output, Iterator[bytes]]:
+    """Every fault is raised here, before the first byte of the reply."""
+    model = predictor.model
+    sent, options = upload.open(PredictOptions)
+    is_rows = isinstance(sent, Records) and (sent.rows == [] or not _is_file(sent, upload))
+    if isinstance(sent, Records) and is_rows and (output in (None, "json") or sent.rows == []):
+        rows = _listed(sent.rows)
+        limits.check_shape(len(rows), predictor.width)
+        reserve(len(rows), predictor.width)
+        return "json", iter(_answer_rows(predictor, rows, sent.columns, options))
+
+    if isinstance(sent, Records) and isinstance(sent.rows, list):
+        predictor.encoder.pick(sent.rows, sent.columns)  # an absent key is not a blank
+    table = _read(model, sent, options, limits, reserve)
+    limits.check_shape(len(table), predictor.width)
+    encoded = bind(model.schema, table, options.for_reading())
+    predictor.observe(encoded)
+    if output == "json":
+        return output, _as_json(predictor, table, encoded, options.explain)
+    write = as_parquet if output == "parquet" else as_csv
+    return output or "csv", write(table, _added_columns(predictor, encoded, options.explain))
+
+
+def evaluate(
+    model: Model, upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing
+) -> Json:
+    sent, options = upload.open(FileOptions)
+    table = _read(model, sent, options, limits, reserve)
+    values = bind(model.schema, table, options.for_reading()).values
+    target, classes = bind_target(model.schema, table, options.for_reading(), limits)
+    rows = np.flatnonzero(~np.isnan(target))
+    if len(rows) == 0:
+        raise InvalidInputError("The table has no rows with a target to compare the answers with.")
+    return score(outcomes(model.tree, values, target, rows), classes, "test table")
+
+
+def _required_cells(predictor: Predictor, body: bytes) -> list[tuple[Any, ...]] | None:
+    with suppress(orjson.JSONDecodeError, InvalidInputError):
+        sent = orjson.loads(body)
+        if type(sent) is dict and len(sent) == 1 and "rows" in sent:
+            return predictor.encoder.pick(_listed(sent["rows"]))
+    return None
+
+
+def _is_file(sent: Records, upload: Upload) -> bool:
+    return upload.is_attached or sent.format == "jsonl" or (sent.is_bare and not upload.says_json)
+
+
+def _read(
+    model: Model, sent: bytes | Records, options: FileOptions, limits: Limits, reserve: Reserve
+) -> Table:
+    table = read_table(sent, options.for_reading(model.columns), limits)
+    reserve(len(table), len(table.columns))
+    return table
+
+
+def _encoder_for(predictor: Predictor, options: PredictOptions) -> RowEncoder:
+    if not (options.decimal or options.date_order or options.missing):
+        return predictor.encoder
+    blanks = options.for_reading().blanks
+    features = tuple(
+        replace(
+            feature,
+            decimal=options.decimal or feature.decimal,
+            date_order=options.date_order or feature.date_order,
+            blanks=feature.blanks + blanks,
+        )
+        for feature in predictor.model.features
+    )
+    return RowEncoder(replace(predictor.model.schema, features=features))
+
+
+def _listed(rows: Any) -> list[Any]:
+    """One row on its own becomes a list of one."""
+    if isinstance(rows, list):
+        return [rows] if rows and not isinstance(rows[0], dict | list) else rows
+    if isinstance(rows, dict):
+        return [rows]
+    raise InvalidInputError("rows must be a list of objects or of arrays.")
+
+
+def _answer_rows(
+    predictor: Predictor, rows: list[Any], columns: Sequence[str] | None, options: PredictOptions
+) -> list[bytes]:
+    """A slice at a time, so that no step holds the GIL for long. The rows are used up."""
+    encoder, parts = _encoder_for(predictor, options), [_opening(predictor)]
+    size = _CELLS_AT_ONCE // 10 // predictor.width + 1
+    for start in range(0, len(rows), size):
+        part = rows[start : start + size]
+        rows[start : start + size] = [None] * len(part)
+        encoded = encoder.encode(part, columns, start + 1)
+        predictor.observe(encoded)
+        parts += [b"," * (start > 0), b",".join(predictor.predictions(encoded, options.explain))]
+    return [b"".join([*parts, b"]}"])]
+
+
+def _opening(predictor: Predictor) -> bytes:
+    return b'{"model_id":"%s","predictions":[' % predictor.id.encode()
+
+
+def _as_json(
+    predictor: Predictor, table: Table, encoded: Encoded, explain: bool
+) -> Iterator[bytes]:
+    yield _opening(predictor)
+    start = 0
+    for records in as_records(table):
+        replies = predictor.predictions(encoded, explain, np.arange(start, start + len(records)))
+        joined = b",".join(
+            b'%s,"row":%s}' % (reply[:-1], orjson.dumps(record))
+            for reply, record in zip(replies, records, strict=True)
+        )
+        yield b"," + joined if start and joined else joined
+        start += len(records)
+    yield b"]}"
+
+
+def _added_columns(predictor: Predictor, encoded: Encoded, explain: bool) -> Added:
+    classes = predictor.model.classes
+
+    def columns(start: int, stop: int) -> list[np.ndarray | Labels]:
+        rows = np.arange(start, stop)
+        answers = predictor.answers(encoded, rows)
+        prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
+        added = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
+        if explain:
+            added.append(Labels(np.arange(len(rows)), predictor.reasons(encoded, rows, answers)))
+        return added
+
+    names = ["prediction", *(f"probability_{label}" for label in classes), *["reason"] * explain]
+    return Added(names, columns)

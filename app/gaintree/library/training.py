@@ -1,0 +1,125 @@
+"""The one training function, behind the route, the job and `gaintree.fit`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.domain.evaluation.cross_validation import cross_validate, fits_needed
+from gaintree.domain.evaluation.findings import findings
+from gaintree.domain.growing.exact.params import NO_LIMIT
+from gaintree.domain.learners.learner import Hyperparameters
+from gaintree.domain.messages import quote, quote_all
+from gaintree.domain.models.model import Model
+from gaintree.domain.progress import Progress
+from gaintree.domain.types import Floats, Json
+from gaintree.errors import InvalidInputError
+from gaintree.library.options import TrainOptions
+from gaintree.library.uploads import Reserve, Upload, reserve_nothing
+from gaintree.tables.options import Limits
+from gaintree.tables.preparing import Prepared, prepare
+from gaintree.tables.reading import read_table
+from gaintree.tables.writing import as_records
+
+PREVIEW_ROWS = 8
+_READING, _FITTING = 0.1, 0.88  # shares of the progress; storing is the rest
+
+
+def train(
+    upload: Upload,
+    limits: Limits,
+    reserve: Reserve = reserve_nothing,
+    progress: Progress | None = None,
+) -> Model:
+    progress = progress or Progress()
+    prepared, options = _read(upload, limits, reserve)
+    progress.advance(_READING)
+    data, learner = prepared.data, prepared.learner
+    params = Hyperparameters(
+        class_weights=_class_weights(prepared, options),
+        prune=learner.prunes_by_default if options.prune is None else options.prune,
+        max_depth=options.max_depth or NO_LIMIT,
+        max_leaves=options.max_leaves or NO_LIMIT,
+        min_leaf=options.min_leaf,
+    )
+    trials = fits_needed(len(data)) if options.evaluate else 0
+    share = _FITTING / (trials + 1)
+    evaluation = None
+    if trials:
+        classes = prepared.target.categories
+        evaluation = cross_validate(data, learner, params, classes, progress.part(share * trials))
+    elif options.evaluate:
+        prepared.notes.append("With one row there is nothing left to evaluate on.")
+    model = Model(
+        (learner.fit(data, np.arange(len(data)), params, progress.part(share)),),
+        prepared.features,
+        prepared.target,
+        prepared.columns,
+        learner.name,
+        data.task,
+        learner.criteria[data.task],
+        name=options.name,
+        ignored=prepared.ignored,
+        reading=prepared.reading,
+        evaluation=evaluation,
+    )
+    in_effect = {"target": model.target.name, "task": model.task, "prune": params.prune}
+    given = {name: value for name, value in options if value not in (None, []) and name != "name"}
+    return replace(model, options=given | in_effect, notes=(*prepared.notes, *findings(model)))
+
+
+def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:
+    """How a table would be read for training, without training."""
+    sent, options = upload.open(TrainOptions)
+    table = read_table(sent, options.for_reading(), limits)
+    reserve(len(table), len(table.columns))
+    rows = [list(row.values()) for part in as_records(table, PREVIEW_ROWS) for row in part]
+    shown: Json = {"rows": len(table), "first_rows": rows, "reading": table.source.reading}
+    try:
+        found = prepare(table, options.for_columns(), options.for_reading(), limits)
+    except InvalidInputError as error:  # the caller needs the columns to choose a way out
+        columns = [{"name": name, "type": None, "ignored": None} for name in table.names]
+        unknown = dict.fromkeys(("target", "task"))
+        return shown | unknown | {"columns": columns, "notes": [], "problem": str(error)}
+    types = {feature.name: feature.type for feature in (*found.features, found.target)}
+    reasons = {column["name"]: column["reason"] for column in found.ignored}
+    return shown | {
+        "columns": [
+            {"name": name, "type": types.get(name), "ignored": reasons.get(name)}
+            for name in table.names
+        ],
+        "target": found.target.name,
+        "task": found.data.task,
+        "reading": found.reading,
+        "notes": found.notes,
+        "problem": None,
+    }
+
+
+def _read(upload: Upload, limits: Limits, reserve: Reserve) -> tuple[Prepared, TrainOptions]:
+    """Apart from `train`, so that the file's bytes are freed before the fit."""
+    sent, options = upload.open(TrainOptions)
+    table = read_table(sent, options.for_reading(), limits)
+    reserve(len(table), len(table.columns))
+    return prepare(table, options.for_columns(), options.for_reading(), limits), options
+
+
+def _class_weights(prepared: Prepared, options: TrainOptions) -> Floats:
+    data, target, given = prepared.data, prepared.target, options.class_weight
+    weights = np.ones(data.classes)
+    if given is None:
+        return weights
+    if not data.classes:
+        raise InvalidInputError("class_weight does not apply to regression. Leave it out.")
+    counts = np.bincount(data.target.astype(np.int64), minlength=data.classes)
+    if given == "balanced":
+        weights = 1 / counts
+    else:
+        for label, weight in given.items():
+            code = target.encode(label)
+            if not code >= 0:
+                raise InvalidInputError(
+                    f"class_weight names {quote(label)}, but the classes are "
+                    f"{quote_all(target.categories)}."
+                )
+            weights[int(code)] = weight
+    return weights * (len(data) / float(weights @ counts))

@@ -1,0 +1,46 @@
+"""What a caller sent, on its way to being a table."""
+
+import codecs
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gaintree.errors import InvalidInputError
+from gaintree.library.options import Options, checked
+from gaintree.tables.formats.json_text import looks_like_json, parse_json
+from gaintree.tables.formats.records import Records, records_of
+
+# Told a table's rows and columns before work on it starts. A server may refuse it for memory.
+Reserve = Callable[[int, int], None]
+
+_TABLE_KEYS = ("rows", "columns")
+
+
+def reserve_nothing(_rows: int, _columns: int) -> None:
+    """In a process of the caller's own, memory is the caller's concern."""
+
+
+@dataclass
+class Upload:
+    data: bytes
+    given: Sequence[Mapping[str, Any]] = ()  # options from the query and the form
+    is_attached: bool = False  # it came as a file in a form
+    says_json: bool = False
+
+    def open(self, kind: type[Options]) -> tuple[bytes | Records, Options]:
+        """The table and all the options. The upload lets go of its bytes, which may be many."""
+        data, self.data = self.data, b""
+        text = data.removeprefix(codecs.BOM_UTF8) if data[3:4] in b"{[" else data
+        if not (looks_like_json(text) or (self.says_json and not data.startswith(b"\x1f\x8b"))):
+            return data, checked(kind, *self.given)
+        try:
+            parsed = parse_json(text)
+        except InvalidInputError:
+            if self.says_json or text.isascii():
+                raise
+            return data, checked(kind, *self.given)  # a file, perhaps in another encoding
+        inside = {}
+        if isinstance(parsed, dict) and "rows" in parsed:
+            inside = {key: value for key, value in parsed.items() if key not in _TABLE_KEYS}
+            parsed = {key: parsed[key] for key in _TABLE_KEYS if key in parsed}
+        return records_of(parsed), checked(kind, *self.given, inside)

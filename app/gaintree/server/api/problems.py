@@ -1,0 +1,59 @@
+"""Errors as RFC 9457 problem documents, or under /v2 in that protocol's form."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import orjson
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from gaintree.domain.messages import quote
+from gaintree.errors import GaintreeError, ReplyError
+
+LONGEST_DETAIL = 1500  # characters, so that no body passes 10 KB
+RETRY_SECONDS = "2"
+
+HANDLED = (GaintreeError, HTTPException, RequestValidationError)
+
+
+def problem(
+    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    detail = detail[:LONGEST_DETAIL].encode(errors="replace").decode()
+    headers = dict(headers or {})
+    if status in (429, 503):
+        headers["Retry-After"] = RETRY_SECONDS
+    if path == "/v2" or path.startswith("/v2/"):
+        body = orjson.dumps({"error": detail})
+        return Response(body, 400 if status == 422 else status, headers, "application/json")
+    title = HTTPStatus(status).phrase
+    body = orjson.dumps({"type": "about:blank", "title": title, "status": status, "detail": detail})
+    return Response(body, status, headers, "application/problem+json")
+
+
+def refusal(path: str, error: Exception) -> Response:
+    """The reply to one of the HANDLED errors."""
+    if isinstance(error, HTTPException):
+        hints = {404: f"Nothing is at {quote(path)}. See /docs.", 405: "See /docs for the methods."}
+        return problem(
+            path, error.status_code, hints.get(error.status_code, error.detail), error.headers
+        )
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        place, *names = first["loc"]
+        where = f"{quote('.'.join(map(str, names)))} in the {place}" if names else f"The {place}"
+        return problem(path, 422, f"{where} is not valid: {first['msg']}.")
+    return problem(path, error.status if isinstance(error, ReplyError) else 500, str(error))
+
+
+def fault(path: str) -> Response:
+    return problem(path, 500, "A fault in the server. Its log has it under this X-Request-ID.")
+
+
+async def handle_fault(request: Request, _error: Exception) -> Response:
+    return fault(request.scope["path"])
+
+
+async def handle(request: Request, error: Exception) -> Response:
+    return refusal(request.scope["path"], error)

@@ -1,0 +1,33 @@
+"""Replies that skip the framework's own serialising, which would be most of their cost."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from itertools import islice
+
+import orjson
+from fastapi import Response
+from fastapi.responses import StreamingResponse
+
+from gaintree.server.api.requests import in_background
+
+
+def json_reply(
+    body: object, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
+    return Response(
+        orjson.dumps(body, option=orjson.OPT_SERIALIZE_NUMPY), status, headers, "application/json"
+    )
+
+
+async def streamed(chunks: Iterator[bytes], media_type: str) -> Response:
+    """A short reply goes out whole. A long one is made as it is sent, off the event loop."""
+    first = await in_background(lambda: list(islice(chunks, 4)))
+    if len(first) < 4:
+        return Response(b"".join(first), media_type=media_type)
+
+    async def every_chunk() -> AsyncIterator[bytes]:
+        while first:
+            yield first.pop(0)
+        while (chunk := await in_background(next, chunks, None)) is not None:
+            yield chunk
+
+    return StreamingResponse(every_chunk(), media_type=media_type)

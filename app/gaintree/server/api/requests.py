@@ -1,0 +1,110 @@
+"""Taking a table and its options out of a request, and working on it off the event loop."""
+
+import asyncio
+import io
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Request
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
+
+from gaintree.domain.messages import quote
+from gaintree.domain.threads import give_way
+from gaintree.errors import InvalidInputError
+from gaintree.library.options import LISTS
+from gaintree.library.predictor import Predictor
+from gaintree.library.uploads import Upload
+from gaintree.server.services.capacity import Claim
+from gaintree.server.services.service import Service
+
+Result = TypeVar("Result")
+
+_BODY = "The request's body is"
+# Apart from the framework's threads, so that heavy work cannot crowd out quick queries.
+_heavy = ThreadPoolExecutor(32, "heavy", give_way)
+
+
+async def in_background(work: Callable[..., Result], *arguments: Any) -> Result:
+    return await asyncio.get_running_loop().run_in_executor(_heavy, work, *arguments)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+ServiceDep = Annotated[Service, Depends(_service)]
+
+
+async def _claim(service: ServiceDep) -> AsyncIterator[Claim]:
+    with service.capacity.claim() as claim:
+        yield claim
+
+
+ClaimDep = Annotated[Claim, Depends(_claim)]
+
+
+async def predictor_for(service: Service, name: str) -> Predictor:
+    return service.registry.cached(name) or await asyncio.to_thread(service.registry.load, name)
+
+
+async def read_body(request: Request, service: Service, claim: Claim) -> bytes:
+    body = io.BytesIO()
+    async for chunk in _bounded(request, service, claim):
+        body.write(chunk)
+    return body.getvalue()
+
+
+async def read_upload(request: Request, service: Service, claim: Claim) -> Upload:
+    """curl labels JSON and files alike as forms, so only a multipart type is taken at its word."""
+    query = _options(request.query_params.multi_items())
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type != "multipart/form-data":
+        data = await read_body(request, service, claim)
+        return Upload(data, [query], says_json=media_type == "application/json")
+    try:
+        parser = MultiPartParser(request.headers, _bounded(request, service, claim), max_files=4)
+        form = await parser.parse()
+    except (MultiPartException, ValueError, LookupError) as error:
+        raise InvalidInputError(f"The form cannot be read: {quote(error)}.") from None
+    try:
+        files = [part for _, part in form.multi_items() if isinstance(part, UploadFile)]
+        if len(files) != 1:
+            raise InvalidInputError(
+                f"The form has {len(files)} files. Send one, as in: curl -F file=@table.csv"
+            )
+        fields = _options(
+            (name, part) for name, part in form.multi_items() if isinstance(part, str)
+        )
+        return Upload(await files[0].read(), [query, fields], is_attached=True)
+    finally:
+        await form.close()
+
+
+async def _bounded(request: Request, service: Service, claim: Claim) -> AsyncGenerator[bytes]:
+    promised = request.headers.get("content-length", "")
+    service.limits.check_bytes(int(promised) if promised.isdecimal() else 0, _BODY)
+    size = 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        service.limits.check_bytes(size, _BODY)
+        claim.for_upload(size)
+        yield chunk
+
+
+def _options(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """A list option is repeated. One that is left empty, as web forms send it, is not given."""
+    options: dict[str, Any] = {}
+    for name, value in pairs:
+        if not value:
+            options.setdefault(name, None)
+        elif name in LISTS:
+            options[name] = options.get(name) or []
+            options[name].append(value)
+        elif options.get(name) in (None, value):
+            options[name] = value
+        else:
+            raise InvalidInputError(f"{quote(name)} is given twice, with different values.")
+    return options

@@ -1,0 +1,52 @@
+"""Training in the background."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Request, Response
+
+from gaintree.library.options import TrainOptions
+from gaintree.server.api import schemas
+from gaintree.server.api.bodies import TENNIS, table_request
+from gaintree.server.api.replies import json_reply
+from gaintree.server.api.requests import ClaimDep, ServiceDep, in_background, read_upload
+from gaintree.server.services.names import EXAMPLE
+
+router = APIRouter(tags=["Jobs"])
+
+JobId = Annotated[
+    str,
+    Path(
+        description="A job's id, or `example` for the newest job that trains a model of that name.",
+        openapi_examples=schemas.example(EXAMPLE),
+    ),
+]
+
+
+@router.post(
+    "/jobs",
+    status_code=202,
+    response_model=schemas.Job,
+    openapi_extra=table_request(TrainOptions, TENNIS),
+)
+async def submit_job(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
+    """The same as `POST /models` with the header `Prefer: respond-async`."""
+    job = await in_background(service.jobs.submit, await read_upload(request, service, claim))
+    headers = {"Location": f"/jobs/{job['id']}", "Preference-Applied": "respond-async"}
+    return json_reply(job, 202, headers)
+
+
+@router.get("/jobs", response_model=schemas.JobPage)
+def list_jobs(service: ServiceDep, page: Annotated[schemas.PageQuery, Query()]) -> Response:
+    """Newest first. A job that has ended is kept for 30 days."""
+    return json_reply(service.jobs.page(page.limit, page.cursor))
+
+
+@router.get("/jobs/{id}", response_model=schemas.Job)
+def get_job(id: JobId, service: ServiceDep) -> Response:
+    return json_reply(service.jobs.get(id))
+
+
+@router.delete("/jobs/{id}", response_model=schemas.Job)
+def cancel_job(id: JobId, service: ServiceDep) -> Response:
+    """Cancel a job and return it. One that has ended stays as it is."""
+    return json_reply(service.jobs.cancel(id))

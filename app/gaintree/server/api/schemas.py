@@ -1,0 +1,161 @@
+"""The shapes of requests and replies, for the OpenAPI document."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Path
+from pydantic import ConfigDict, Field
+
+from gaintree.domain.schema.features import FeatureType
+from gaintree.domain.types import Criterion, Task
+from gaintree.library.shapes import ModelSummary, Reading, Shape
+from gaintree.server.services.names import EXAMPLE
+
+Cell = str | float | bool | None
+Rows = list[dict[str, Cell]] | list[list[Cell]]
+
+
+def example(value: Any) -> Any:
+    return {"example": {"value": value}}
+
+
+ModelName = Annotated[
+    str,
+    Path(
+        description="A model's id, an alias, or `example` for the newest model of that name.",
+        openapi_examples=example(EXAMPLE),
+    ),
+]
+
+
+class Query(Shape):
+    model_config = ConfigDict(extra="forbid", defer_build=False)
+
+
+class PageQuery(Query):
+    limit: int = Field(50, ge=1, le=1000)
+    cursor: str | None = Field(None, description="The `next` of the page before.")
+
+
+class Problem(Shape):
+    """RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    detail: str = Field(description="What is wrong, where, and what to send instead.")
+
+
+class ModelPage(Shape):
+    items: list[ModelSummary]
+    next: str | None
+
+
+class Condition(Shape):
+    feature: str
+    op: Literal["=", "in", "not in", "<=", ">", "is known", "is unknown"]
+    value: str | float | list[str] | None
+    unknown: float = Field(description="The share of an unknown value that takes this branch.")
+
+
+class Candidate(Shape):
+    feature: str
+    gain: float
+    gain_ratio: float | None
+    threshold: float | str | None
+
+
+class Node(Shape):
+    id: int
+    parent: int | None
+    condition: Condition | None = Field(description="The branch that leads here.")
+    feature: str | None = Field(description="The column that this node tests.")
+    children: int
+    value: str | float
+    rows: float
+    distribution: dict[str, float] | None
+    impurity: float
+    candidates: list[Candidate] = Field(description="The working, for the first 200 splits.")
+
+
+class Nodes(Shape):
+    criterion: Criterion
+    nodes: list[Node]
+
+
+class Step(Shape):
+    condition: Condition
+    value: str | float | None = Field(description="The row's value.")
+    node: int
+    rows: float
+    distribution: dict[str, float] | None
+
+
+class Branch(Shape):
+    weight: float
+    node: int
+    value: str | float
+    path: list[Step]
+
+
+class Prediction(Shape):
+    value: str | float
+    probabilities: dict[str, float] | None = None
+    notes: list[str] | None = Field(None, description="Unknown or new values that steered it.")
+    path: list[Step] | None = None
+    reason: str | None = None
+    branches: list[Branch] | None = Field(None, description="The heaviest, if it was blended.")
+    row: dict[str, Cell] | None = Field(None, description="The row as given, if a file was sent.")
+
+
+class Predictions(Shape):
+    model_id: str
+    predictions: list[Prediction]
+
+
+class PreviewColumn(Shape):
+    name: str
+    type: FeatureType | None
+    ignored: str | None = Field(description="Why it would be left out.")
+
+
+class Preview(Shape):
+    rows: int
+    columns: list[PreviewColumn]
+    first_rows: list[list[Cell]]
+    target: str | None
+    task: Task | None
+    reading: Reading
+    notes: list[str]
+    problem: str | None = Field(description="Why training with these options would be refused.")
+
+
+class Job(Shape):
+    id: str
+    created_at: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    progress: float = Field(description="From 0 to 1.")
+    model_id: str | None
+    error: str | None
+
+
+class JobPage(Shape):
+    items: list[Job]
+    next: str | None
+
+
+class AliasTarget(Query):
+    model_id: str = Field(examples=[EXAMPLE])
+
+
+class Alias(Shape):
+    name: str
+    model_id: str
+    updated_at: str
+
+
+class Aliases(Shape):
+    items: list[Alias]
+
+
+class Health(Shape):
+    status: Literal["ok"]

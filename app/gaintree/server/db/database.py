@@ -1,0 +1,117 @@
+"""Connecting to SQLite or PostgreSQL, and bringing the schema up to date."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from gaintree.errors import InvalidInputError, UnavailableError
+
+Connection = sa.Connection
+Row = sa.Row[*tuple[Any, ...]]
+
+SCHEMA_VERSION = "0001"
+_ADVISORY_LOCK = 0x6761696E
+# A wheel carries the migrations beside this file; a checkout has them at its top.
+_PACKAGED = Path(__file__).parent / "alembic"
+MIGRATIONS = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[4] / "alembic"
+
+
+class Database:
+    def __init__(self, address: str) -> None:
+        self.url = _parsed(address)
+        self.is_sqlite = self.url.drivername == "sqlite"
+        patience = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
+        self.engine = sa.create_engine(
+            self.url,
+            connect_args={"timeout": 60} if self.is_sqlite else patience | dict(self.url.query),
+            pool_pre_ping=not self.is_sqlite,
+            max_overflow=20,
+            hide_parameters=True,
+        )
+        if self.is_sqlite:
+            sa.event.listen(self.engine, "connect", _set_up_sqlite)
+
+    def __str__(self) -> str:
+        """Where it is, with no password."""
+        url = self.url
+        if self.is_sqlite:
+            return str(url.database)
+        return str(sa.URL.create("postgresql", None, None, url.host, url.port, url.database))
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """One that writes must begin with a write: SQLite does not wait to upgrade a read."""
+        try:
+            with self.engine.begin() as connection:
+                yield connection
+        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+            raise UnavailableError("The database cannot be reached. Try again shortly.") from error
+
+    @contextmanager
+    def alone(self) -> Iterator[Connection]:
+        """A transaction that no other process's `alone` runs beside."""
+        if self.is_sqlite:
+            with FileLock(f"{self.url.database}.lock"), self.transaction() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # or each DDL would commit itself
+                yield connection
+        else:
+            with self.transaction() as connection:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+                yield connection
+
+    def migrate(self) -> None:
+        with self.alone() as connection:
+            if sa.inspect(connection).has_table("alembic_version"):
+                version = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+                if version == SCHEMA_VERSION:
+                    return  # without loading Alembic, which is a tenth of a start
+                if version and version > SCHEMA_VERSION:
+                    raise InvalidInputError(f"{self} was written by a newer Gaintree. Upgrade.")
+            from alembic import command, config
+
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(settings, "head")
+
+
+def newest_first(
+    connection: Connection, table: sa.Table, limit: int, before: tuple[int, str] | None
+) -> list[Row]:
+    query = sa.select(table).order_by(table.c.created_at.desc(), table.c.id.desc()).limit(limit)
+    if before:
+        position = sa.tuple_(sa.literal(before[0], sa.BigInteger), sa.literal(before[1]))
+        query = query.where(sa.tuple_(table.c.created_at, table.c.id) < position)
+    return list(connection.execute(query))
+
+
+def newest_example(connection: Connection, table: sa.Table) -> str | None:
+    query = sa.select(table.c.id).where(table.c.is_example).order_by(table.c.created_at.desc())
+    found: str | None = connection.scalar(query.limit(1))
+    return found
+
+
+def _parsed(address: str) -> sa.URL:
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("unknown")
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite", database=str(Path(url.database or "").resolve()))
+    raise InvalidInputError(
+        "GAINTREE_DATABASE_URL must look like sqlite:///gaintree.db or "
+        "postgresql://user:password@host/database."
+    )
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = FULL")  # a 201 survives a power cut too
+    connection.execute("PRAGMA journal_size_limit = 67108864")

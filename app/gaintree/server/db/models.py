@@ -1,0 +1,74 @@
+"""Queries on models and their aliases."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from gaintree.server.db.database import Connection, Row, newest_example, newest_first
+from gaintree.server.db.schema import aliases, changes, documents, models, now
+
+
+def revision(connection: Connection) -> int:
+    return int(connection.execute(sa.select(changes.c.revision)).scalar_one())
+
+
+def announce_change(connection: Connection) -> None:
+    """Also makes such changes take turns, since each holds the one row until it commits."""
+    connection.execute(changes.update().values(revision=changes.c.revision + 1))
+
+
+def insert(
+    connection: Connection,
+    model_id: str,
+    created_at: int,
+    is_example: bool,
+    summary: str,
+    document: str,
+) -> None:
+    row = {"id": model_id, "created_at": created_at, "is_example": is_example, "summary": summary}
+    connection.execute(models.insert(), row)
+    connection.execute(documents.insert(), {"model_id": model_id, "document": document})
+
+
+def summary(connection: Connection, model_id: str) -> str | None:
+    found: str | None = connection.scalar(
+        sa.select(models.c.summary).where(models.c.id == model_id)
+    )
+    return found
+
+
+def document(connection: Connection, model_id: str) -> str | None:
+    query = sa.select(documents.c.document).where(documents.c.model_id == model_id)
+    found: str | None = connection.scalar(query)
+    return found
+
+
+def page(connection: Connection, limit: int, before: tuple[int, str] | None) -> list[Row]:
+    return newest_first(connection, models, limit, before)
+
+
+def example(connection: Connection) -> str | None:
+    return newest_example(connection, models)
+
+
+def existing(connection: Connection, model_ids: Collection[str]) -> set[str]:
+    return set(connection.scalars(sa.select(models.c.id).where(models.c.id.in_(model_ids))))
+
+
+def delete(connection: Connection, model_id: str) -> bool:
+    return connection.execute(models.delete().where(models.c.id == model_id)).rowcount > 0
+
+
+def all_aliases(connection: Connection) -> list[Row]:
+    return list(connection.execute(sa.select(aliases).order_by(aliases.c.name)))
+
+
+def put_alias(connection: Connection, name: str, model_id: str) -> Row:
+    delete_alias(connection, name)
+    query = aliases.insert().values(name=name, model_id=model_id, updated_at=now())
+    connection.execute(query)
+    return connection.execute(sa.select(aliases).where(aliases.c.name == name)).one()
+
+
+def delete_alias(connection: Connection, name: str) -> bool:
+    return connection.execute(aliases.delete().where(aliases.c.name == name)).rowcount > 0

@@ -1,0 +1,75 @@
+"""The log: one JSON object a line, on standard error.
+
+It holds no key, password or cell. So it leaves out query strings, and the text of exceptions,
+which often quotes the data.
+"""
+
+import asyncio
+import logging
+import sys
+import traceback
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry: dict[str, Any] = {
+            "time": datetime.fromtimestamp(record.created, UTC),
+            "level": record.levelname.lower(),
+            "message": record.getMessage().encode(errors="replace").decode(),
+        }
+        if hasattr(record, "request_id"):
+            entry["request_id"] = record.request_id
+        if record.exc_info and record.exc_info[0]:
+            frames = traceback.extract_tb(record.exc_info[2])
+            entry["exception"] = record.exc_info[0].__name__
+            entry["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+        return orjson.dumps(entry, option=orjson.OPT_UTC_Z).decode()
+
+
+def configure() -> None:
+    """Send every logger's records here, the web server's too."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("gaintree").setLevel(logging.INFO)
+    for name, is_wanted in (("uvicorn", True), ("uvicorn.access", False)):
+        logger = logging.getLogger(name)
+        logger.handlers.clear()
+        logger.propagate = is_wanted
+    logging.getLogger("uvicorn").setLevel(logging.INFO)
+
+
+class RequestLog:
+    """Lines are written directly, and together once the event loop has served those who wait.
+
+    Through `logging`, a line would cost more than the prediction that it records.
+    """
+
+    def __init__(self) -> None:
+        self._lines: list[bytes] = []
+
+    def add(self, request_id: str, method: str, path: str, status: int, seconds: float) -> None:
+        if not self._lines:
+            asyncio.get_running_loop().call_soon(self._write)
+        entry = {
+            "time": datetime.now(UTC),
+            "level": "info",
+            "message": "request",
+            "request_id": request_id,
+            "method": method,
+            "path": path[:200],
+            "status": status,
+            "microseconds": int(seconds * 1e6),
+        }
+        self._lines.append(orjson.dumps(entry, option=_OPTIONS))
+
+    def _write(self) -> None:
+        lines, self._lines = self._lines, []
+        sys.stderr.write(b"".join(lines).decode())

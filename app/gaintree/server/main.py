@@ -1,0 +1,72 @@
+"""The application: `uvicorn gaintree.server.main:app`."""
+
+import functools
+import gc
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from gaintree.server import logs
+from gaintree.server.api import openapi, problems
+from gaintree.server.api.bodies import EXAMPLES
+from gaintree.server.api.gateway.gateway import Gateway
+from gaintree.server.api.routes import (
+    aliases,
+    jobs,
+    models,
+    open_inference,
+    operations,
+    predictions,
+)
+from gaintree.server.services.service import Service
+from gaintree.server.settings import Settings
+from gaintree.server.web.page import add_page
+
+# How long a thread that is busy in Python may keep a prediction waiting.
+SWITCH_SECONDS = 0.0005
+COLLECT_AFTER = 20_000  # new objects; a batch of rows makes thousands, and frees them by itself
+
+
+def create_app(settings: Settings) -> FastAPI:
+    service = Service(settings)
+
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        logs.configure()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        with service.running():
+            gc.freeze()  # what start-up made lives for good, so collections need not walk it
+            gc.set_threshold(COLLECT_AFTER)
+            gc.enable()
+            yield
+
+    app = FastAPIOffline(
+        title="Gaintree",
+        version=version("gaintree"),
+        lifespan=lifespan,
+        redoc_url=None,
+        static_url="/static-docs",
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+        # Its checks would cost a prediction a sixth more, and its exception logs could hold cells.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.service = service
+    for resource in (models, predictions, aliases, jobs, open_inference, operations):
+        app.include_router(resource.router, responses=openapi.REFUSALS)
+    add_page(app, EXAMPLES)
+    for error in problems.HANDLED:
+        app.add_exception_handler(error, problems.handle)
+    app.openapi = functools.cache(lambda: openapi.describe(app, service))  # type: ignore[method-assign]
+    # Outside the framework's own middleware, which a prediction need not pass through.
+    app.add_exception_handler(Exception, problems.handle_fault)
+    app.middleware_stack = Gateway(app.build_middleware_stack(), service)
+    return app
+
+
+app = create_app(Settings())

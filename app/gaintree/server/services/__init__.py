@@ -1,0 +1,1 @@
+"""What needs the database or the state of a process. It knows nothing of HTTP."""

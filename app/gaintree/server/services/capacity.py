@@ -1,0 +1,82 @@
+"""Bounds on the heavy work that one process takes on at a time."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from gaintree.errors import BusyError
+
+# Measured peaks, rounded up: of reading for each byte sent, and of a fit for each cell and row.
+BYTES_PER_BYTE, BYTES_PER_CELL, BYTES_PER_ROW = 4, 28, 300
+SMALL_BYTES = 2**20  # work of this size is never refused for memory
+_CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def default_memory() -> int:
+    """Half of what this machine, or this container, has."""
+    total = psutil.virtual_memory().total
+    if _CGROUP_LIMIT.exists() and (limit := _CGROUP_LIMIT.read_text().strip()).isdecimal():
+        total = min(total, int(limit))
+    return total // 2
+
+
+class Capacity:
+    def __init__(self, max_fits: int, memory: int) -> None:
+        self.max_fits, self.memory = max_fits, memory
+        self.fits = self.held = 0
+        self.lock = threading.Lock()
+
+    @contextmanager
+    def claim(self) -> Iterator["Claim"]:
+        claim = Claim(self)
+        try:
+            yield claim
+        finally:
+            claim.release()
+
+
+class Claim:
+    """One request's or job's part of the capacity. Work that runs alone is never refused."""
+
+    def __init__(self, capacity: Capacity) -> None:
+        self._capacity = capacity
+        self._bytes = self._fits = 0
+
+    def for_upload(self, size: int) -> None:
+        self._hold(size * BYTES_PER_BYTE)
+
+    def for_table(self, rows: int, columns: int) -> None:
+        self._hold(rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW))
+
+    def for_fit(self) -> None:
+        capacity = self._capacity
+        with capacity.lock:
+            if capacity.fits >= capacity.max_fits:
+                raise BusyError(
+                    f"{capacity.fits} fits are running, which is the limit (GAINTREE_MAX_FITS). "
+                    "Try again shortly, or queue a job with the header Prefer: respond-async."
+                )
+            capacity.fits += 1
+            self._fits += 1
+
+    def release(self) -> None:
+        with self._capacity.lock:
+            self._capacity.held -= self._bytes
+            self._capacity.fits -= self._fits
+            self._bytes = self._fits = 0
+
+    def _hold(self, size: int) -> None:
+        if size <= max(self._bytes, SMALL_BYTES):
+            return
+        capacity = self._capacity
+        with capacity.lock:
+            others = capacity.held - self._bytes
+            if others and others + size > capacity.memory:
+                raise BusyError(
+                    "Other work holds the memory that this table needs (GAINTREE_MEMORY_BYTES). "
+                    "Try again shortly."
+                )
+            capacity.held, self._bytes = others + size, size

@@ -1,0 +1,78 @@
+"""Running one job to its end. It may be run twice, and still ends once."""
+
+import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+import orjson
+
+from gaintree.domain.progress import Progress
+from gaintree.domain.threads import give_way
+from gaintree.errors import BusyError, CancelledError, GaintreeError, UnavailableError
+from gaintree.library.training import train
+from gaintree.library.uploads import Upload
+from gaintree.server.db import jobs
+from gaintree.server.db.database import Database
+from gaintree.server.services.capacity import Capacity
+from gaintree.server.services.catalog import Entry
+from gaintree.tables.options import Limits
+
+REPORT_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
+
+
+class JobRunner:
+    def __init__(self, database: Database, limits: Limits, capacity: Capacity) -> None:
+        self.database, self.limits, self.capacity = database, limits, capacity
+        self.stopping = threading.Event()
+
+    def run(self, job_id: str) -> None:
+        """Returns when the job has ended, or has been handed back because this process stops."""
+        while not self.stopping.is_set():
+            try:
+                self._attempt(job_id)
+                return
+            except (BusyError, CancelledError):
+                self.stopping.wait(0.5)
+            except GaintreeError as error:
+                self.fail(job_id, str(error))
+                return
+            except Exception:
+                log.exception("Job %s failed.", job_id)
+                self.fail(job_id, "The fit failed on a fault in the server; see its log.")
+                return
+        with self.database.transaction() as connection:
+            jobs.hand_back(connection, job_id)
+
+    def fail(self, job_id: str, error: str) -> None:
+        with self.database.transaction() as connection:
+            jobs.end(connection, job_id, "failed", error=error)
+
+    def _attempt(self, job_id: str) -> None:
+        progress = Progress()
+        with self.database.transaction() as connection:
+            job = jobs.find(connection, job_id)
+            if job is None or not jobs.is_open(job):
+                return
+            upload = Upload(jobs.upload(connection, job_id), [orjson.loads(job.options)])
+        with self.capacity.claim() as claim, ThreadPoolExecutor(1, "job", give_way) as thread:
+            claim.for_upload(len(upload.data))
+            claim.for_fit()
+            fit = thread.submit(
+                lambda: Entry.of(train(upload, self.limits, claim.for_table, progress))
+            )
+            while not wait([fit], REPORT_SECONDS if progress.done else 0.05).done:
+                if self.stopping.is_set() or not self._report(job_id, progress.done):
+                    progress.cancel()
+            entry = fit.result()
+        with self.database.transaction() as connection:
+            if jobs.end(connection, job_id, "succeeded", progress=1.0, model_id=entry.id):
+                entry.insert(connection)
+
+    def _report(self, job_id: str, done: float) -> bool:
+        """Whether the job is still wanted. While the database is away, the fit goes on."""
+        with suppress(UnavailableError), self.database.transaction() as connection:
+            return jobs.update_open(connection, job_id, status="running", progress=round(done, 3))
+        return True

@@ -1,0 +1,131 @@
+"""What a process keeps in memory so that a prediction needs no query: models, aliases and keys.
+
+A thread asks the database four times a second whether anything has changed. If it cannot, the
+memory is stale, and nothing is answered from it.
+"""
+
+import logging
+import threading
+import time
+
+from cachetools import LRUCache
+
+from gaintree.domain.messages import quote
+from gaintree.errors import NotFoundError, UnavailableError
+from gaintree.library import documents
+from gaintree.library.predictor import Predictor
+from gaintree.server.db import keys, models
+from gaintree.server.db.database import Database
+from gaintree.server.services.metering import MeteredPredictor
+from gaintree.server.services.names import EXAMPLE, ID
+
+POLL_SECONDS = 0.25
+FRESH_SECONDS = 0.9
+
+log = logging.getLogger(__name__)
+
+
+def no_model(name: str) -> NotFoundError:
+    return NotFoundError(f"There is no model or alias {quote(name)}. GET /models lists the models.")
+
+
+class Registry:
+    def __init__(self, database: Database, cache_bytes: int) -> None:
+        self.database = database
+        self.aliases: dict[str, str] = {}
+        self.scopes: dict[str, str] = {}  # by a key's digest
+        # A model larger than the whole cache is kept alone.
+        self._cache = LRUCache[str, Predictor](cache_bytes, lambda p: min(p.nbytes, cache_bytes))
+        self._revision: int | None = None
+        self._checked_at = -FRESH_SECONDS
+        self._caching, self._refreshing = threading.Lock(), threading.Lock()
+        self._loading = [threading.Lock() for _ in range(16)]
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="registry", daemon=True)
+
+    def start(self) -> None:
+        self.refresh()
+        self._watcher.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._watcher.join()
+
+    @property
+    def is_fresh(self) -> bool:
+        return time.monotonic() - self._checked_at < FRESH_SECONDS
+
+    def refresh(self) -> None:
+        """Catch up with everything that was committed before this call."""
+        asked_at = time.monotonic()
+        if not self._refreshing.acquire(timeout=2):
+            raise UnavailableError("The database does not answer. Try again shortly.")
+        try:
+            if self._checked_at < asked_at:
+                self._catch_up()
+        except UnavailableError:
+            self._checked_at = -FRESH_SECONDS
+            raise
+        finally:
+            self._refreshing.release()
+
+    def cached(self, name: str) -> Predictor | None:
+        with self._caching:
+            return self._cache.get(self.aliases.get(name, name))
+
+    def resolve(self, name: str) -> str:
+        """The id that a name stands for. A model with that id may not exist."""
+        if ID.fullmatch(name):
+            return name
+        self.refresh()
+        model_id = self.aliases.get(name)
+        if model_id is None and name == EXAMPLE:
+            with self.database.transaction() as connection:
+                model_id = models.example(connection)
+        if model_id is None:
+            raise no_model(name)
+        return model_id
+
+    def load(self, name: str) -> Predictor:
+        model_id = self.resolve(name)
+        with self._loading[hash(model_id) % len(self._loading)]:  # one load for many callers
+            if predictor := self.cached(model_id):
+                return predictor
+            revision = self._revision
+            with self.database.transaction() as connection:
+                document = models.document(connection, model_id)
+            if document is None:
+                raise no_model(name)
+            predictor = MeteredPredictor(model_id, documents.load(document))
+            with self._refreshing, self._caching:
+                self._cache[model_id] = predictor
+                if revision != self._revision:  # its deletion may have been seen meanwhile
+                    self._revision = None
+            return predictor
+
+    def _catch_up(self) -> None:
+        started_at = time.monotonic()
+        with self.database.transaction() as connection:
+            revision = models.revision(connection)
+            if revision != self._revision:
+                self.aliases = {row.name: row.model_id for row in models.all_aliases(connection)}
+                self.scopes = {row.digest: row.scope for row in keys.every(connection)}
+                with self._caching:
+                    held = set(self._cache)
+                deleted = held - models.existing(connection, held)
+                with self._caching:
+                    for model_id in deleted:
+                        self._cache.pop(model_id, None)
+        self._revision, self._checked_at = revision, started_at
+
+    def _watch(self) -> None:
+        was_up = True
+        while not self._stopping.wait(POLL_SECONDS):
+            try:
+                self.refresh()
+                is_up = True
+            except Exception:  # whatever went wrong, the watch must go on
+                is_up = False
+            if is_up != was_up:
+                log.warning("The database is back." if is_up else "The database is unreachable.")
+            was_up = is_up

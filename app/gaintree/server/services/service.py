@@ -1,0 +1,59 @@
+"""The one place where the services are wired together, started and stopped."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from gaintree.domain import threads
+from gaintree.library.warming import warm_kernels
+from gaintree.server.db.database import Database
+from gaintree.server.services.capacity import Capacity, default_memory
+from gaintree.server.services.catalog import Catalog
+from gaintree.server.services.job_runner import JobRunner
+from gaintree.server.services.jobs import Jobs
+from gaintree.server.services.keys import ADMIN, digest
+from gaintree.server.services.registry import Registry
+from gaintree.server.services.worker import Worker
+from gaintree.server.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """Making one touches nothing; `running` does."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.limits = settings.limits
+        self.capacity = Capacity(settings.max_fits, settings.memory_bytes or default_memory())
+        self._database = database = Database(settings.database_url.get_secret_value())
+        self.registry = Registry(database, settings.cache_bytes)
+        self.catalog = Catalog(database, self.registry)
+        self._worker = Worker(database, JobRunner(database, self.limits, self.capacity), settings)
+        self.jobs = Jobs(database, settings.max_queued_jobs, self._worker.wake)
+        key = settings.api_key
+        self._set_key = digest(key.get_secret_value().encode()) if key else None
+
+    @property
+    def has_keys(self) -> bool:
+        return bool(self._set_key or self.registry.scopes)
+
+    def scope_of(self, key: bytes) -> str | None:
+        # Comparing digests tells a timing attacker nothing about a key.
+        found = digest(key)
+        return ADMIN if found == self._set_key else self.registry.scopes.get(found)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        log.info("The database is %s", self._database)
+        if self.settings.threads:
+            threads.use_threads(self.settings.threads)
+        with ExitStack() as stack:
+            stack.callback(self._database.engine.dispose)
+            self._database.migrate()
+            warm_kernels()
+            self.registry.start()
+            stack.callback(self.registry.stop)
+            self._worker.start()
+            stack.callback(self._worker.stop)
+            yield

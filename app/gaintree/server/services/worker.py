@@ -1,0 +1,166 @@
+"""This process's part in running jobs, on DBOS.
+
+DBOS queues the jobs and gives each to one process. It does not notice by itself that a process has
+died, so every process beats a counter in the database, and asks DBOS to recover the work of any
+whose counter stands still. Only counts are compared, so the machines' clocks need not agree.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from gaintree.errors import UnavailableError
+from gaintree.server.db import jobs
+from gaintree.server.db.database import Database
+from gaintree.server.db.schema import now
+from gaintree.server.services.job_runner import JobRunner
+from gaintree.server.services.names import new_id
+from gaintree.server.settings import Settings
+
+BEAT_SECONDS = 1.0
+KEPT_SECONDS = 30 * 86_400
+_QUEUE = "training"
+# DBOS runs only work of its own version. The workflow is one step that takes a job's id, and
+# stays so, which lets a new release finish the jobs of an old one.
+_WORKFLOW_VERSION = "1"
+_UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, database: Database, runner: JobRunner, settings: Settings) -> None:
+        self.database, self.runner, self.settings = database, runner, settings
+        self.id = new_id()
+        self._woken = threading.Event()
+        self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
+        self._workflow: Callable[[str], None] | None = None
+        self._last_change: dict[str, tuple[int | None, float]] = {}
+        self._swept_at = -3600.0
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """Hand running jobs back to the queue, and leave."""
+        self.runner.stopping.set()
+        self.wake()
+        self._thread.join()
+
+    def _work(self) -> None:
+        while not self.runner.stopping.is_set():
+            self._woken.clear()
+            try:
+                self._tend()
+            except Exception as error:  # whatever went wrong, the next beat tries again
+                self._last_change.clear()  # nobody could beat meanwhile
+                if not isinstance(error, UnavailableError):
+                    log.exception("Jobs could not be tended.")
+            self._woken.wait(BEAT_SECONDS)
+        if self._workflow:
+            from dbos import DBOS
+
+            DBOS.destroy(workflow_completion_timeout_sec=20)
+
+    def _tend(self) -> None:
+        with self.database.transaction() as connection:
+            open_jobs = jobs.still_open(connection)
+        # DBOS loads with the first job: a server that runs none starts sooner and is smaller.
+        if not open_jobs:
+            self._last_change.clear()
+            return
+        with self.database.transaction() as connection:
+            beats = jobs.beat(connection, self.id)
+        self._workflow = self._workflow or self._launch()
+        from dbos import DBOS, SetWorkflowID
+
+        job_of = {f"{job.id}-{job.attempt}": job.id for job in open_jobs}
+        runs = DBOS.list_workflows(workflow_ids=list(job_of), load_input=False, load_output=False)
+        for workflow_id in job_of.keys() - {run.workflow_id for run in runs}:
+            with SetWorkflowID(workflow_id):  # the same id twice is one workflow
+                DBOS.enqueue_workflow(_QUEUE, self._workflow, job_of[workflow_id])
+        for run in runs:
+            if run.status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
+                why = "Every worker that took this job died, perhaps for lack of memory."
+                self.runner.fail(job_of[run.workflow_id], why)
+            elif run.status not in _UNDER_WAY:  # it could not write down how the job ended
+                with self.database.transaction() as connection:
+                    jobs.hand_back(connection, job_of[run.workflow_id])
+        pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
+        busy = {run.executor_id for run in pending if run.executor_id}
+        for worker_id in filter(lambda other: self._is_dead(other, beats), busy | beats.keys()):
+            DBOS.recover_workflows([worker_id])
+            with self.database.transaction() as connection:
+                jobs.forget_worker(connection, worker_id)
+            del self._last_change[worker_id]
+        self._sweep()
+
+    def _is_dead(self, worker_id: str, beats: dict[str, int]) -> bool:
+        beat, moment = beats.get(worker_id), time.monotonic()
+        last = self._last_change.get(worker_id)
+        if last is None or last[0] != beat:
+            last = self._last_change[worker_id] = (beat, moment)
+        return moment - last[1] > self.settings.worker_timeout
+
+    def _sweep(self) -> None:
+        """Forget jobs that ended long ago."""
+        from dbos import DBOS
+
+        if time.monotonic() - self._swept_at < 3600:
+            return
+        self._swept_at = time.monotonic()
+        with self.database.transaction() as connection:
+            jobs.delete_ended(connection, now() - KEPT_SECONDS * 10**6)
+        before = datetime.fromtimestamp(time.time() - KEPT_SECONDS, UTC).isoformat()
+        old = DBOS.list_workflows(
+            end_time=before, limit=10_000, load_input=False, load_output=False
+        )
+        if ended := [run.workflow_id for run in old if run.status not in _UNDER_WAY]:
+            DBOS.delete_workflows(ended)
+
+    def _launch(self) -> Callable[[str], None]:
+        from dbos import DBOS, DBOSPortableJSONSerializer
+
+        url = self.database.url
+        if self.database.is_sqlite:
+            url = url.set(database=f"{url.database}.queue")
+        config: Any = {
+            "name": "gaintree",
+            "system_database_url": url.render_as_string(hide_password=False),
+            "application_version": _WORKFLOW_VERSION,
+            "executor_id": self.id,
+            "serializer": DBOSPortableJSONSerializer(),
+            "use_listen_notify": False,
+            "sys_db_pool_size": 5,
+            "log_level": "ERROR",
+        }
+        DBOS.destroy(destroy_registry=True)  # what a launch that failed has left
+        DBOS(config=config)
+        logger = logging.getLogger("dbos")
+        logger.handlers.clear()
+        logger.propagate = True  # into the service's own log
+
+        @DBOS.step(name="run_job")
+        def step(job_id: str) -> None:
+            self.runner.run(job_id)
+
+        @DBOS.workflow(name="train", max_recovery_attempts=2)
+        def workflow(job_id: str) -> None:
+            step(job_id)
+
+        slots = self.settings.job_slots
+        DBOS.listen_queues([_QUEUE] if slots else [])
+        DBOS.launch()
+        DBOS.register_queue(
+            _QUEUE,
+            worker_concurrency=slots or 1,
+            polling_interval_sec=0.1,
+            on_conflict="always_update" if slots else "never_update",
+        )
+        return workflow

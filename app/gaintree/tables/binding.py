@@ -1,0 +1,86 @@
+"""Reading a table for a model that exists. No column's type is guessed again."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.domain.messages import quote
+from gaintree.domain.schema.features import NEVER_SEEN, Feature
+from gaintree.domain.schema.rows import Encoded
+from gaintree.domain.schema.schema import Names, Schema
+from gaintree.domain.schema.text import cell_text, tidy
+from gaintree.domain.types import Floats
+from gaintree.errors import InvalidInputError
+from gaintree.tables.columns.encoding import encode, with_conventions
+from gaintree.tables.columns.meanings import Meanings
+from gaintree.tables.formats.header import unnamed
+from gaintree.tables.options import Limits, ReadOptions
+from gaintree.tables.table import Table, distinct
+
+
+def bind(schema: Schema, table: Table, options: ReadOptions) -> Encoded:
+    _name_by_place(schema, table)
+    names = Names(table.names)
+    places = {
+        column: names.bind(schema, schema.features[column].name) for column in schema.required
+    }
+    sources = {
+        column: _meanings(table, place, schema.features[column], options)
+        for column, place in places.items()
+    }
+    # Every number or date column is evidence of the file's conventions, tested or not.
+    evidence = [
+        sources.get(column) or Meanings(table, table.columns[place], options)
+        for column, feature in enumerate(schema.features)
+        if feature.is_ordered and (place := names.find(feature.name)) is not None
+    ]
+    values = np.zeros((len(schema.features), len(table)))
+    for column, meanings in sources.items():
+        encode(
+            with_conventions(schema.features[column], meanings, evidence), meanings, values[column]
+        )
+    return Encoded(values, lambda row, column: sources[column].column.cell(row))
+
+
+def bind_target(
+    schema: Schema, table: Table, options: ReadOptions, limits: Limits
+) -> tuple[Floats, tuple[str, ...]]:
+    """The true answers, and the model's classes followed by any that it never saw."""
+    names, target = Names(table.names), schema.target
+    place = names.find(target.name)
+    if place is None:
+        raise InvalidInputError(
+            f"The table has no column {quote(target.name)}, which holds the true answers."
+        )
+    meanings = _meanings(table, place, target, options)
+    target = with_conventions(target, meanings, [meanings])
+    column = meanings.column
+    if target.categories:
+        cells = [*column.spellings, *distinct(column.plain_numbers()).tolist()]
+        new = {tidy(cell_text(cell)) for cell in cells if target.encode(cell) == NEVER_SEEN}
+        limits.check_classes(len(target.categories) + len(new), quote(target.name))
+        target = replace(target, categories=target.categories + tuple(sorted(new)))
+    values = np.empty(len(table))
+    encode(target, meanings, values)
+    return values, target.categories
+
+
+def _meanings(table: Table, place: int, feature: Feature, options: ReadOptions) -> Meanings:
+    meanings = Meanings.of(table, table.columns[place], options)
+    # Among words, a cell that looks like a number must keep its spelling: +1, 1,5.
+    is_words = not feature.is_ordered and not feature.has_number_labels
+    column = meanings.column
+    is_respelled = is_words and not table.source.is_typed(column.key)
+    is_other_kind = column.holds_times != (feature.type == "date")
+    return (
+        meanings.as_texts() if column.plain_count and (is_respelled or is_other_kind) else meanings
+    )
+
+
+def _name_by_place(schema: Schema, table: Table) -> None:
+    """Columns without names stand in the order of the training table, less its target."""
+    if table.names != [unnamed(place) for place in range(len(table.names))]:
+        return
+    if len(table.names) == len(schema.columns):
+        for column, name in zip(table.columns, schema.columns, strict=True):
+            column.name = name

@@ -1,0 +1,122 @@
+"""Rows that arrive as Python values: JSON, JSON Lines, and the cells of other readers."""
+
+import itertools
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from gaintree.domain.messages import quote, quote_all
+from gaintree.domain.schema.rows import check_lengths
+from gaintree.domain.schema.text import EXACT_WHOLE, cell_text
+from gaintree.errors import InvalidInputError
+from gaintree.tables.formats.header import column_names, no_rows, unnamed
+from gaintree.tables.formats.json_text import Lines, parse_json
+from gaintree.tables.options import Limits, ReadOptions
+from gaintree.tables.parsing.loading import load
+from gaintree.tables.table import Source, Table
+
+_NOTHING = type(None)
+
+
+@dataclass(frozen=True)
+class Records:
+    """JSON rows that have been parsed already."""
+
+    rows: Any
+    columns: Sequence[str] | None = None
+    format: str = "json"
+    is_bare: bool = False  # a list with no `rows` around it, as in a file of records
+
+
+def records_of(parsed: Any) -> Records:
+    """The rows in parsed JSON: a list, JSON Lines, one row, or `rows` with perhaps `columns`."""
+    if isinstance(parsed, list):
+        return Records(parsed, None, "jsonl" if isinstance(parsed, Lines) else "json", is_bare=True)
+    if not isinstance(parsed, dict):
+        raise InvalidInputError('Send JSON as {"rows": [...]}.')
+    if "rows" not in parsed:
+        return Records([parsed])
+    if extra := sorted(parsed.keys() - {"rows", "columns"}):
+        raise InvalidInputError(
+            f"Beside rows and columns, the JSON has {quote_all(extra)}. Put options in the query."
+        )
+    columns = parsed.get("columns")
+    if columns is not None and not (
+        isinstance(columns, list) and all(isinstance(name, str) for name in columns)
+    ):
+        raise InvalidInputError("columns must be a list of names.")
+    return Records(parsed["rows"], columns)
+
+
+def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Table:
+    return read_records(records_of(parse_json(data)), options, limits)
+
+
+def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
+    """Rows as objects, where an absent key is a blank, or as arrays in the order of `columns`."""
+    rows, columns = sent.rows, sent.columns
+    if not isinstance(rows, list):
+        raise InvalidInputError("rows must be a list of objects, or of arrays beside columns.")
+    if not rows:
+        raise no_rows()
+    shape = dict if isinstance(rows[0], dict) else list
+    if set(map(type, rows)) != {shape}:
+        at = next(at for at, row in enumerate(rows) if type(row) is not shape)
+        raise InvalidInputError(
+            f"Row {at + 1} is {quote(rows[at])}. Send every row as an object, or every row as an "
+            "array."
+        )
+    if shape is dict:
+        keys = list(dict.fromkeys(itertools.chain(columns or (), *rows)))
+        limits.check_shape(len(rows), len(keys))
+        cells = [list(map(operator.methodcaller("get", key), rows)) for key in keys]
+    else:
+        keys = list(columns) if columns else [unnamed(place) for place in range(len(rows[0]))]
+        limits.check_shape(len(rows), len(keys))
+        check_lengths(rows, keys)
+        cells = transposed(rows, len(keys))
+    if not keys:
+        raise InvalidInputError("The rows have no columns.")
+    names = column_names(keys)
+    return load(Source(names, frame_of(names, cells), len(rows), {"format": sent.format}), options)
+
+
+def transposed(rows: Sequence[Sequence[Any]], width: int) -> list[list[Any]]:
+    return [list(map(operator.itemgetter(place), rows)) for place in range(width)]
+
+
+def frame_of(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> pl.LazyFrame:
+    series = (_series(*pair) for pair in zip(names, columns, strict=True))
+    return pl.LazyFrame({str(place): cells for place, cells in enumerate(series)})
+
+
+def _series(name: str, cells: Sequence[Any]) -> pl.Series:
+    kinds = set(map(type, cells)) - {_NOTHING}
+    if kinds & {list, dict}:
+        at = next(at for at, cell in enumerate(cells) if isinstance(cell, list | dict))
+        raise InvalidInputError(
+            f"Row {at + 1} has a list or an object in the column {quote(name)}. "
+            "Send one plain value for each column."
+        )
+    if kinds <= {str}:
+        return pl.Series(cells, dtype=pl.String)
+    if kinds == {bool}:
+        return pl.Series(cells, dtype=pl.Boolean)
+    if kinds <= {int, float}:
+        numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
+        if int not in kinds or not (numbers.abs() >= EXACT_WHOLE).any():
+            return numbers if float in kinds else numbers.cast(pl.Int64)
+    return pl.Series([None if cell is None else _text(cell) for cell in cells], dtype=pl.String)
+
+
+def _text(cell: Any) -> str:
+    if not isinstance(cell, str | int | float):
+        return str(cell)  # a date or a time, in ISO form
+    text = cell_text(cell)
+    # Among texts, the number 1.234 must not pass for a thousand written the German way.
+    return (
+        text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
+    )

@@ -1,0 +1,51 @@
+"""ARFF, Weka's format."""
+
+import io
+import re
+
+import arff
+
+from gaintree.domain.messages import quote
+from gaintree.errors import InvalidInputError
+from gaintree.tables.formats.header import column_names, no_rows
+from gaintree.tables.formats.records import frame_of, transposed
+from gaintree.tables.options import Limits, ReadOptions
+from gaintree.tables.parsing.loading import load
+from gaintree.tables.table import Source, Table
+
+_OPENING = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
+# The parser knows no dates. As strings they are recognised like those of any other file.
+_DATE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
+
+
+def looks_like_arff(data: bytes) -> bool:
+    return _OPENING.match(data) is not None
+
+
+def read_arff(data: bytes, options: ReadOptions, limits: Limits) -> Table:
+    text = _DATE.sub(r"\1string", io.StringIO(data.decode(), newline=None).read())
+    text = re.sub(r"(?im)^[ \t]*(@relation|@attribute)\s+", r"\1 ", text)
+    limits.check_shape(text.count("\n"), len(re.findall("(?im)^@attribute", text)))
+    try:
+        found = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        raise InvalidInputError(f"The ARFF file is not valid: {_message(error)}") from None
+    if not found["data"]:
+        raise no_rows()
+    names = column_names([name for name, _ in found["attributes"]])
+    kinds = [kind for _, kind in found["attributes"]]
+    source = Source(
+        names,
+        frame_of(names, transposed(found["data"], len(names))),
+        len(found["data"]),
+        {"format": "arff"},
+        categorical=frozenset(n for n, k in zip(names, kinds, strict=True) if isinstance(k, list)),
+    )
+    return load(source, options)
+
+
+def _message(error: Exception) -> str:
+    try:
+        return str(error)[:300]
+    except (TypeError, ValueError):  # its template takes a % in the cell for a placeholder
+        return f"line {quote(getattr(error, 'line', '?'))} does not fit the attributes."

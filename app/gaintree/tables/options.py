@@ -1,0 +1,60 @@
+"""What the caller says about a file, and what the operator allows."""
+
+from dataclasses import dataclass
+
+from gaintree.domain.schema.text import tidy
+from gaintree.errors import InvalidInputError, TooLargeError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    separator: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip: int | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: tuple[str, ...] = ()
+    case_sensitive: bool | None = None
+    expected_columns: tuple[str, ...] = ()  # one of these, alone on a line, is a whole header
+
+    @property
+    def blanks(self) -> tuple[str, ...]:
+        return tuple(tidy(text).lower() for text in self.missing)
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_bytes: int
+    max_rows: int
+    max_columns: int
+    max_cells: int
+    max_classes: int
+
+    def check_bytes(self, size: int, what: str = "The file unpacks to") -> None:
+        if size > self.max_bytes:
+            raise TooLargeError(
+                f"{what} more than the limit of {self.max_bytes:,} bytes (GAINTREE_MAX_BYTES). "
+                "Send fewer rows or columns."
+            )
+
+    def check_shape(self, rows: int, columns: int) -> None:
+        for count, limit, what in (
+            (columns, self.max_columns, "columns"),
+            (rows, self.max_rows, "rows"),
+            (rows * columns, self.max_cells, "cells"),
+        ):
+            if count > limit:
+                raise TooLargeError(
+                    f"The table has {count:,} {what}, more than the limit of {limit:,} "
+                    f"(GAINTREE_MAX_{what.upper()})."
+                )
+
+    def check_classes(self, count: int, column: str) -> None:
+        if count > self.max_classes:
+            raise InvalidInputError(
+                f"The target {column} has {count:,} classes, more than the limit of "
+                f"{self.max_classes:,} (GAINTREE_MAX_CLASSES). Check that target names the right "
+                "column, or for a number set task=regression."
+            )

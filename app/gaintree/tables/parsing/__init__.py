@@ -1,0 +1,1 @@
+"""From a reader's rows to columns in memory."""

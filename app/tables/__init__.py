@@ -1,1 +1,0 @@
-"""From bytes to encoded columns, and from scored rows back to bytes."""
