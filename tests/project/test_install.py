@@ -57,7 +57,8 @@ def test_an_install_migrates_trains_and_predicts(source, start_server, tmp_path)
     env = {name: value for name, value in environment().items() if name != "PYTHONPATH"}
     (kernels,) = venv.glob("lib/*/site-packages/gaintree/domain/kernels")
     if source == "git":  # as in a read-only install, nothing can be written beside the code
-        (kernels / "__pycache__").touch()
+        for folder in (kernels, *kernels.glob("*/")):
+            (folder / "__pycache__").touch()
         env["XDG_CACHE_HOME"] = env["HOME"] = str(tmp_path / "cache")
     assert not any(venv.glob("lib/*/site-packages/app"))
     (tmp_path / "app").mkdir()

@@ -7,7 +7,7 @@ from tests.support.processes import environment
 SCRIPT = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from app.services.warming import warm_kernels
+from gaintree.library.warming import warm_kernels
 from tests.support.models import fit, mixed_rows, nodes, predictions, to_csv
 
 def compiled():

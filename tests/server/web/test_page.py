@@ -138,14 +138,14 @@ def test_a_blended_row_lights_each_branch_with_its_weight(page, server):
 def test_the_working_follows_the_algorithm(page, server, options, texts):
     open_model(page, server, **options)
     for text in texts:
-        expect(page.locator(".candidates")).to_contain_text(text)
-    expect(page.locator(".candidates")).not_to_contain_text("Its gain counts as")
+        expect(page.locator(".working")).to_contain_text(text)
+    expect(page.locator(".working")).not_to_contain_text("Its gain counts as")
 
 
 def test_a_regression_tree(page, server):
     table = as_csv([("x", "y"), *((x % 10, 1.5 if x % 10 < 5 else 3.5) for x in range(40))])
     open_model(page, server, table, algorithm="cart")
-    expect(page.locator(".candidates")).to_contain_text("1/40 Σ (y − 2.5)² = 1")
+    expect(page.locator(".working")).to_contain_text("1/40 Σ (y − 2.5)² = 1")
     expect(page.get_by_role("region", name="R² on unseen rows")).to_be_visible()
     predict(page, {"x": "7"})
     expect(page.locator(".answer strong")).to_have_text("3.5")
@@ -403,7 +403,7 @@ def test_a_path_hundreds_deep(page, server):
     expect(page.locator(".node.leaf.lit")).to_be_in_viewport()
     assert overlapping_nodes(page) == 0
     page.locator(".node.lit:not(.leaf)").last.click()
-    expect(page.locator(".candidates")).to_contain_text("only for the first 200 splits")
+    expect(page.locator(".working")).to_contain_text("only for the first 200 splits")
 
 
 def test_the_api_docs_work_offline_and_upload_a_file(page, server):
