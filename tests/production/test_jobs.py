@@ -1,9 +1,12 @@
 import functools
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
+from gaintree.server.db import jobs, schema
 from gaintree.server.db.database import Database
 from tests.support.models import SUNNY_DAY, TENNIS
 from tests.support.processes import GAINTREE, Process, until
@@ -81,12 +84,39 @@ def test_a_dead_workers_job_is_finished_by_another_and_gives_one_model(
 
 
 def test_a_job_survives_a_restart(start_server, database_url):
-    server = start_server(database_url=database_url)
+    server = start_server(database_url=database_url, worker_timeout=1000)  # so it is handed back
     job = submitted(server.http, slow_table(), **SLOW)
     once(server.http, job, "running")
     server.stop()
+    assert count(database_url, "jobs WHERE status = 'queued'") == 1
     server.start()
     assert once(server.wait().http, job, "succeeded", "failed")["status"] == "succeeded"
+
+
+def test_the_queue_keeps_no_run_of_a_job_that_has_ended(server):
+    def runs():
+        with closing(sqlite3.connect(server.folder / "gaintree.db.queue")) as connection:
+            return [
+                run for (run,) in connection.execute("SELECT workflow_uuid FROM workflow_status")
+            ]
+
+    first = once(server.http, submitted(server.http), "succeeded")["id"]
+    assert first in runs()
+    until(lambda: once(server.http, submitted(server.http), "succeeded") and first not in runs())
+
+
+def test_jobs_that_ended_long_ago_are_swept_though_none_is_open(start_server, database_url):
+    database = Database(database_url)
+    database.migrate()
+    with database.transaction() as connection:
+        for job_id, days in (("a" * 24, 31), ("b" * 24, 29)):
+            jobs.insert(connection, job_id, False, "{}", TENNIS)
+            jobs.end(
+                connection, job_id, "cancelled", created_at=schema.now() - days * 86_400 * 10**6
+            )
+    database.engine.dispose()
+    http = start_server(database_url=database_url).http
+    until(lambda: [job["id"] for job in http.get("/jobs").json()["items"]] == ["b" * 24])
 
 
 def test_a_full_queue_is_a_429(start_server):

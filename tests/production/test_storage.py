@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
@@ -66,12 +67,31 @@ def test_a_model_is_still_there_after_a_restart(start_server, database_url):
     assert server.wait().http.post(f"{model}/predict", json=SUNNY_DAY).json() == before
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-def test_what_a_release_stored_still_opens(release, start_server, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "gaintree.db")) as connection:
+def restore(release, database_url, folder):
+    """Its dump is SQLite's. PostgreSQL gets the same rows, in the tables of the same migration."""
+    with closing(sqlite3.connect(folder / "test.db")) as connection:
         connection.executescript((release / "database.sql").read_text())
+    if database_url.startswith("sqlite"):
+        return
+    source, target = Database(f"sqlite:///{folder}/test.db"), Database(database_url)
+    with source.transaction() as old, target.transaction() as new:
+        settings = config.Config(attributes={"connection": new})
+        settings.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(settings, MigrationContext.configure(old).get_current_revision())
+        tables = sa.MetaData()
+        tables.reflect(old)
+        for table in tables.sorted_tables:
+            new.execute(table.delete())
+            new.execute(table.insert(), old.execute(table.select()).mappings().all())
+    source.engine.dispose()
+    target.engine.dispose()
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_what_a_release_stored_still_opens(release, start_server, database_url, tmp_path):
+    restore(release, database_url, tmp_path)
     expected = json.loads((release / "expected.json").read_text())
-    http = start_server().http
+    http = start_server(database_url=database_url).http
     http.headers["authorization"] = f"Bearer {expected['key']}"
     imported = http.post("/models/import", content=(release / "document.json").read_bytes()).json()
     for name, predictions in [

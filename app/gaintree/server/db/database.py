@@ -14,7 +14,7 @@ from gaintree.errors import InvalidInputError, UnavailableError
 Connection = sa.Connection
 Row = sa.Row[*tuple[Any, ...]]
 
-SCHEMA_VERSION = "0001"
+SCHEMA_VERSION = "0002"
 _ADVISORY_LOCK = 0x6761696E
 # A wheel carries the migrations beside this file; a checkout has them at its top.
 _PACKAGED = Path(__file__).parent / "alembic"

@@ -20,7 +20,7 @@ def insert(
     connection: Connection, job_id: str, is_example: bool, options: str, data: bytes
 ) -> None:
     row = {"id": job_id, "created_at": now(), "is_example": is_example, "options": options}
-    connection.execute(jobs.insert(), row | {"status": "queued", "progress": 0.0, "attempt": 0})
+    connection.execute(jobs.insert(), row | {"status": "queued", "progress": 0.0})
     for part, start in enumerate(range(0, len(data), PART_BYTES)):
         piece = data[start : start + PART_BYTES]
         connection.execute(uploads.insert(), {"job_id": job_id, "part": part, "data": piece})
@@ -38,8 +38,10 @@ def page(connection: Connection, limit: int, before: tuple[int, str] | None) -> 
     return newest_first(connection, jobs, limit, before)
 
 
-def still_open(connection: Connection) -> list[Row]:
-    return list(connection.execute(sa.select(jobs.c.id, jobs.c.attempt).where(_IS_OPEN)))
+def still_open(connection: Connection) -> list[str]:
+    """The ids of the jobs that have not ended, oldest first."""
+    query = sa.select(jobs.c.id).where(_IS_OPEN).order_by(jobs.c.created_at)
+    return list(connection.scalars(query))
 
 
 def upload(connection: Connection, job_id: str) -> bytes:
@@ -62,10 +64,6 @@ def end(connection: Connection, job_id: str, status: str, **values: object) -> b
         return False
     connection.execute(uploads.delete().where(uploads.c.job_id == job_id))
     return True
-
-
-def hand_back(connection: Connection, job_id: str) -> None:
-    update_open(connection, job_id, status="queued", progress=0.0, attempt=jobs.c.attempt + 1)
 
 
 def delete_ended(connection: Connection, created_before: int) -> None:

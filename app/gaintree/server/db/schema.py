@@ -48,7 +48,6 @@ jobs = sa.Table(
     sa.Column("is_example", sa.Boolean, nullable=False),
     sa.Column("status", sa.String(16), nullable=False, index=True),
     sa.Column("progress", sa.Double, nullable=False),
-    sa.Column("attempt", sa.Integer, nullable=False),
     sa.Column("options", sa.Text, nullable=False),
     sa.Column("model_id", sa.String(32)),
     sa.Column("error", sa.Text),

@@ -44,7 +44,7 @@ class JobRunner:
                 self.fail(job_id, "The fit failed on a fault in the server; see its log.")
                 return
         with self.database.transaction() as connection:
-            jobs.hand_back(connection, job_id)
+            jobs.update_open(connection, job_id, status="queued", progress=0.0)
 
     def fail(self, job_id: str, error: str) -> None:
         with self.database.transaction() as connection:

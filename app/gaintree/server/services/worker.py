@@ -9,7 +9,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
+from contextlib import suppress
 from typing import Any
 
 from gaintree.errors import UnavailableError
@@ -21,7 +21,9 @@ from gaintree.server.services.names import new_id
 from gaintree.server.settings import Settings
 
 BEAT_SECONDS = 1.0
+SWEEP_SECONDS = 3600
 KEPT_SECONDS = 30 * 86_400
+_DELETED_AT_ONCE = 1000
 _QUEUE = "training"
 # DBOS runs only work of its own version. The workflow is one step that takes a job's id, and
 # stays so, which lets a new release finish the jobs of an old one.
@@ -39,7 +41,7 @@ class Worker:
         self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
         self._workflow: Callable[[str], None] | None = None
         self._last_change: dict[str, tuple[int | None, float]] = {}
-        self._swept_at = -3600.0
+        self._sweep_at = 0.0
 
     def start(self) -> None:
         self._thread.start()
@@ -58,6 +60,7 @@ class Worker:
             self._woken.clear()
             try:
                 self._tend()
+                self._sweep()
             except Exception as error:  # whatever went wrong, the next beat tries again
                 self._last_change.clear()  # nobody could beat meanwhile
                 if not isinstance(error, UnavailableError):
@@ -78,28 +81,36 @@ class Worker:
         with self.database.transaction() as connection:
             beats = jobs.beat(connection, self.id)
         self._workflow = self._workflow or self._launch()
-        from dbos import DBOS, SetWorkflowID
+        from dbos import DBOS
 
-        job_of = {f"{job.id}-{job.attempt}": job.id for job in open_jobs}
-        runs = DBOS.list_workflows(workflow_ids=list(job_of), load_input=False, load_output=False)
-        for workflow_id in job_of.keys() - {run.workflow_id for run in runs}:
-            with SetWorkflowID(workflow_id):  # the same id twice is one workflow
-                DBOS.enqueue_workflow(_QUEUE, self._workflow, job_of[workflow_id])
-        for run in runs:
-            if run.status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
-                why = "Every worker that took this job died, perhaps for lack of memory."
-                self.runner.fail(job_of[run.workflow_id], why)
-            elif run.status not in _UNDER_WAY:  # it could not write down how the job ended
-                with self.database.transaction() as connection:
-                    jobs.hand_back(connection, job_of[run.workflow_id])
-        pending = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-        busy = {run.executor_id for run in pending if run.executor_id}
+        runs = DBOS.list_workflows(load_input=False, load_output=False)
+        self._match_runs(self._workflow, open_jobs, {run.workflow_id: run.status for run in runs})
+        busy = {run.executor_id for run in runs if run.status == "PENDING" and run.executor_id}
         for worker_id in filter(lambda other: self._is_dead(other, beats), busy | beats.keys()):
             DBOS.recover_workflows([worker_id])
             with self.database.transaction() as connection:
                 jobs.forget_worker(connection, worker_id)
             del self._last_change[worker_id]
-        self._sweep()
+
+    def _match_runs(
+        self, workflow: Callable[[str], None], open_jobs: list[str], statuses: dict[str, str]
+    ) -> None:
+        """Keep one workflow under way for each open job, under the job's id, and none besides."""
+        from dbos import DBOS, SetWorkflowID, error
+
+        for job_id in open_jobs:
+            status = statuses.pop(job_id, None)
+            if status is None:
+                with SetWorkflowID(job_id):  # the same id twice is one workflow
+                    DBOS.enqueue_workflow(_QUEUE, workflow, job_id)
+            elif status == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
+                why = "Every worker that took this job died, perhaps for lack of memory."
+                self.runner.fail(job_id, why)
+            elif status not in _UNDER_WAY:  # it was handed back, or its end could not be written
+                with suppress(error.DBOSException):  # another process was first
+                    DBOS.rewind_workflow(job_id)
+        if ended := [run_id for run_id, status in statuses.items() if status not in _UNDER_WAY]:
+            DBOS.delete_workflows(ended[:_DELETED_AT_ONCE])
 
     def _is_dead(self, worker_id: str, beats: dict[str, int]) -> bool:
         beat, moment = beats.get(worker_id), time.monotonic()
@@ -110,19 +121,10 @@ class Worker:
 
     def _sweep(self) -> None:
         """Forget jobs that ended long ago."""
-        from dbos import DBOS
-
-        if time.monotonic() - self._swept_at < 3600:
-            return
-        self._swept_at = time.monotonic()
-        with self.database.transaction() as connection:
-            jobs.delete_ended(connection, now() - KEPT_SECONDS * 10**6)
-        before = datetime.fromtimestamp(time.time() - KEPT_SECONDS, UTC).isoformat()
-        old = DBOS.list_workflows(
-            end_time=before, limit=10_000, load_input=False, load_output=False
-        )
-        if ended := [run.workflow_id for run in old if run.status not in _UNDER_WAY]:
-            DBOS.delete_workflows(ended)
+        if time.monotonic() >= self._sweep_at:
+            with self.database.transaction() as connection:
+                jobs.delete_ended(connection, now() - KEPT_SECONDS * 10**6)
+            self._sweep_at = time.monotonic() + SWEEP_SECONDS
 
     def _launch(self) -> Callable[[str], None]:
         from dbos import DBOS, DBOSPortableJSONSerializer
