@@ -72,3 +72,9 @@ class UnavailableError(BusyError):
     """The database cannot be reached."""
 
     status = 503
+
+
+class DiskFullError(UnavailableError):
+    """The database has no room on its disk."""
+
+    status = 507

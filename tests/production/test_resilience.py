@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import signal
@@ -149,6 +150,7 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_it_states_its_length(st
         {"content": TENNIS * 3},
         {"content": iter([TENNIS] * 3)},
         {"files": {"file": TENNIS * 3}},
+        {"content": gzip.compress(TENNIS * 3), "headers": {"content-encoding": "gzip"}},
     ):
         reply = http.post("/models", **request)
         assert (reply.status_code, "GAINTREE_MAX_BYTES" in reply.json()["detail"]) == (413, True)
@@ -173,3 +175,15 @@ def test_metrics_add_up_over_workers_and_the_log_is_json_without_cells(start_ser
     lines = [json.loads(line) for line in server.log.splitlines()]
     assert sum(line.get("request_id") == "trace-1" for line in lines) == 30
     assert "private" not in server.log and "top-secret" not in server.log
+
+    server.http.delete(f"/models/{model_id}")
+    assert model_id not in server.http.get("/metrics").text
+
+
+def test_metrics_keep_nothing_of_a_deleted_model(server):
+    kept, deleted = ids = [server.http.post("/models", content=TENNIS).json()["id"] for _ in "ab"]
+    for model_id in ids:
+        server.http.post(f"/models/{model_id}/predict", json=ROW)
+    server.http.delete(f"/models/{deleted}")
+    metrics = server.http.get("/metrics").text
+    assert f'predictions_total{{model="{kept}"}} 1.0' in metrics and deleted not in metrics

@@ -27,6 +27,7 @@ def serve(arguments: argparse.Namespace) -> None:
     import uvicorn
 
     from gaintree.server.api.gateway.access import is_loopback
+    from gaintree.server.api.gateway.stalls import HttpProtocol
     from gaintree.server.services.metrics import shared_folder
 
     logs.configure()
@@ -49,6 +50,7 @@ def serve(arguments: argparse.Namespace) -> None:
             host=arguments.host,
             port=arguments.port,
             workers=arguments.workers,
+            http=HttpProtocol,
             log_config=None,
             access_log=False,
             proxy_headers=False,

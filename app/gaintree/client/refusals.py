@@ -14,6 +14,7 @@ _BY_STATUS: dict[int, type[errors.ReplyError]] = {
     422: errors.InvalidInputError,
     429: errors.BusyError,
     503: errors.UnavailableError,
+    507: errors.DiskFullError,
 }
 
 

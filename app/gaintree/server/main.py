@@ -9,11 +9,13 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from gaintree.server import logs
 from gaintree.server.api import openapi, problems
 from gaintree.server.api.bodies import EXAMPLES
 from gaintree.server.api.gateway.gateway import Gateway
+from gaintree.server.api.gateway.stalls import StallWatch
 from gaintree.server.api.routes import (
     aliases,
     jobs,
@@ -32,13 +34,13 @@ COLLECT_AFTER = 20_000  # new objects; a batch of rows makes thousands, and free
 
 
 def create_app(settings: Settings) -> FastAPI:
-    service = Service(settings)
+    service, stalls = Service(settings), StallWatch(settings.stall_timeout)
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         logs.configure()
         sys.setswitchinterval(SWITCH_SECONDS)
-        with service.running():
+        with service.running(), stalls.running():
             gc.freeze()  # what start-up made lives for good, so collections need not walk it
             gc.set_threshold(COLLECT_AFTER)
             gc.enable()
@@ -63,10 +65,20 @@ def create_app(settings: Settings) -> FastAPI:
     for error in problems.HANDLED:
         app.add_exception_handler(error, problems.handle)
     app.openapi = functools.cache(lambda: openapi.describe(app, service))  # type: ignore[method-assign]
-    # Outside the framework's own middleware, which a prediction need not pass through.
     app.add_exception_handler(Exception, problems.handle_fault)
-    app.middleware_stack = Gateway(app.build_middleware_stack(), service)
+    app.build_middleware_stack = lambda: _middleware_stack(app, service, stalls)  # type: ignore[method-assign]
     return app
+
+
+def _middleware_stack(app: FastAPI, service: Service, stalls: StallWatch) -> ASGIApp:
+    """The gateway stands outside the framework's own middleware, which a prediction need not pass
+    through, and inside any that `add_middleware` was given, which must see every request."""
+    added, app.user_middleware = app.user_middleware, []
+    stack: ASGIApp = Gateway(FastAPI.build_middleware_stack(app), service, stalls)
+    app.user_middleware = added
+    for middleware, arguments, options in reversed(added):
+        stack = middleware(stack, *arguments, **options)
+    return stack
 
 
 app = create_app(Settings())

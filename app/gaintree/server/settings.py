@@ -9,6 +9,7 @@ class Settings(LibrarySettings):
     database_url: SecretStr = SecretStr("sqlite:///gaintree.db")
     api_key: SecretStr | None = None
     access_log: bool = True
+    stall_timeout: float = Field(30.0, ge=0.1, le=86_400)
 
     max_fits: PositiveInt = 8
     memory_bytes: PositiveInt | None = None

@@ -1,6 +1,15 @@
+import json
+import math
+from contextlib import suppress
+from typing import get_args
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from gaintree.errors import InvalidInputError
+from gaintree.server.api.routes.tensors import Datatype, parse_request
 from tests.server.api.test_models import trained
 from tests.support.models import mixed_rows, to_csv
 
@@ -39,7 +48,10 @@ def test_tritonclient_with_its_defaults_gets_the_answers_of_predict(api, served)
         with pytest.raises(triton.InferenceServerException, match="is absent"):
             client.infer(name, inputs[1:])
     assert result.get_response()["id"] == "42"
-    assert result.as_numpy("prediction").ravel().tolist() == [p["value"] for p in expected]
+    values = result.as_numpy("prediction").ravel().tolist()  # by default it asks for binary
+    assert [v.decode() if isinstance(v, bytes) else v for v in values] == [
+        p["value"] for p in expected
+    ]
     if "probabilities" in expected[0]:
         assert result.as_numpy("probabilities").tolist() == [
             list(p["probabilities"].values()) for p in expected
@@ -78,3 +90,75 @@ def test_one_binary_matrix_is_read_in_the_tables_order(api):
     assert reply.json()["outputs"][0]["data"] == ["p", "n"]
     short = api.post(f"/v2/models/{name}/infer", content=body[:-1], headers=length)
     assert (short.status_code, list(short.json())) == (400, ["error"])
+
+
+@pytest.mark.parametrize("compression", [None, "gzip", "deflate"])
+@pytest.mark.parametrize("is_binary", [True, False])
+def test_tritonclient_may_compress_send_nan_and_ask_for_each_output_in_either_form(
+    server, compression, is_binary
+):
+    import tritonclient.http as triton
+
+    model = trained(server.http, "x,y\n1,süß\n2,süß\n8,NaN?\n".encode(), algorithm="id3")
+    rows = {"rows": [[1.5], [9], [None]]}
+    expected = server.http.post(f"{model}/predict", json=rows).json()["predictions"]
+    tensor = triton.InferInput("x", [3, 1], "FP64")
+    tensor.set_data_from_numpy(np.array(rows["rows"], float), binary_data=is_binary)
+    outputs = [
+        triton.InferRequestedOutput("probabilities", binary_data=True),
+        triton.InferRequestedOutput("prediction", binary_data=is_binary),
+    ]
+    with triton.InferenceServerClient(f"127.0.0.1:{server.port}") as client:
+        result = client.infer(
+            model.removeprefix("/models/"),
+            [tensor],
+            outputs=outputs,
+            request_id='a "NaN"',
+            request_compression_algorithm=compression,
+        )
+    assert result.get_response()["id"] == 'a "NaN"'
+    assert ["data" in output for output in result.get_response()["outputs"]] == [
+        False,
+        not is_binary,
+    ]
+    assert result.as_numpy("prediction").ravel().tolist() == [
+        p["value"].encode() if is_binary else p["value"] for p in expected
+    ]
+    assert result.as_numpy("probabilities").tolist() == [
+        list(p["probabilities"].values()) for p in expected
+    ]
+
+
+@pytest.mark.parametrize("ignore", [["a"], ["a", "c"]])
+def test_a_matrix_may_hold_the_metadatas_inputs_or_every_column(server, ignore):
+    model = trained(server.http, b"a,b,c,y\n5,0.5,1,p\n5,1.5,2,n\n6,0.5,2,p\n", ignore=ignore)
+    inputs = [tensor["name"] for tensor in server.http.get(f"/v2{model}").json()["inputs"]]
+    assert inputs == [name for name in "abc" if name not in ignore]
+    for names in (inputs, "abc"):
+        data = [[row[name] for name in names] for row in ({"a": 9, "b": b, "c": 2} for b in (0, 2))]
+        matrix = {"name": "input-0", "shape": [2, len(names)], "datatype": "FP64", "data": data}
+        reply = server.http.post(f"/v2{model}/infer", json={"inputs": [matrix]})
+        assert reply.json()["outputs"][0]["data"] == ["p", "n"]
+
+
+CELLS = st.sampled_from([None, True, 1, 2**70, 0.5, math.nan, math.inf, "NaN", [], [1, [2]], {}])
+TENSORS = st.fixed_dictionaries(
+    {
+        "name": st.just("x"),
+        "shape": st.lists(st.integers(0, 2), max_size=2),
+        "datatype": st.sampled_from(get_args(Datatype)),
+    },
+    optional={
+        "data": st.lists(CELLS, max_size=4),
+        "parameters": st.fixed_dictionaries({"binary_data_size": st.integers(-1, 8) | CELLS}),
+    },
+)
+
+
+@settings(max_examples=200)
+@given(st.lists(TENSORS, min_size=1, max_size=2), st.binary(max_size=16))
+def test_any_tensors_are_read_in_their_shape_or_refused(tensors, binary):
+    text = json.dumps({"inputs": tensors}).encode()
+    with suppress(InvalidInputError):
+        _, columns = parse_request(text + binary, str(len(text)))
+        assert list(map(len, columns)) == [math.prod(tensor["shape"]) for tensor in tensors]

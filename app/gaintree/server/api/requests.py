@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, TypeVar
@@ -9,13 +10,15 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect
 
 from gaintree.domain.messages import quote
 from gaintree.domain.threads import give_way
-from gaintree.errors import InvalidInputError
+from gaintree.errors import CancelledError, InvalidInputError
 from gaintree.library.options import LISTS
 from gaintree.library.predictor import Predictor
 from gaintree.library.uploads import Upload
+from gaintree.server.api.headers import COMPRESSIONS, decompressed
 from gaintree.server.services.capacity import Claim
 from gaintree.server.services.service import Service
 
@@ -25,9 +28,33 @@ _BODY = "The request's body is"
 # Apart from the framework's threads, so that heavy work cannot crowd out quick queries.
 _heavy = ThreadPoolExecutor(32, "heavy", give_way)
 
+log = logging.getLogger(__name__)
+
 
 async def in_background(work: Callable[..., Result], *arguments: Any) -> Result:
     return await asyncio.get_running_loop().run_in_executor(_heavy, work, *arguments)
+
+
+async def while_connected(
+    request: Request, claim: Claim, work: Callable[..., Result], *arguments: Any
+) -> Result:
+    """Work in the background that stops if its caller leaves. The body must have been read."""
+
+    async def cancel_on_disconnect() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        claim.progress.cancel()
+
+    watching = asyncio.create_task(cancel_on_disconnect())
+    try:
+        result = await in_background(work, *arguments)
+        claim.progress.advance(0)  # the caller may have left after the work's last step
+    except CancelledError:
+        log.info("A caller left, so its work was stopped at %d%%.", 100 * claim.progress.done)
+        raise ClientDisconnect from None
+    finally:
+        watching.cancel()
+    return result
 
 
 async def _service(request: Request) -> Service:
@@ -54,7 +81,14 @@ async def read_body(request: Request, service: Service, claim: Claim) -> bytes:
     body = io.BytesIO()
     async for chunk in _bounded(request, service, claim):
         body.write(chunk)
-    return body.getvalue()
+    if request.headers.get("content-encoding", "").lower() not in COMPRESSIONS:
+        return body.getvalue()
+
+    def check_size(size: int) -> None:
+        service.limits.check_bytes(size, "Decompressed, the request's body is")
+        claim.for_upload(size)
+
+    return await while_connected(request, claim, decompressed, body.getvalue(), check_size)
 
 
 async def read_upload(request: Request, service: Service, claim: Claim) -> Upload:
@@ -66,6 +100,7 @@ async def read_upload(request: Request, service: Service, claim: Claim) -> Uploa
         return Upload(data, [query], says_json=media_type == "application/json")
     try:
         parser = MultiPartParser(request.headers, _bounded(request, service, claim), max_files=4)
+        parser.spool_max_size = 0  # never to disk, which may be full: it is read whole anyway
         form = await parser.parse()
     except (MultiPartException, ValueError, LookupError) as error:
         raise InvalidInputError(f"The form cannot be read: {quote(error)}.") from None

@@ -1,24 +1,32 @@
 """Connecting to SQLite or PostgreSQL, and bringing the schema up to date."""
 
+import logging
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from cachetools import TTLCache, cached
 from filelock import FileLock
 
-from gaintree.errors import InvalidInputError, UnavailableError
+from gaintree.errors import DiskFullError, InvalidInputError, UnavailableError
 
 Connection = sa.Connection
 Row = sa.Row[*tuple[Any, ...]]
 
 SCHEMA_VERSION = "0002"
 _ADVISORY_LOCK = 0x6761696E
+_OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+# SQLite gives the second when its shared-memory file cannot grow. The third is PostgreSQL's.
+_DISK_FULL = frozenset({"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"})
 # A wheel carries the migrations beside this file; a checkout has them at its top.
 _PACKAGED = Path(__file__).parent / "alembic"
 MIGRATIONS = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[4] / "alembic"
+
+log = logging.getLogger(__name__)
 
 
 class Database:
@@ -49,7 +57,16 @@ class Database:
         try:
             with self.engine.begin() as connection:
                 yield connection
-        except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            code, cause = _code_and_cause(getattr(error, "orig", error))
+            if code in _DISK_FULL:
+                _log_fault(f"The disk of the database {self} is full: {cause}")
+                raise DiskFullError(
+                    "The database's disk is full, so nothing was stored. Free some room on it."
+                ) from error
+            _log_fault(f"The database {self} failed: {cause}")
+            if not isinstance(error, _OUTAGES):
+                raise
             raise UnavailableError("The database cannot be reached. Try again shortly.") from error
 
     @contextmanager
@@ -94,6 +111,19 @@ def newest_example(connection: Connection, table: sa.Table) -> str | None:
     query = sa.select(table.c.id).where(table.c.is_example).order_by(table.c.created_at.desc())
     found: str | None = connection.scalar(query.limit(1))
     return found
+
+
+def _code_and_cause(error: Exception) -> tuple[str | None, str]:
+    """PostgreSQL's own messages may quote a value, so of those only the kind is told."""
+    if state := getattr(error, "sqlstate", None):
+        return state, f"{type(error).__name__} (SQLSTATE {state})"
+    return getattr(error, "sqlite_errorname", None), str(error).partition("\n")[0]
+
+
+@cached(TTLCache(64, ttl=60), lock=threading.Lock())
+def _log_fault(message: str) -> None:
+    """Once a minute, since an outage fails every request and every poll."""
+    log.error("%s", message)
 
 
 def _parsed(address: str) -> sa.URL:

@@ -55,6 +55,10 @@ def existing(connection: Connection, model_ids: Collection[str]) -> set[str]:
     return set(connection.scalars(sa.select(models.c.id).where(models.c.id.in_(model_ids))))
 
 
+def all_ids(connection: Connection) -> set[str]:
+    return set(connection.scalars(sa.select(models.c.id)))
+
+
 def delete(connection: Connection, model_id: str) -> bool:
     return connection.execute(models.delete().where(models.c.id == model_id)).rowcount > 0
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from gaintree.domain.progress import Progress
 from gaintree.errors import BusyError
 
 # Measured peaks, rounded up: of reading for each byte sent, and of a fit for each cell and row.
@@ -42,6 +43,7 @@ class Claim:
     """One request's or job's part of the capacity. Work that runs alone is never refused."""
 
     def __init__(self, capacity: Capacity) -> None:
+        self.progress = Progress()  # cancelling it stops the work
         self._capacity = capacity
         self._bytes = self._fits = 0
 
@@ -49,6 +51,7 @@ class Claim:
         self._hold(size * BYTES_PER_BYTE)
 
     def for_table(self, rows: int, columns: int) -> None:
+        self.progress.advance(0)  # work that was cancelled while its table was read ends here
         self._hold(rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW))
 
     def for_fit(self) -> None:

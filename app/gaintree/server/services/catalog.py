@@ -62,6 +62,10 @@ class Catalog:
             rows, following = paged(partial(models.page, connection), limit, cursor)
         return [row.summary for row in rows], following
 
+    def ids(self) -> set[str]:
+        with self.database.transaction() as connection:
+            return models.all_ids(connection)
+
     def delete(self, name: str) -> None:
         model_id = self.registry.resolve(name)
         with self.database.transaction() as connection:

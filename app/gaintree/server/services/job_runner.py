@@ -7,9 +7,14 @@ from contextlib import suppress
 
 import orjson
 
-from gaintree.domain.progress import Progress
 from gaintree.domain.threads import give_way
-from gaintree.errors import BusyError, CancelledError, GaintreeError, UnavailableError
+from gaintree.errors import (
+    BusyError,
+    CancelledError,
+    DiskFullError,
+    GaintreeError,
+    UnavailableError,
+)
 from gaintree.library.training import train
 from gaintree.library.uploads import Upload
 from gaintree.server.db import jobs
@@ -34,6 +39,9 @@ class JobRunner:
             try:
                 self._attempt(job_id)
                 return
+            except DiskFullError as error:  # failing frees the room that its upload takes
+                self.fail(job_id, str(error))
+                return
             except (BusyError, CancelledError):
                 self.stopping.wait(0.5)
             except GaintreeError as error:
@@ -51,7 +59,6 @@ class JobRunner:
             jobs.end(connection, job_id, "failed", error=error)
 
     def _attempt(self, job_id: str) -> None:
-        progress = Progress()
         with self.database.transaction() as connection:
             job = jobs.find(connection, job_id)
             if job is None or not jobs.is_open(job):
@@ -60,6 +67,7 @@ class JobRunner:
         with self.capacity.claim() as claim, ThreadPoolExecutor(1, "job", give_way) as thread:
             claim.for_upload(len(upload.data))
             claim.for_fit()
+            progress = claim.progress
             fit = thread.submit(
                 lambda: Entry.of(train(upload, self.limits, claim.for_table, progress))
             )

@@ -18,8 +18,7 @@ class MeteredPredictor(Predictor):
 
     @cached_property
     def _counters(self) -> tuple[Any, Any, Any]:
-        counters = (metrics.PREDICTIONS, metrics.UNKNOWN_VALUES, metrics.NEVER_SEEN_VALUES)
-        rows, unknown, never_seen = (counter.labels(self.id) for counter in counters)
+        rows, unknown, never_seen = (counter.labels(self.id) for counter in metrics.BY_MODEL)
         return rows, unknown, never_seen
 
     def observe(self, encoded: Encoded) -> None:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import tempfile
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 import psutil
@@ -22,12 +23,13 @@ if (_parent := multiprocessing.parent_process()) and _parent.pid:
 from prometheus_client import (  # noqa: E402
     CONTENT_TYPE_PLAIN_0_0_4,
     REGISTRY,
-    CollectorRegistry,
     Counter,
     Histogram,
+    Metric,
     generate_latest,
     multiprocess,
 )
+from prometheus_client.registry import Collector  # noqa: E402
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 
@@ -44,11 +46,31 @@ UNKNOWN_VALUES = Counter(
 NEVER_SEEN_VALUES = Counter(
     "gaintree_never_seen_values", "Categories that training never saw.", ("model",)
 )
+BY_MODEL = (PREDICTIONS, UNKNOWN_VALUES, NEVER_SEEN_VALUES)
+_IS_SHARED = "PROMETHEUS_MULTIPROC_DIR" in os.environ
 
 
-def exposition() -> bytes:
-    if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
-        return generate_latest(REGISTRY)
-    registry = CollectorRegistry()
-    multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return generate_latest(registry)
+def forget(model_id: str) -> None:
+    if not _IS_SHARED:  # the library cannot take a count out of the workers' files
+        for counter in BY_MODEL:
+            counter.remove(model_id)
+
+
+def exposition(model_ids: Container[str]) -> bytes:
+    """The counts of all models but these are left out."""
+    return generate_latest(_OfModels(model_ids))
+
+
+class _OfModels(Collector):
+    def __init__(self, model_ids: Container[str]) -> None:
+        self._model_ids = model_ids
+
+    def collect(self) -> Iterator[Metric]:
+        source = multiprocess.MultiProcessCollector(None) if _IS_SHARED else REGISTRY  # type: ignore[no-untyped-call]
+        for metric in source.collect():
+            metric.samples = [
+                sample
+                for sample in metric.samples
+                if "model" not in sample.labels or sample.labels["model"] in self._model_ids
+            ]
+            yield metric

@@ -16,6 +16,7 @@ from gaintree.library import documents
 from gaintree.library.predictor import Predictor
 from gaintree.server.db import keys, models
 from gaintree.server.db.database import Database
+from gaintree.server.services import metrics
 from gaintree.server.services.metering import MeteredPredictor
 from gaintree.server.services.names import EXAMPLE, ID
 
@@ -116,6 +117,7 @@ class Registry:
                 with self._caching:
                     for model_id in deleted:
                         self._cache.pop(model_id, None)
+                        metrics.forget(model_id)
         self._revision, self._checked_at = revision, started_at
 
     def _watch(self) -> None:

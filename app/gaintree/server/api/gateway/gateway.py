@@ -16,6 +16,7 @@ from gaintree.server.api import problems
 from gaintree.server.api.gateway import access
 from gaintree.server.api.gateway.access import Headers
 from gaintree.server.api.gateway.shortcut import Shortcut
+from gaintree.server.api.gateway.stalls import StallWatch
 from gaintree.server.api.routes.predictions import PREDICT_ROUTE
 from gaintree.server.services import metrics
 from gaintree.server.services.service import Service
@@ -34,9 +35,9 @@ def _timer(method: str, route: str, status: int) -> Any:
 
 
 class Gateway:
-    def __init__(self, app: ASGIApp, service: Service) -> None:
-        self.app, self.service = app, service
-        self._shortcut = Shortcut(service)
+    def __init__(self, app: ASGIApp, service: Service, stalls: StallWatch) -> None:
+        self.app, self.service, self._stalls = app, service, stalls
+        self._shortcut = Shortcut(service, stalls)
         self._log = logs.RequestLog() if service.settings.access_log else None
         self._id_prefix, self._ids = secrets.token_hex(6).encode(), itertools.count()
 
@@ -54,7 +55,8 @@ class Gateway:
         def send_marked(message: Message) -> Any:
             nonlocal status
             if message["type"] == "http.response.start":
-                status, message["headers"] = message["status"], [*message["headers"], *marks]
+                status = message["status"]
+                message["headers"] = [*message.get("headers", ()), *marks]
             return send(message)
 
         try:
@@ -68,7 +70,7 @@ class Gateway:
             if unread:
                 route = None
                 marks.append(_NO_SNIFFING)
-                await self.app(scope, unread, send_marked)
+                await self.app(scope, self._stalls.timed(unread), send_marked)
         except ClientDisconnect:
             status = _CLIENT_LEFT
         except problems.HANDLED as error:

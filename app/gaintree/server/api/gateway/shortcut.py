@@ -13,6 +13,7 @@ from starlette.types import Message, Receive, Scope, Send
 from gaintree.library.predictor import Predictor
 from gaintree.library.scoring import answer_at_once
 from gaintree.server.api.gateway.access import Headers
+from gaintree.server.api.gateway.stalls import StallWatch
 from gaintree.server.api.routes.predictions import wanted_output
 from gaintree.server.services.service import Service
 
@@ -25,8 +26,8 @@ Reply = asyncio.Future[bytes | None]
 
 
 class Shortcut:
-    def __init__(self, service: Service) -> None:
-        self._registry, self._limits = service.registry, service.limits
+    def __init__(self, service: Service, stalls: StallWatch) -> None:
+        self._registry, self._limits, self._stalls = service.registry, service.limits, stalls
         self._most_bytes = min(MOST_BYTES, service.limits.max_bytes)
         self._waiting: dict[Predictor, tuple[list[bytes], list[Reply]]] = {}
 
@@ -42,10 +43,10 @@ class Shortcut:
             return receive
         body, has_more = b"", True
         while has_more:
-            message = await receive()
+            message = await self._stalls.receive(receive)
             if message["type"] != "http.request":
                 raise ClientDisconnect
-            body, has_more = body + message["body"], message["more_body"]
+            body, has_more = body + message.get("body", b""), message.get("more_body", False)
         if size <= MOST_BYTES_TOGETHER:
             reply = await self._join(predictor, body)
         else:

@@ -17,6 +17,7 @@ from gaintree.library.options import ExportOptions, TrainOptions
 from gaintree.library.shapes import ModelSummary
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import TENNIS, table_request
+from gaintree.server.api.headers import preferences
 from gaintree.server.api.replies import json_reply, streamed
 from gaintree.server.api.requests import (
     ClaimDep,
@@ -25,6 +26,7 @@ from gaintree.server.api.requests import (
     predictor_for,
     read_body,
     read_upload,
+    while_connected,
 )
 from gaintree.server.api.routes.jobs import submit_job
 from gaintree.server.api.schemas import ModelName
@@ -59,11 +61,13 @@ class TreeQuery(schemas.Query):
 )
 async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Grow a tree on a table, store it, and return its summary."""
-    if "respond-async" in ",".join(request.headers.getlist("prefer")).lower():
+    if "respond-async" in preferences(request.headers.getlist("prefer")):
         return await submit_job(request, service, claim)
     upload = await read_upload(request, service, claim)
     claim.for_fit()
-    model = await in_background(training.train, upload, service.limits, claim.for_table)
+    model = await while_connected(
+        request, claim, training.train, upload, service.limits, claim.for_table, claim.progress
+    )
     return _created(await in_background(service.catalog.add, model))
 
 
@@ -79,7 +83,9 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
         data = (await read_upload(request, service, claim)).data
     else:
         data = await read_body(request, service, claim)
-    model = await in_background(lambda: documents.load_foreign(parse_json(data), service.limits))
+    model = await while_connected(
+        request, claim, lambda: documents.load_foreign(parse_json(data), service.limits)
+    )
     return _created(await in_background(service.catalog.add, model))
 
 
@@ -88,7 +94,9 @@ async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Res
     """Show how a table would be read for training. Nothing is stored."""
     upload = await read_upload(request, service, claim)
     return json_reply(
-        await in_background(training.preview, upload, service.limits, claim.for_table)
+        await while_connected(
+            request, claim, training.preview, upload, service.limits, claim.for_table
+        )
     )
 
 

@@ -3,10 +3,12 @@
 from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
+import orjson
 from fastapi import APIRouter, Path, Request, Response
 
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model
+from gaintree.domain.schema.schema import Names
 from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError, NotFoundError
 from gaintree.library.predictor import Predictor
@@ -21,7 +23,14 @@ from gaintree.server.api.requests import (
     predictor_for,
     read_body,
 )
-from gaintree.server.api.routes.tensors import Datatype, InferenceRequest, Tensor, parse_request
+from gaintree.server.api.routes.tensors import (
+    Datatype,
+    InferenceRequest,
+    Tensor,
+    WantedOutput,
+    as_binary,
+    parse_request,
+)
 from gaintree.server.services.names import EXAMPLE
 from gaintree.server.services.service import Service
 
@@ -36,12 +45,15 @@ Version = Annotated[
 
 _DATATYPES: dict[str, Datatype] = {"numeric": "FP64", "boolean": "BOOL"}
 _INLINE_BYTES = 2**14
+_BINARY = "application/octet-stream"
+_JSON_LENGTH = "Inference-Header-Content-Length"
 _INPUTS = [{"name": n, "shape": [1], "datatype": "BYTES", "data": [v]} for n, v in A_DAY.items()]
 _REQUEST = {
     "schema": {"$ref": "#/components/schemas/InferenceRequest"},
     "example": {"inputs": _INPUTS},
 }
 _BODY = {"requestBody": {"required": True, "content": {"application/json": _REQUEST}}}
+_REPLIES: dict[int | str, Json] = {200: {"content": {_BINARY: {}}}}
 
 
 class ProtocolError(Shape):
@@ -106,9 +118,11 @@ async def model_ready(name: Name, service: ServiceDep) -> dict[str, str | bool]:
     return await version_ready(name, "1", service)
 
 
-@router.post("/models/{name}/infer", response_model=InferenceReply, openapi_extra=_BODY)
+@router.post(
+    "/models/{name}/infer", response_model=InferenceReply, responses=_REPLIES, openapi_extra=_BODY
+)
 async def infer(name: Name, request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
-    """One tensor for each column, as JSON or binary; or one of [rows, columns] in table order."""
+    """One tensor for each column, as JSON or binary; or one of [rows, inputs] in their order."""
     return await version_infer(name, "1", request, service, claim)
 
 
@@ -139,14 +153,17 @@ async def version_ready(name: Name, version: Version, service: ServiceDep) -> di
 
 
 @router.post(
-    "/models/{name}/versions/{version}/infer", response_model=InferenceReply, openapi_extra=_BODY
+    "/models/{name}/versions/{version}/infer",
+    response_model=InferenceReply,
+    responses=_REPLIES,
+    openapi_extra=_BODY,
 )
 async def version_infer(
     name: Name, version: Version, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     predictor = await _predictor(service, name, version)
     body = await read_body(request, service, claim)
-    given = (service, predictor, name, body, request.headers.get("inference-header-content-length"))
+    given = (service, predictor, name, body, request.headers.get(_JSON_LENGTH))
     if len(body) <= _INLINE_BYTES and not predictor.may_blend_widely:
         return _infer(*given)
     return await in_background(_infer, *given)
@@ -177,8 +194,9 @@ def _infer(
     rows, names = _rows(model, request, columns)
     service.limits.check_shape(len(rows), predictor.width)
     outputs = {output["name"]: output for output in _outputs(model, len(rows))}
-    wanted = [output.name for output in request.outputs or []] or list(outputs)
-    if unknown := set(wanted) - outputs.keys():
+    asked = request.outputs or [WantedOutput(name=output) for output in outputs]
+    is_binary = {output.name: request.wants_binary(output) for output in asked}
+    if unknown := is_binary.keys() - outputs.keys():
         raise InvalidInputError(
             f"There is no output {quote(min(unknown))}, only {', '.join(outputs)}."
         )
@@ -188,33 +206,48 @@ def _infer(
     labels = (
         [model.classes[int(code)] for code in answers.values.tolist()] if model.classes else None
     )
-    data = {"prediction": labels or answers.values, "probabilities": answers.probabilities.ravel()}
+    data = {
+        "prediction": answers.values if labels is None else labels,
+        "probabilities": answers.probabilities.ravel(),
+    }
+    binary = {output: as_binary(data[output]) for output in is_binary if is_binary[output]}
+    for output in is_binary:
+        if output in binary:
+            outputs[output]["parameters"] = {"binary_data_size": len(binary[output])}
+        else:
+            outputs[output]["data"] = data[output]
     reply = {
         "model_name": name,
         "model_version": "1",
         "parameters": {"model_id": predictor.id},
-        "outputs": [outputs[output] | {"data": data[output]} for output in dict.fromkeys(wanted)],
+        "outputs": [outputs[output] for output in is_binary],
     }
-    return json_reply(reply if request.id is None else reply | {"id": request.id})
+    return _reply(reply if request.id is None else reply | {"id": request.id}, [*binary.values()])
+
+
+def _reply(reply: Json, tensors: list[bytes]) -> Response:
+    """Binary tensors follow the JSON, in order."""
+    if not tensors:
+        return json_reply(reply)
+    text = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(b"".join([text, *tensors]), 200, {_JSON_LENGTH: str(len(text))}, _BINARY)
 
 
 def _rows(
     model: Model, request: InferenceRequest, columns: list[list[Any]]
-) -> tuple[list[Any], list[str] | None]:
-    first = request.inputs[0]
-    if (
-        len(columns) == 1
-        and len(first.shape) == 2
-        and first.shape[1]
-        and first.name not in model.columns
-    ):
-        width, cells = first.shape[1], columns[0]
-        if width == len(model.columns) > 1:
-            return [cells[at : at + width] for at in range(0, len(cells), width)], None
+) -> tuple[list[Any], list[str]]:
+    first, features = request.inputs[0], [feature.name for feature in model.features]
+    is_a_column = first.shape[1:] == [1] and Names([*model.columns]).find(first.name) is not None
+    if len(columns) == 1 and not is_a_column:
+        # A matrix holds the metadata's inputs, or those and the columns that training left out.
+        for names in (features, [*model.columns]):
+            if names and first.shape[1:] == [width := len(names)]:
+                cells = columns[0]
+                return [cells[at : at + width] for at in range(0, len(cells), width)], names
     for tensor, cells in zip(request.inputs, columns, strict=True):
         if len(cells) != len(columns[0]) or tensor.shape[1:] not in ([], [1]):
             raise InvalidInputError(
                 f"The input {quote(tensor.name)} must have one value for each row, in the shape "
-                f"[rows] or [rows, 1]. Or send one input of [rows, {len(model.columns)}]."
+                f"[rows] or [rows, 1]. Or send one input of [rows, {len(features)}]."
             )
     return list(zip(*columns, strict=True)), [tensor.name for tensor in request.inputs]

@@ -23,5 +23,5 @@ def ready(service: ServiceDep) -> schemas.Health:
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def prometheus_metrics() -> Response:
-    return Response(metrics.exposition(), media_type=metrics.CONTENT_TYPE)
+def prometheus_metrics(service: ServiceDep) -> Response:
+    return Response(metrics.exposition(service.catalog.ids()), media_type=metrics.CONTENT_TYPE)

@@ -15,9 +15,9 @@ from gaintree.server.api.replies import json_reply, streamed
 from gaintree.server.api.requests import (
     ClaimDep,
     ServiceDep,
-    in_background,
     predictor_for,
     read_upload,
+    while_connected,
 )
 from gaintree.server.api.schemas import ModelName
 
@@ -44,8 +44,15 @@ async def predict(
     predictor = await predictor_for(service, id)
     upload = await read_upload(request, service, claim)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
-    output, chunks = await in_background(
-        scoring.answer_upload, predictor, upload, wanted, service.limits, claim.for_table
+    output, chunks = await while_connected(
+        request,
+        claim,
+        scoring.answer_upload,
+        predictor,
+        upload,
+        wanted,
+        service.limits,
+        claim.for_table,
     )
     return await streamed(chunks, MEDIA_TYPES[output])
 
@@ -62,7 +69,9 @@ async def evaluate(
     model = (await predictor_for(service, id)).model
     upload = await read_upload(request, service, claim)
     return json_reply(
-        await in_background(scoring.evaluate, model, upload, service.limits, claim.for_table)
+        await while_connected(
+            request, claim, scoring.evaluate, model, upload, service.limits, claim.for_table
+        )
     )
 
 

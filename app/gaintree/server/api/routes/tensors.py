@@ -1,12 +1,14 @@
-"""The tensors of an Open Inference Protocol request, as columns of cells."""
+"""Open Inference Protocol tensors: a request's as columns of cells, a reply's as bytes."""
 
 import math
+import re
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, ValidationError
 
 from gaintree.domain.messages import quote
+from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 from gaintree.library.shapes import Shape
 from gaintree.tables.formats.json_text import parse_json
@@ -15,6 +17,8 @@ Datatype = Literal[
     "BOOL", "UINT8", "UINT16", "UINT32", "UINT64", "INT8", "INT16", "INT32", "INT64",
     "FP16", "FP32", "FP64", "BYTES",
 ]  # fmt: skip
+
+_TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
 
 
 class Tensor(Shape):
@@ -25,14 +29,29 @@ class Tensor(Shape):
     data: list[Any] | None = Field(None, description="Absent if the tensor is sent as binary.")
 
 
+class OutputParameters(Shape):
+    binary_data: bool | None = None
+
+
 class WantedOutput(Shape):
     name: str
+    parameters: OutputParameters | None = None
+
+
+class RequestParameters(Shape):
+    binary_data_output: bool | None = Field(None, description="For outputs that do not say.")
 
 
 class InferenceRequest(Shape):
     id: str | None = None
+    parameters: RequestParameters | None = None
     inputs: list[Tensor] = Field(min_length=1)
     outputs: list[WantedOutput] | None = None
+
+    def wants_binary(self, output: WantedOutput) -> bool:
+        if output.parameters and output.parameters.binary_data is not None:
+            return output.parameters.binary_data
+        return bool(self.parameters and self.parameters.binary_data_output)
 
 
 def parse_request(body: bytes, json_length: str | None) -> tuple[InferenceRequest, list[list[Any]]]:
@@ -41,7 +60,7 @@ def parse_request(body: bytes, json_length: str | None) -> tuple[InferenceReques
         raise InvalidInputError("Inference-Header-Content-Length must be a number of bytes.")
     at = len(body) if json_length is None else int(json_length)
     try:
-        request = InferenceRequest.model_validate(parse_json(body[:at]))
+        request = InferenceRequest.model_validate(parse_json(_nan_as_null(body[:at])))
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
         where = quote(".".join(map(str, fault["loc"])))
@@ -62,6 +81,17 @@ def parse_request(body: bytes, json_length: str | None) -> tuple[InferenceReques
             )
         columns.append(cells)
     return request, columns
+
+
+def as_binary(data: list[str] | Floats) -> bytes:
+    if isinstance(data, list):
+        return b"".join(len(text).to_bytes(4, "little") + text for text in map(str.encode, data))
+    return data.astype("<f8").tobytes()
+
+
+def _nan_as_null(text: bytes) -> bytes:
+    """JSON has no NaN, but the protocol's clients write one for a float that is unknown."""
+    return _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", text) if b"NaN" in text else text
 
 
 def _flat(data: list[Any]) -> list[Any]:

@@ -1,0 +1,44 @@
+"""What a request's Prefer and Content-Encoding headers ask for."""
+
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+
+from gaintree.errors import InvalidInputError
+
+COMPRESSIONS = frozenset({"gzip", "x-gzip", "deflate"})
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_PIECE_BYTES = 2**14  # it grows a thousandfold at most
+
+
+def preferences(headers: Iterable[str]) -> set[str]:
+    """Their names. In RFC 7240 each may have a value and parameters, which may be quoted."""
+    listed = (part for header in headers for part in _QUOTED.sub("", header).split(","))
+    return {re.split("[=;]", part)[0].strip().lower() for part in listed}
+
+
+def decompressed(body: bytes, check_size: Callable[[int], None]) -> bytes:
+    """It is measured first, so that one which is too large is never held."""
+    size = 0
+    for piece in _pieces(body):
+        size += len(piece)
+        check_size(size)
+    return b"".join(_pieces(body))
+
+
+def _pieces(body: bytes) -> Iterator[bytes]:
+    stream = zlib.decompressobj(_GZIP_OR_ZLIB)
+    try:
+        for start in range(0, len(body), _PIECE_BYTES):
+            yield stream.decompress(body[start : start + _PIECE_BYTES])
+            while rest := stream.unused_data:  # gzip files may be joined end to end
+                stream = zlib.decompressobj(_GZIP_OR_ZLIB)
+                yield stream.decompress(rest)
+        if stream.eof:
+            return
+    except zlib.error:
+        pass
+    raise InvalidInputError(
+        "The request's body is damaged, cut short, or not compressed as its Content-Encoding says."
+    )

@@ -1,0 +1,17 @@
+import os
+
+import pytest
+
+from gaintree.domain import threads
+
+
+@pytest.mark.parametrize(
+    ("quota", "cores"),
+    [("max 100000", 8), ("50000 100000", 1), ("250000 100000", 3), ("1600000 100000", 8)],
+)
+def test_a_containers_cpu_quota_bounds_the_threads(quota, cores, tmp_path, monkeypatch):
+    (tmp_path / "cpu.max").write_text(f"{quota}\n")
+    monkeypatch.setattr(threads, "_CPU_QUOTA", tmp_path / "cpu.max")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: 8)
+    assert threads.available_cores() == cores
