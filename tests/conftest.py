@@ -25,7 +25,7 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.fixture(scope="session")
 def postgres():
-    cluster = Postgres()
+    cluster = Postgres(fsync=False)
     yield cluster
     cluster.close()
 

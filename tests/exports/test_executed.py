@@ -1,7 +1,6 @@
 """The exports are run, and must answer as /predict does."""
 
 import math
-import re
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -16,6 +15,7 @@ from gaintree.domain.kernels.layout import THRESHOLD
 from gaintree.exports.pmml import as_pmml
 from gaintree.exports.sql import as_sql
 from tests.support.models import fit, mixed_rows, predictions, to_csv
+from tests.support.mysql import MySql
 from tests.support.needs import program
 
 SQL_TYPES = {
@@ -70,6 +70,9 @@ def probes(model):
         ("cart", "odd"),
         ("cart", "leaf"),
         ("cart", "times"),
+        ("cart", "days"),
+        ("cart", "codes"),
+        ("id3", "names"),
     ],
     ids=str,
 )
@@ -84,15 +87,28 @@ def case(request):
         )
         return model, [
             ["2024-03-01 10:00:05"],
+            ["2024-03-01 10:00:05.700"],
+            ["2024-03-01 10:00:05.999999"],
             ["2024-03-01T10:00:06"],
             ["2024-03-02"],
             ["2024-03-03"],
             [None],
         ]
+    if kind == "days":
+        model = fit("on,y / 2024-03-01,p / 2024-03-02,n", algorithm=algorithm, prune=False)
+        return model, [["2024-03-01 23:59:59.999999"], ["2024-03-02 00:00:00"]]
+    if kind == "codes":
+        options = {"algorithm": algorithm, "prune": False, "missing": [*range(-12, 0)]}
+        return fit("x,y / 0.5,p / 1.5,n / 2.5,n / -1,n", **options), [[-1], [-12], [-13], [0]]
+    if kind == "names":  # that are also the names of outputs, or that SQL lowers
+        header = ["predicted_y", "probability_p", "T", "y"]
+        rows = [[a, b, c] for a in "ab" for b in (0.5, 1.5) for c in "ab"]
+        table = [header, *([*row, "np"[row == ["a", 0.5, "a"]]] for row in rows)]
+        return fit(to_csv(table), algorithm=algorithm), rows
     if kind == "odd":
         table = [
             [ODD_NAME, "y"],
-            *([value, ["R&D", "it's", "50%"][n % 3]] for n, value in enumerate(ODD_VALUES)),
+            *([value, ["R&D", "it's", "50%\\"][n % 3]] for n, value in enumerate(ODD_VALUES)),
         ]
         rows = [[value] for value in (*ODD_VALUES, "ärger", "ÄRGER", "1.0", "new", None)]
         return fit(to_csv(table), algorithm=algorithm, prune=False), rows
@@ -109,34 +125,81 @@ def expected(model, rows):
     return [None if "branches" in p else p["value"] for p in predictions(model, rows, explain=True)]
 
 
-def run_sql(connection, mark, model, rows, dialect, types=SQL_TYPES):
-    kinds = {f.name: "TIMESTAMP" if f.has_time else types[f.type] for f in model.features}
-    names = [
-        '"{}" {}'.format(name.replace('"', '""'), kinds.get(name, "TEXT")) for name in model.columns
+def run_sql(connection, model, rows, dialect, types=SQL_TYPES, created_as=str):
+    """`created_as` gives the name that a column has in the table."""
+    quote, mark = "`" if dialect == "mysql" else '"', "?" if dialect == "sqlite" else "%s"
+    table, columns = f"{quote}my rows{quote}", list(map(created_as, model.columns))
+    kinds = {feature.name: types[feature.type] for feature in model.features}
+    typed = [
+        f"{quote}{column.replace(quote, quote * 2)}{quote} {kinds.get(name, 'TEXT')}"
+        for column, name in zip(columns, model.columns, strict=True)
     ]
-    connection.execute(f'CREATE TABLE "my rows" (n INTEGER, {", ".join(names)})')
-    insert = f'INSERT INTO "my rows" VALUES ({", ".join([mark] * (len(names) + 1))})'
-    connection.cursor().executemany(insert, [(n, *row) for n, row in enumerate(rows)])
-    cursor = connection.execute(as_sql(model, dialect, "my rows"))
-    assert [column[0] for column in cursor.description] == ["n", *model.columns, "prediction"]
-    return [row[-1] for row in sorted(cursor.fetchall())]
+    with closing(connection.cursor()) as cursor:
+        cursor.execute(f"CREATE TABLE {table} (n INTEGER, {', '.join(typed)})")
+        insert = f"INSERT INTO {table} VALUES ({', '.join([mark] * (len(typed) + 1))})"
+        cursor.executemany(insert, [(n, *row) for n, row in enumerate(rows)])
+        cursor.execute(as_sql(model, dialect, "my rows"))
+        assert [column[0] for column in cursor.description] == ["n", *columns, "prediction"]
+        return [row[-1] for row in sorted(cursor.fetchall())]
+
+
+def types_for(rows, time="TIMESTAMP"):
+    has_time = str(rows[0][0]).count(":") == 2
+    return SQL_TYPES | {"date": time} if has_time else SQL_TYPES
 
 
 def test_sql_on_sqlite(case):
     with closing(sqlite3.connect(":memory:")) as connection:
-        assert run_sql(connection, "?", *case, "sqlite") == expected(*case)
+        assert run_sql(connection, *case, "sqlite", types_for(case[1])) == expected(*case)
 
 
 def test_sql_on_postgresql(case, postgres):
     with psycopg.connect(postgres.new_database()) as connection:
-        assert run_sql(connection, "%s", *case, "postgresql") == expected(*case)
+        for created_as in (str, str.lower):
+            found = run_sql(connection, *case, "postgresql", types_for(case[1]), created_as)
+            assert found == expected(*case)
+            connection.rollback()
+
+
+def test_sql_on_postgresql_finds_a_column_that_was_created_quoted_or_not(postgres):
+    query = as_sql(fit("Pclass,y / 1.5,p / 3.5,n", algorithm="id3"), "postgresql", "t")
+    with psycopg.connect(postgres.new_database()) as connection:
+
+        def answer(columns, values):
+            with connection.transaction(force_rollback=True):
+                connection.execute(f"create table t({columns}); insert into t values ({values})")
+                return connection.execute(query).fetchone()[-1]
+
+        assert answer("Pclass int", "3") == answer('"Pclass" int', "3") == "n"
+        assert answer('Pclass int, "Pclass" int', "3, 1") == "p"
+        assert answer('Pclass int, "Pclass" int', "3, null") is None
+        with pytest.raises(psycopg.Error, match="Pclass does not exist"):
+            answer("class int", "3")
+
+
+@pytest.fixture(scope="module")
+def mysql(tmp_path_factory):
+    server = MySql(tmp_path_factory.mktemp("mysql"))
+    yield server
+    server.kill()
+
+
+@pytest.mark.parametrize(
+    "session",
+    [{}, {"sql_mode": "ANSI,NO_BACKSLASH_ESCAPES", "collation": "utf8mb4_general_ci"}],
+    ids=["default", "ansi"],
+)
+def test_sql_on_mysql(case, mysql, session):
+    with mysql.connect(**session) as connection:
+        types = types_for(case[1], "DATETIME(6)")
+        assert run_sql(connection, *case, "mysql", types) == expected(*case)
 
 
 def test_sql_reads_a_csv_file_that_was_imported_as_text():
     model = fit("x,y / 9.5,low / 10.5,high / ,high", algorithm="cart")
     rows = [["9"], ["100"], [""], ["NA"]]
     with closing(sqlite3.connect(":memory:")) as connection:
-        assert run_sql(connection, "?", model, rows, "sqlite", {"numeric": "TEXT"}) == expected(
+        assert run_sql(connection, model, rows, "sqlite", {"numeric": "TEXT"}) == expected(
             model, rows
         )
 
@@ -150,7 +213,7 @@ def test_sql_is_exact_on_a_deep_chain_of_awkward_numbers():
     cuts = model.tree.threshold[model.tree.splits].tolist()
     rows = [[x] for cut in cuts for x in (cut, math.nextafter(cut, math.inf))]
     with closing(sqlite3.connect(":memory:")) as connection:
-        assert run_sql(connection, "?", model, rows, "sqlite") == [
+        assert run_sql(connection, model, rows, "sqlite") == [
             p["value"] for p in predictions(model, rows)
         ]
 
@@ -158,24 +221,12 @@ def test_sql_is_exact_on_a_deep_chain_of_awkward_numbers():
 def by_pypmml(pmml):
     from pypmml import Model
 
-    evaluator = Model.fromString(pmml)
-    return lambda row: {
-        name.replace("predicted_", ""): v for name, v in evaluator.predict(row).items()
-    }
+    return Model.fromString(pmml).predict
 
 
 def by_jpmml(pmml):
     from jpmml_evaluator import make_evaluator
 
-    outputs = "".join(
-        f'<OutputField name="probability_{label}" feature="probability" value="{label}" '
-        'dataType="double" optype="continuous"/>'
-        for label in dict.fromkeys(re.findall('ScoreDistribution value="([^"]*)"', pmml))
-    )
-    pmml = pmml.replace(
-        "</MiningSchema>",
-        f"</MiningSchema><Output>{outputs}</Output>" if outputs else "</MiningSchema>",
-    )
     return make_evaluator(pmml.encode(), backend="jpype").verify().evaluate
 
 
@@ -190,7 +241,8 @@ def test_pmml_in_an_independent_evaluator(case, load):
     for row, value, ours in zip(rows, expected(model, rows), predictions(model, rows), strict=True):
         cells = [str(cell) if isinstance(cell, bool) else cell for cell in row]
         theirs = evaluate(dict(zip(model.columns, cells, strict=True)))
-        assert theirs["y"] == value, row
+        theirs = {name.removesuffix(" (output)"): figure for name, figure in theirs.items()}
+        assert theirs.get("predicted_y") == theirs.get("y", value) == value, row
         for label, share in ours.get("probabilities", {}).items() if value else ():
             assert theirs[f"probability_{label}"] == pytest.approx(share)
 

@@ -98,7 +98,10 @@ def test_control_characters_do_not_reach_a_terminal_or_break_xml():
 
 @pytest.mark.parametrize(
     ("dialect", "name", "value"),
-    [("mysql", "`a]``b`", "'it''s 5% \\\\'"), ("mssql", "[a]]`b]", "N'it''s 5% \\'")],
+    [
+        ("mysql", "`a]``b`", "CONCAT('it''s 5% ', CHAR(92 USING ascii), '')"),
+        ("mssql", "[a]]`b]", "N'it''s 5% \\'"),
+    ],
 )
 def test_each_dialect_gets_its_own_quoting(dialect, name, value):
     query = as_sql(fit(to_csv([["a]`b", "y"], ["it's 5% \\", "p"], ["b", "n"]])), dialect)
@@ -107,6 +110,9 @@ def test_each_dialect_gets_its_own_quoting(dialect, name, value):
 
 def test_sql_nests_no_deeper_than_sql_server_allows():
     assert as_sql(chain(100), "mssql").count("THEN CASE") < 9
+    coded = fit("x,y / 1.5,p / 2.5,n", missing=[str(-code) for code in range(1, 30)])
+    query = as_sql(coded, "mssql")
+    assert "-29e0" in query and query.count("CASE") + query.count("NULLIF") < 9
 
 
 def test_a_big_tree_is_drawn_to_a_stated_depth_with_the_rest_folded():

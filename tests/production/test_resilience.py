@@ -33,7 +33,7 @@ def test_processes_that_start_at_once_all_migrate_safely(start_server, database_
 
 @pytest.fixture
 def own_postgres():
-    cluster = Postgres()
+    cluster = Postgres(fsync=False)
     yield cluster
     cluster.close()
 

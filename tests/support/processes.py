@@ -1,4 +1,4 @@
-"""Live servers, workers and PostgreSQL clusters for tests and benchmarks."""
+"""Live servers, workers and databases for tests and benchmarks."""
 
 import itertools
 import os
@@ -110,9 +110,10 @@ class Server(Process):
 
 
 class Postgres:
-    """A throwaway cluster on a loopback port."""
+    """A throwaway cluster on a loopback port. Without `fsync` it survives all but a power cut."""
 
-    def __init__(self):
+    def __init__(self, fsync=True):
+        self._fsync = fsync
         installed = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self._bin = program("initdb", *installed).resolve().parent
         self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -129,6 +130,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -c max_connections=300"
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "-w", "-l", self._folder / "log", "-o", options)
 
     def stop(self):

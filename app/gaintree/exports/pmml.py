@@ -62,6 +62,7 @@ def as_pmml(model: Model) -> str:
         if feature.type != "numeric":  # text functions may refuse a missing value
             field.set("missingValueReplacement", "?")
     SubElement(schema, "MiningField", name=model.target.name, usageType="target")
+    _outputs(SubElement(body, "Output"), model, taken)
     if derived := [feature for feature in features if feature.type != "numeric"]:
         transformations = SubElement(body, "LocalTransformations")
         for feature in derived:
@@ -82,6 +83,19 @@ def _field_to_test(feature: Feature, taken: set[str]) -> str:
         name += " (tidied)"
     taken.add(name)
     return name
+
+
+def _outputs(output: Element, model: Model, taken: set[str]) -> None:
+    def add(name: str, kind: str, **attributes: str) -> None:
+        while name in taken:
+            name += " (output)"
+        taken.add(name)
+        _field(output, "OutputField", name, kind).attrib.update(attributes)
+
+    kind = "string" if model.classes else "double"
+    add(f"predicted_{model.target.name}", kind, feature="predictedValue")
+    for label in model.classes:
+        add(f"probability_{label}", "double", feature="probability", value=label)
 
 
 def _field(parent: Element, tag: str, name: str, kind: str) -> Element:

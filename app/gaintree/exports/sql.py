@@ -6,6 +6,7 @@ a tree of any depth can be written.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -57,8 +58,9 @@ _TEMPLATES = {
         "REGEXP_REPLACE(CONVERT({} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '')",
         "{} COLLATE utf8mb4_bin",
         "CAST({} AS DOUBLE)",
-        "CAST({} AS DATE)",
-        "CAST({} AS DATETIME)",
+        # A cast rounds a fraction of a second, where the engine drops it.
+        "CAST(REGEXP_REPLACE({}, '[.][0-9]+', '') AS DATE)",
+        "CAST(REGEXP_REPLACE({}, '[.][0-9]+', '') AS DATETIME)",
         ("`", "`"),
     ),
     "mssql": _Templates(
@@ -67,7 +69,7 @@ _TEMPLATES = {
         "{} COLLATE Latin1_General_100_BIN2",
         "CAST({} AS FLOAT)",
         "CAST({} AS DATE)",
-        "CAST({} AS DATETIME2(0))",
+        "CAST(CONVERT(CHAR(19), CAST({} AS DATETIME2), 121) AS DATETIME2(0))",
         ("[", "]"),
     ),
 }
@@ -88,6 +90,7 @@ class _Query:
         self.templates = _TEMPLATES[dialect]
         self.text, self.number = cache(self._text), cache(self._number)
         self.labels = cache(self._labels)
+        self.folded = _folded_names(model) if dialect == "postgresql" else {}
 
     def select(self, table: str) -> str:
         source = ".".join(self.name(part) for part in table.split("."))
@@ -97,7 +100,28 @@ class _Query:
         tidied = ",\n".join(f"    {self.tidied(f)} AS {self.name(f.name)}" for f in features)
         return (
             f"SELECT t.*, (\n  SELECT CASE\n{''.join(self.cases())}  END\n"
-            f"  FROM (SELECT\n{tidied}\n  ) AS x\n) AS prediction\nFROM {source} AS t;\n"
+            f"  FROM {self.inner_row(tidied)} AS x\n) AS prediction\nFROM {source} AS t;\n"
+        )
+
+    def inner_row(self, tidied: str) -> str:
+        """PostgreSQL stores a name that was not quoted in lower case, so either may be there.
+
+        A bare name is looked for in the nearest FROM first, and then further out. So it finds the
+        table's column of that name, or else the one in lower case, or else an error.
+        """
+        if not self.folded:
+            return f"(SELECT\n{tidied}\n  )"
+        absent, lowered = [], []
+        for name, folded in self.folded.items():
+            # CONCAT is not worked out in advance, so the cast fails only if it is used.
+            message = f"CONCAT({self.text(f'the column {name} does not exist')})"
+            absent.append(f"    CAST(CAST({message} AS INTEGER) AS TEXT) AS {self.name(folded)}")
+            lowered.append(f"    {self.name(folded)} AS {self.name(name)}")
+        columns = [",\n".join(absent), ",\n".join(lowered)]
+        return (
+            f"(SELECT\n{columns[0]}\n  ) AS absent, "
+            f"LATERAL (SELECT\n{columns[1]}\n  FROM (SELECT t.*) AS r) AS lowered, "
+            f"LATERAL (SELECT\n{tidied}\n  FROM (SELECT t.*) AS r)"
         )
 
     def cases(self) -> Iterator[str]:
@@ -137,18 +161,20 @@ class _Query:
 
     def tidied(self, feature: Feature) -> str:
         """A column as the tree compares it, NULL if unknown."""
-        templates, column = self.templates, f"t.{self.name(feature.name)}"
+        templates, name = self.templates, self.name(feature.name)
+        column = name if feature.name in self.folded else f"t.{name}"
         text = templates.text.format(column)
         if feature.type == "numeric":
             value = templates.number.format(column)
-            for blank in feature.blank_numbers:
-                value = f"NULLIF({value}, {self.number(blank)})"
+            if codes := ", ".join(map(self.number, feature.blank_numbers)):
+                value = f"CASE WHEN {value} NOT IN ({codes}) THEN {value} END"
         elif feature.type == "date":
             value = (templates.time if feature.has_time else templates.date).format(column)
         else:
             value = templates.exact.format(text if keeps_case(feature) else f"LOWER({text})")
         blanks = ", ".join(map(self.text, blank_spellings(feature)))
-        return f"CASE WHEN LOWER({text}) NOT IN ({blanks}) THEN {value} END"
+        lowered = templates.exact.format(f"LOWER({text})")
+        return f"CASE WHEN {lowered} NOT IN ({blanks}) THEN {value} END"
 
     def answer(self, node: int) -> str:
         answer = self.model.answer(node)
@@ -189,8 +215,8 @@ class _Query:
 
     def _text(self, text: str) -> str:
         text = _writable(text).replace("'", "''")
-        if self.dialect == "mysql":
-            text = text.replace("\\", "\\\\")
+        if "\\" in text and self.dialect == "mysql":  # whatever NO_BACKSLASH_ESCAPES is
+            return "CONCAT('" + text.replace("\\", "', CHAR(92 USING ascii), '") + "')"
         if "\\" in text and self.dialect == "postgresql":  # whatever standard_conforming_strings is
             return "E'" + text.replace("\\", "\\\\") + "'"
         return f"N'{text}'" if self.dialect == "mssql" else f"'{text}'"
@@ -201,6 +227,14 @@ class _Query:
             return text if "e" in text else f"{text}e0"
         is_doubtful = self.dialect == "sqlite" and not _is_safe_decimal(text, number)
         return _in_powers_of_two(number) if is_doubtful else text
+
+
+def _folded_names(model: Model) -> dict[str, str]:
+    """The tested columns whose names have capitals, and no twin, with A to Z lowered."""
+    folded = {name: name.encode().lower().decode() for name in (*model.columns, model.target.name)}
+    counts = Counter(folded.values())
+    tested = (model.features[column].name for column in model.required)
+    return {n: folded[n] for n in tested if folded[n] != n and counts[folded[n]] == 1}
 
 
 def _is_safe_decimal(text: str, number: float) -> bool:
