@@ -72,7 +72,10 @@ class Registry:
 
     def cached(self, name: str) -> Predictor | None:
         with self._caching:
-            return self._cache.get(self.aliases.get(name, name))
+            try:
+                return self._cache[self.aliases.get(name, name)]  # `get` would look twice
+            except KeyError:
+                return None
 
     def resolve(self, name: str) -> str:
         """The id that a name stands for. A model with that id may not exist."""
