@@ -6,7 +6,18 @@ from importlib import import_module
 
 from gaintree.library.warming import warm_kernels
 
-SUITES = ("growing", "reading", "files", "serving", "wide", "starting", "accuracy", "crashes")
+SUITES = (
+    "growing",
+    "reading",
+    "files",
+    "serving",
+    "wide",
+    "starting",
+    "accuracy",
+    "crashes",
+    "damage",
+    "fuzzing",
+)
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)

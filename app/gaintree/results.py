@@ -18,7 +18,7 @@ class _Result:
 @dataclass(slots=True)
 class Feature(_Result):
     name: str
-    type: Literal["numeric", "categorical", "boolean", "date"]
+    type: Literal["numeric", "categorical", "boolean", "date", "time"]
     missing: int
     importance: float
     required: bool

@@ -4,7 +4,9 @@ import csv
 import gzip
 import io
 import unicodedata
+import zipfile
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import orjson
@@ -12,6 +14,7 @@ import polars as pl
 
 from tests.support.models import to_csv
 
+INPUTS = Path(__file__).parent / "inputs"
 HEADER = ["city", "income", "joined", "member", "Größe", "answer"]
 _CITIES = ["Zürich", "São Paulo", "New York, NY", "O'Brien"]
 ROWS = [
@@ -48,6 +51,46 @@ def workbook(rows, above=0, left=0, other_sheet=None):
     out = io.BytesIO()
     book.save(out)
     return out.getvalue()
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def ods_cell(cell, attributes=""):
+    kinds = {
+        bool: f'"boolean" office:boolean-value="{str(cell).lower()}"',
+        date: f'"date" office:date-value="{cell}"',
+        str: '"string"',
+    }
+    if cell is None:
+        return "<table:table-cell/>"
+    kind = kinds.get(type(cell), f'"float" office:value="{cell}"')
+    return f"<table:table-cell {attributes} office:value-type={kind}><text:p>{cell}</text:p></table:table-cell>"  # noqa: E501
+
+
+def ods(rows, row_attributes=""):
+    """A workbook from rows of `ods_cell`s."""
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    body = "".join(
+        f"<table:table-row {row_attributes}>{''.join(r)}</table:table-row>" for r in rows
+    )
+    content = (
+        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Sheet">{body}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped(
+        {"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content}
+    )
 
 
 def parquet(frame):
@@ -108,6 +151,22 @@ SAVINGS = {
     "R": to_csv(texts(blank="NA")),
     "padded cells": to_csv(texts(word=lambda word: f" {word}\xa0", blank=" ? ")),
     "gzip": gzip.compress(CLEAN),
+    "zip": zipped({"people/": "", "people/all.csv": CLEAN, "__MACOSX/people/._all.csv": "twin"}),
+    "zipped xlsx": zipped({"people.xlsx": workbook([HEADER, *ROWS])}),
+    "ODS": ods([map(ods_cell, row) for row in [HEADER, *ROWS]]),
+    "single quotes": to_csv(texts(), quoting=csv.QUOTE_ALL, quotechar="'"),
+    "escaped single quotes": to_csv(
+        texts(), quoting=csv.QUOTE_ALL, quotechar="'", doublequote=False, escapechar="\\"
+    ),
+    "spaces": to_csv(texts(blank="?"), delimiter=" "),
+    "aligned with spaces and tabs": "\n".join(
+        "  " + " \t".join(f'"{c}"' if " " in c else c.ljust(12) for c in row)
+        for row in texts(blank="?")
+    ).encode(),
+    "title of several cells": b"Members,as of,31.12.2024,,,\n" + CLEAN,
+    "names of groups": to_csv([["Place", "Person", "", "Club", "Body", "Survey"], *texts()]),
+    "pandas' split": orjson.dumps({"columns": HEADER, "index": [*range(26)], "data": ROWS}),
+    "pandas' table": orjson.dumps({"schema": {"fields": []}, "data": _RECORDS}),
     "xlsx": workbook([HEADER, *ROWS]),
     "xlsx of texts": workbook(texts()),
     "xlsx with a title and a note sheet": workbook([HEADER, *ROWS], 3, 2, [["Read me"]]),

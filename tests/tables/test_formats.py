@@ -2,7 +2,6 @@ import gzip
 import io
 import json
 import tracemalloc
-import zipfile
 
 import openpyxl
 import polars as pl
@@ -12,7 +11,7 @@ from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.exports.text import as_text
 from tests.support.models import TENNIS, answers, fit, limits, text, to_csv
 from tests.support.needs import DATA, needs_data
-from tests.tables.savings import CLEAN, HEADER, ROWS, SAVINGS, parquet, workbook
+from tests.tables.savings import CLEAN, HEADER, ROWS, SAVINGS, parquet, workbook, zipped
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
@@ -78,7 +77,7 @@ def test_cells_and_names_are_kept_as_written(cell, first):
         (" / ", "no rows"),
         ({"rows": []}, "no rows"),
         (b"a,y1,p2,n", "--data-binary"),
-        ("a b y / 1 2 p", "separator"),
+        ("a:b:y / 1:2:p", "separator"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)) * 4, "picture"),
         (gzip.compress(TENNIS)[:-20], "gzip file is damaged"),
         (SAVINGS["Parquet"][:-30], "Parquet file is damaged"),
@@ -125,13 +124,6 @@ def test_a_far_cell_that_is_only_formatted_is_no_part_of_the_table():
     assert text(out.getvalue()) == text(CLEAN)
 
 
-def zipped(size):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/sharedStrings.xml", bytes(size))
-    return out.getvalue()
-
-
 def with_a_stray_cell():
     book, out = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"] = book.active["XFD1048576"] = "x"
@@ -143,13 +135,14 @@ def with_a_stray_cell():
     "packed",
     [
         lambda: gzip.compress(b"1,2\n" * 15_000_000),
-        lambda: zipped(60_000_000),
+        lambda: zipped({"xl/workbook.xml": "", "xl/sharedStrings.xml": bytes(60_000_000)}),
+        lambda: zipped({"table.csv": b"1,2\n" * 15_000_000}),
         with_a_stray_cell,
         lambda: parquet(pl.select(a=pl.repeat(1, 5_000_000), y=1)),
         lambda: parquet(pl.DataFrame({"a": ["x" * 60_000_000], "y": [1]})),
         lambda: parquet(pl.select(a=pl.repeat("x" * 100_000, 600, dtype=pl.Categorical), y=1)),
     ],
-    ids=["gzip", "xlsx", "xlsx range", "Parquet rows", "Parquet text", "Parquet dictionary"],
+    ids=["gzip", "xlsx", "zip", "xlsx range", "Parquet rows", "Parquet text", "Parquet dictionary"],
 )
 def test_a_file_that_unpacks_past_the_limit_is_refused_in_little_memory(packed):
     data = packed()

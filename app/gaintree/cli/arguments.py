@@ -37,6 +37,12 @@ def parser() -> argparse.ArgumentParser:
     predict.add_argument("input", nargs="+", help="a file, - for standard input, or name=value …")
     predict.add_argument("--explain", action="store_true", default=None, help="give the reason")
     predict.add_argument("-o", "--output", help="a .csv, .parquet or .json file to write")
+    predict.add_argument(
+        "--keep-dialect",
+        action="store_true",
+        default=None,
+        help="write CSV with the file's own separator and decimal mark, and a BOM",
+    )
     _add_reading(predict)
 
     evaluate = command("evaluate", "remote.evaluate", "score a model on a labelled file")

@@ -52,7 +52,7 @@ def show(arguments: argparse.Namespace) -> None:
 
 
 def predict(arguments: argparse.Namespace) -> None:
-    options, first = _given(arguments, "explain", *_READING), arguments.input[0]
+    options, first = _given(arguments, "explain", "keep_dialect", *_READING), arguments.input[0]
     with _client(arguments) as client:
         if all("=" in part for part in arguments.input) and not Path(first).exists():
             row = dict(part.split("=", 1) for part in arguments.input)

@@ -13,7 +13,7 @@ import orjson
 
 from gaintree.client.refusals import error_of
 from gaintree.errors import BusyError, JobError, UnreachableError
-from gaintree.payloads import Output, Table, payload_of, write
+from gaintree.payloads import Output, Table, for_training, payload_of, write
 from gaintree.results import Alias, Evaluation, Job, Json, Model, Prediction
 
 _ACCEPT = {
@@ -52,7 +52,7 @@ class Client:
         self._http.close()
 
     def train(self, table: Table, **options: Any) -> Model:
-        return Model.from_summary(self._send_table("/models", table, options))
+        return Model.from_summary(self._send_table("/models", table, for_training(table, options)))
 
     def predict(self, model: Model | str, table: Table, **options: Any) -> list[Prediction]:
         reply = self._send_table(f"{_at('models', model)}/predict", table, options)
@@ -114,7 +114,7 @@ class Client:
 
     def submit(self, table: Table, **options: Any) -> Job:
         """Start training in the background."""
-        return Job.of(self._send_table("/jobs", table, options))
+        return Job.of(self._send_table("/jobs", table, for_training(table, options)))
 
     def job(self, job: Job | str) -> Job:
         return Job.of(self._json("GET", _at("jobs", job)))

@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
+from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import UNKNOWN, UNKNOWN_AMONG_NUMBERS, category_key
+from gaintree.errors import InvalidInputError
 
 _WHOLE = re.compile(r"-?(?:0|[1-9][0-9]*)")
 
@@ -33,6 +36,15 @@ def blank_spellings(feature: Feature) -> list[str]:
     return sorted(
         UNKNOWN | set(feature.blanks) | (UNKNOWN_AMONG_NUMBERS if among_numbers else set())
     )
+
+
+def check_exportable(features: Iterable[Feature], form: str) -> None:
+    for feature in features:
+        if feature.type == "time":
+            raise InvalidInputError(
+                f"The tree tests the times in {quote(feature.name)}, which the {form} export "
+                "cannot compare. Train it with that column as a number of seconds."
+            )
 
 
 def keeps_case(feature: Feature) -> bool:

@@ -13,7 +13,7 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.conditions import Condition
 from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.errors import InvalidInputError
-from gaintree.exports.matching import blank_spellings, keeps_case, spellings
+from gaintree.exports.matching import blank_spellings, check_exportable, keeps_case, spellings
 
 DEEPEST = 200  # common XML parsers stop at 256 levels
 MOST_ELEMENTS = 2_000_000
@@ -35,6 +35,7 @@ def as_pmml(model: Model) -> str:
             "max_depth, or export sql or json."
         )
     features = [model.features[column] for column in model.required]
+    check_exportable(features, "pmml")
     taken = {model.target.name, *(feature.name for feature in features)}
     tested = {feature.name: _field_to_test(feature, taken) for feature in features}
 

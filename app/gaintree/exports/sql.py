@@ -21,7 +21,7 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import number_text
 from gaintree.domain.trees.conditions import Bounds, Condition, narrowed
 from gaintree.errors import InvalidInputError
-from gaintree.exports.matching import blank_spellings, keeps_case, spellings
+from gaintree.exports.matching import blank_spellings, check_exportable, keeps_case, spellings
 
 Dialect = Literal["sqlite", "postgresql", "mysql", "mssql"]
 
@@ -97,6 +97,7 @@ class _Query:
         if not self.model.required:
             return f"SELECT t.*, {self.answer(0)} AS prediction\nFROM {source} AS t;\n"
         features = [self.model.features[column] for column in self.model.required]
+        check_exportable(features, "sql")
         tidied = ",\n".join(f"    {self.tidied(f)} AS {self.name(f.name)}" for f in features)
         return (
             f"SELECT t.*, (\n  SELECT CASE\n{''.join(self.cases())}  END\n"

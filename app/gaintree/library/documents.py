@@ -9,7 +9,7 @@ from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import quote
 from gaintree.domain.models.document import check_tree, tree_from_lists
 from gaintree.domain.models.model import Model
-from gaintree.domain.schema.features import Feature
+from gaintree.domain.schema.features import Feature, FeatureType
 from gaintree.domain.schema.text import UNKNOWN, category_key, tidy
 from gaintree.domain.types import Json, Task
 from gaintree.errors import InvalidInputError
@@ -51,7 +51,7 @@ class TreeLists(_Strict):
 
 class FeatureEntry(_Strict):
     name: str = Field(min_length=1)
-    type: Literal["numeric", "categorical", "boolean", "date"]
+    type: FeatureType
     missing: int = Field(ge=0)
     categories: list[str]
     case_sensitive: bool
@@ -60,6 +60,7 @@ class FeatureEntry(_Strict):
     unit: str
     date_order: Literal["dmy", "mdy", "ymd"] | None
     has_time: bool
+    is_scaled: bool = False
 
 
 class Document(_Strict):
@@ -138,7 +139,7 @@ def _check_features(model: Model) -> None:
         not is_whole
         or names - columns
         or model.target.name in columns
-        or model.target.type == "date"
+        or model.target.type in ("date", "time")
     ):
         raise InvalidInputError("The document's target, features and columns do not agree.")
     for feature in (*model.features, model.target):

@@ -18,7 +18,7 @@ from gaintree.library.options import ExportOptions, checked
 from gaintree.library.predictor import Predictor
 from gaintree.library.settings import LibrarySettings
 from gaintree.library.uploads import Upload
-from gaintree.payloads import Output, Table, payload_of, write
+from gaintree.payloads import Output, Table, for_training, payload_of, write
 from gaintree.results import Evaluation, Prediction, Summary
 from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
@@ -26,12 +26,14 @@ from gaintree.tables.options import Limits
 
 def fit(table: Table, **options: Any) -> "LocalModel":
     """Train on a path, a file's bytes, rows or a data frame. The options are the API's."""
-    return _local(with_polars(training.train, _upload(table, options), _limits()))
+    return _local(
+        with_polars(training.train, _upload(table, for_training(table, options)), _limits())
+    )
 
 
 def load(document: str | os.PathLike[str] | bytes) -> "LocalModel":
     """A model from its `json` export, or from the path of a file that holds one."""
-    if isinstance(document, str) and document.lstrip().startswith("{"):
+    if isinstance(document, str) and document.lstrip("\ufeff \t\r\n").startswith("{"):
         document = document.encode()
     data = document if isinstance(document, bytes) else Path(document).read_bytes()
     return _local(documents.load_foreign(parse_json(data), _limits()))

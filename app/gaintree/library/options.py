@@ -69,6 +69,9 @@ class FileOptions(BaseModel):
 
 class PredictOptions(FileOptions):
     explain: bool = Field(False, description="Add each row's path, and a reason in one sentence.")
+    keep_dialect: bool = Field(
+        False, description="Write CSV with the file's own separator and decimal mark, and a BOM."
+    )
 
 
 class TrainOptions(FileOptions):

@@ -17,11 +17,20 @@ from gaintree.library.options import FileOptions, PredictOptions
 from gaintree.library.predictor import Predictor
 from gaintree.library.uploads import Reserve, Upload, reserve_nothing
 from gaintree.tables.binding import bind, bind_target
+from gaintree.tables.formats.json_text import parse_rows
 from gaintree.tables.formats.records import Records
 from gaintree.tables.options import Limits
 from gaintree.tables.reading import read_table
 from gaintree.tables.table import Table
-from gaintree.tables.writing import Added, Labels, as_csv, as_parquet, as_records
+from gaintree.tables.writing import (
+    Added,
+    CsvStyle,
+    Labels,
+    as_csv,
+    as_parquet,
+    as_records,
+    style_of,
+)
 
 Output = Literal["json", "csv", "parquet"]
 
@@ -42,7 +51,7 @@ def answer_at_once(
     for body in bodies:
         found = predictor.typed_rows.parse(body)
         if found is None:
-            found, are_typed = _required_cells(predictor, body), False
+            found, are_typed = _required_cells(predictor, body, limits), False
         if found is None or len(found) > most_rows:
             spans.append(None)
         else:
@@ -69,7 +78,7 @@ def answer_upload(
 ) -> tuple[Output, Iterator[bytes]]:
     """Every fault is raised here, before the first byte of the reply."""
     model = predictor.model
-    sent, options = upload.open(PredictOptions)
+    sent, options = upload.open(PredictOptions, limits)
     is_rows = isinstance(sent, Records) and (sent.rows == [] or not _is_file(sent, upload))
     if isinstance(sent, Records) and is_rows and (output in (None, "json") or sent.rows == []):
         rows = _listed(sent.rows)
@@ -85,14 +94,17 @@ def answer_upload(
     predictor.observe(encoded)
     if output == "json":
         return output, _as_json(predictor, table, encoded, options.explain)
-    write = as_parquet if output == "parquet" else as_csv
-    return output or "csv", write(table, _added_columns(predictor, encoded, options.explain))
+    added = _added_columns(predictor, encoded, options.explain)
+    if output == "parquet":
+        return output, as_parquet(table, added)
+    style = style_of(table, options.for_reading()) if options.keep_dialect else CsvStyle()
+    return "csv", as_csv(table, added, style)
 
 
 def evaluate(
     model: Model, upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing
 ) -> Json:
-    sent, options = upload.open(FileOptions)
+    sent, options = upload.open(FileOptions, limits)
     table = _read(model, sent, options, limits, reserve)
     values = bind(model.schema, table, options.for_reading()).values
     target, classes = bind_target(model.schema, table, options.for_reading(), limits)
@@ -102,9 +114,11 @@ def evaluate(
     return score(outcomes(model.tree, values, target, rows), classes, "test table")
 
 
-def _required_cells(predictor: Predictor, body: bytes) -> list[tuple[Any, ...]] | None:
-    with suppress(orjson.JSONDecodeError, InvalidInputError):
-        sent = orjson.loads(body)
+def _required_cells(
+    predictor: Predictor, body: bytes, limits: Limits
+) -> list[tuple[Any, ...]] | None:
+    with suppress(InvalidInputError):
+        sent = parse_rows(body, limits)
         if type(sent) is dict and len(sent) == 1 and "rows" in sent:
             return predictor.encoder.pick(_listed(sent["rows"]))
     return None

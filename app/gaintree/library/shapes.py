@@ -23,7 +23,7 @@ class Reading(Shape):
     """How the file was read."""
 
     format: Annotated[str, one_of(FORMATS)]
-    compression: Literal["gzip"] | None = None
+    compression: Literal["gzip", "zip"] | None = None
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None

@@ -69,7 +69,7 @@ def train(
 
 def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:
     """How a table would be read for training, without training."""
-    sent, options = upload.open(TrainOptions)
+    sent, options = upload.open(TrainOptions, limits)
     table = read_table(sent, options.for_reading(), limits)
     reserve(len(table), len(table.columns))
     rows = [list(row.values()) for part in as_records(table, PREVIEW_ROWS) for row in part]
@@ -97,7 +97,7 @@ def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) 
 
 def _read(upload: Upload, limits: Limits, reserve: Reserve) -> tuple[Prepared, TrainOptions]:
     """Apart from `train`, so that the file's bytes are freed before the fit."""
-    sent, options = upload.open(TrainOptions)
+    sent, options = upload.open(TrainOptions, limits)
     table = read_table(sent, options.for_reading(), limits)
     reserve(len(table), len(table.columns))
     return prepare(table, options.for_columns(), options.for_reading(), limits), options

@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gaintree.errors import InvalidInputError
+from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.library.options import Options, checked
-from gaintree.tables.formats.json_text import looks_like_json, parse_json
+from gaintree.tables.formats.json_text import looks_like_json, parse_rows
 from gaintree.tables.formats.records import Records, records_of
+from gaintree.tables.options import Limits
+from gaintree.tables.unpacking import GZIP
 
 # Told a table's rows and columns before work on it starts. A server may refuse it for memory.
 Reserve = Callable[[int, int], None]
@@ -27,16 +29,16 @@ class Upload:
     is_attached: bool = False  # it came as a file in a form
     says_json: bool = False
 
-    def open(self, kind: type[Options]) -> tuple[bytes | Records, Options]:
+    def open(self, kind: type[Options], limits: Limits) -> tuple[bytes | Records, Options]:
         """The table and all the options. The upload lets go of its bytes, which may be many."""
         data, self.data = self.data, b""
-        text = data.removeprefix(codecs.BOM_UTF8) if data[3:4] in b"{[" else data
-        if not (looks_like_json(text) or (self.says_json and not data.startswith(b"\x1f\x8b"))):
+        text = data.removeprefix(codecs.BOM_UTF8)
+        if not (looks_like_json(text) or (self.says_json and not data.startswith(GZIP))):
             return data, checked(kind, *self.given)
         try:
-            parsed = parse_json(text)
-        except InvalidInputError:
-            if self.says_json or text.isascii():
+            parsed = parse_rows(text, limits)
+        except InvalidInputError as error:
+            if isinstance(error, TooLargeError) or self.says_json or text.isascii():
                 raise
             return data, checked(kind, *self.given)  # a file, perhaps in another encoding
         inside = {}

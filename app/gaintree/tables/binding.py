@@ -71,10 +71,9 @@ def _meanings(table: Table, place: int, feature: Feature, options: ReadOptions) 
     is_words = not feature.is_ordered and not feature.has_number_labels
     column = meanings.column
     is_respelled = is_words and not table.source.is_typed(column.key)
-    is_other_kind = column.holds_times != (feature.type == "date")
-    return (
-        meanings.as_texts() if column.plain_count and (is_respelled or is_other_kind) else meanings
-    )
+    is_other_kind = (column.holds_times or column.clocks is not None) != (feature.type == "date")
+    needs_texts = is_respelled or is_other_kind or feature.type == "time"
+    return meanings.as_texts() if needs_texts and not column.is_all_texts else meanings
 
 
 def _name_by_place(schema: Schema, table: Table) -> None:

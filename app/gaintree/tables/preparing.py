@@ -54,7 +54,7 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
         raise InvalidInputError(
             f"The table has only one column, {quote(table.names[0])}. It needs a target and "
             "something to predict it from. If its cells are parted by another character than "
-            "a comma, semicolon, tab or bar, set separator."
+            "a comma, semicolon, tab, bar or space, set separator."
         )
     if (total := screening.total_row(file)) is not None:
         table.notes.append(f"The totals in {table.source.locate(total)} were left out.")
@@ -74,7 +74,7 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
         )
         learner = stand_in
     others = [column for column in inputs if column is not target]
-    has_cells = _encode_features(others, kept, learner, len(table) * len(file))
+    has_cells = _encode_features(others, kept, learner, choices, len(table) * len(file))
     if unlabelled := int((has_cells & ~kept).sum()):
         verb = "row has no target and was" if unlabelled == 1 else "rows have no target and were"
         table.notes.append(f"{unlabelled:,} {verb} left out.")
@@ -115,7 +115,9 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
     )
 
 
-def _encode_features(others: list[InputColumn], kept: Flags, learner: Learner, cells: int) -> Flags:
+def _encode_features(
+    others: list[InputColumn], kept: Flags, learner: Learner, choices: Choices, cells: int
+) -> Flags:
     """Encode the columns and say why any is left out. Returns the rows that have some value."""
     active = [column for column in others if not column.left_out]
     rows, every_row = int(kept.sum()), bool(kept.all())
@@ -134,6 +136,9 @@ def _encode_features(others: list[InputColumn], kept: Flags, learner: Learner, c
             if not column.role and (why := screening.why_row_number(feature.name, column.values)):
                 ids[column] = why
             wants_codes = learner.few_whole_numbers_are_categories and not column.role
+            # Unless id3 was asked for, only the textbooks' codes 0, 1 and 2 give up their order.
+            if wants_codes and learner is not choices.learner:
+                wants_codes = bool(np.isin(distinct(values), (0, 1, 2)).all())
             if column.role == "categorical" or (wants_codes and _few_whole(values, rows)):
                 feature = as_categories(column, feature)
         column.feature = feature
@@ -149,8 +154,10 @@ def _encode_features(others: list[InputColumn], kept: Flags, learner: Learner, c
     in_slices(encode_slice, len(active), cells)
     remaining = [column for column in active if not column.left_out]
     if len(remaining) > 1:
+        has_others = any(column not in ids for column in remaining)
         for column, why in ids.items():
-            column.left_out = why
+            if has_others or not column.feature:  # numbers that run in order may be all there is
+                column.left_out = why
     elif remaining and not remaining[0].feature:  # the only feature is never left out as an id
         encode_one(remaining[0])
     has_cells = kept.copy()

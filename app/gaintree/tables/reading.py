@@ -1,9 +1,7 @@
 """From the bytes that were sent to a table, whatever the format."""
 
 import codecs
-import gzip
-import io
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,8 +16,21 @@ from gaintree.tables.formats.header import no_rows, unnamed
 from gaintree.tables.formats.records import Records, read_records
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.table import Table
+from gaintree.tables.unpacking import unpacked
 
-_USUAL_PACKING = 20  # gzip shrinks few tables by more than this
+_SEND = "Send CSV, an Excel or ODS workbook, Parquet, ARFF, JSON or JSON Lines."
+_FOREIGN = {
+    rb"\$FL[23]@": "an SPSS data file",
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0": "a Stata data file",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB": "a SAS data file",
+    rb"RD[XA][23]\n|X\n\0\0\0": "an R data file",
+    rb"ARROW1\0": "an Arrow or Feather file",
+    rb"SQLite format 3\0": "an SQLite database",
+    rb"%PDF-": "a PDF document",
+    rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": (
+        "packed by other means than gzip or zip"
+    ),
+}
 # With a second single-byte encoding here, short Western tables are often taken for it.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -54,11 +65,11 @@ def _check_options_apply(options: ReadOptions, format_name: str) -> None:
 
 
 def _read_file(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    reading: dict[str, Any] = {}
-    if data.startswith(b"\x1f\x8b"):
-        data, reading["compression"] = _unpacked(data, limits), "gzip"
+    data, compression = unpacked(data, limits)
+    reading: dict[str, Any] = {"compression": compression} if compression else {}
     reader = next((r for r in READERS if not r.is_text and r.recognises(data)), None)
     if reader is None:
+        _check_not_foreign(data)
         data, reading["encoding"] = _as_utf8(data, options.encoding)
         reader = next(r for r in READERS if r.is_text and r.recognises(data))
     table = reader.read(data, options, limits)
@@ -71,23 +82,10 @@ def _read_file(data: bytes, options: ReadOptions, limits: Limits) -> Table:
     return table
 
 
-def _unpacked(data: bytes, limits: Limits) -> bytes:
-    usual = min(_USUAL_PACKING * len(data) + 2**20, limits.max_bytes)
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            unpacked = stream.read(usual + 1)
-            if len(unpacked) <= usual:
-                return unpacked
-            del unpacked
-            size = usual + 1
-            while chunk := stream.read(1 << 20):  # measure it without keeping it
-                size += len(chunk)
-                limits.check_bytes(size)
-            limits.check_bytes(size)
-            stream.seek(0)
-            return stream.read(size)
-    except (OSError, EOFError, zlib.error):
-        raise InvalidInputError("The gzip file is damaged or cut short.") from None
+def _check_not_foreign(data: bytes) -> None:
+    for opening, kind in _FOREIGN.items():
+        if re.match(opening, data):
+            raise InvalidInputError(f"The file is {kind}, which is not read. {_SEND}")
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -107,8 +105,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     )
     if encoding is None:
         raise InvalidInputError(
-            "The file is not a table: it holds binary data, as a picture or an old .xls workbook "
-            "does. Send CSV, xlsx, Parquet, ARFF, JSON or JSON Lines."
+            f"The file is not a table: it holds binary data, as a picture does. {_SEND}"
         )
     try:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding

@@ -11,20 +11,31 @@ import polars as pl
 from gaintree.domain.types import Floats, Ints
 
 
+def _by_number(row: int) -> str:
+    return f"row {row + 1}"
+
+
 @dataclass
 class Source:
-    """What a format's reader hands over."""
+    """What a format's reader hands over. It is pickled if a decoder's process made it."""
 
     names: list[str]
-    frame: pl.LazyFrame  # the rows as given; its columns are named "0", "1", …
+    frame: pl.LazyFrame  # its columns are named "0", "1", …
     rows: int
     reading: dict[str, Any]  # how the file was read, for the reply
-    locate: Callable[[int], str] = lambda row: f"row {row + 1}"
+    locate: Callable[[int], str] = _by_number
     names_are_certain: bool = True  # the format says which cells are names
     point_is_usual: bool = True  # 1.234 is a fraction unless its own column shows otherwise
     categorical: frozenset[str] = frozenset()  # columns that the file declares so
+    target: str | None = None  # the column that the file declares so
+    ignored: frozenset[str] = frozenset()  # columns that the file declares to be no features
+    verbatim: pl.LazyFrame | None = None  # if `frame` has blanks in place of some cells
     # The frame with these columns parsed as floats, which is quicker but fails on any other cell.
     with_floats: Callable[[Collection[str]], pl.LazyFrame] | None = None
+
+    @property
+    def as_given(self) -> pl.LazyFrame:
+        return self.frame if self.verbatim is None else self.verbatim
 
     def is_typed(self, key: str) -> bool:
         """Whether a column's cells are numbers in the file itself, not texts."""
@@ -46,6 +57,7 @@ class Column:
     empty: int  # cells
     mark: str | None = None  # the decimal mark that its first cells proved
     holds_times: bool = False  # its plain numbers are times, in seconds
+    clocks: Floats | None = None  # by row, the seconds that were taken out of its text of a date
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -73,6 +85,11 @@ class Column:
         if self.text_rows is None:
             return 0
         return len(self.values) - self.empty - len(self.text_rows)
+
+    @property
+    def is_all_texts(self) -> bool:
+        """Whether every cell is there as it was written."""
+        return not self.plain_count and self.clocks is None
 
     def plain_numbers(self) -> Floats:
         if self.text_rows is None:

@@ -1,5 +1,6 @@
 """A table's rows as they were given, with columns added, as CSV, Parquet or plain records."""
 
+import codecs
 import io
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -7,6 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from gaintree.domain.schema.numbers import COMMA
+from gaintree.tables.columns.meanings import Meanings, agreed
+from gaintree.tables.options import ReadOptions
 from gaintree.tables.parsing.loading import batches
 from gaintree.tables.parsing.parsers import as_text
 from gaintree.tables.table import Table
@@ -28,12 +32,29 @@ class Added(NamedTuple):
     columns: Callable[[int, int], Sequence[np.ndarray | Labels]]  # for the rows from, up to
 
 
-def as_csv(table: Table, added: Added) -> Iterator[bytes]:
+class CsvStyle(NamedTuple):
+    separator: str = ","
+    decimal_comma: bool = False
+    has_bom: bool = False
+
+
+def style_of(table: Table, options: ReadOptions) -> CsvStyle:
+    """What the spreadsheet that saved this table opens as it did the table."""
+    separator = table.source.reading.get("separator", ",")
+    file = (Meanings(table, column, options) for column in table.columns)
+    mark = options.decimal or agreed(m.proved_marks for m in file if m.may_hold_numbers)
+    # Spreadsheets part cells by semicolons where the comma is the decimal mark.
+    return CsvStyle(separator, mark == COMMA if mark else separator == ";", has_bom=True)
+
+
+def as_csv(table: Table, added: Added, style: CsvStyle) -> Iterator[bytes]:
     names = _guarded(pl.Series(_all_names(table, added)))
-    yield _csv(pl.DataFrame([names.to_list()], orient="row"))
+    yield codecs.BOM_UTF8 * style.has_bom + _csv(
+        pl.DataFrame([names.to_list()], orient="row"), style
+    )
     risky = [c.key for c in table.columns if (_guarded(c.texts) != c.texts).any()]
     for batch in _scored(table, added, _guarded, as_texts=True):
-        yield _csv(batch.with_columns(_guarded(batch[key]) for key in risky))
+        yield _csv(batch.with_columns(_guarded(batch[key]) for key in risky), style)
 
 
 def as_parquet(table: Table, added: Added) -> Iterator[bytes]:
@@ -51,7 +72,7 @@ def as_records(table: Table, most: int | None = None) -> Iterator[list[dict[str,
         pl.col(c.key) if _suits_json(kinds[c.key]) else as_text(pl.col(c.key), kinds[c.key])
         for c in table.columns
     )
-    frame, names = table.source.frame.slice(0, most).select(cells), table.names
+    frame, names = table.source.as_given.slice(0, most).select(cells), table.names
     for batch in batches(frame, min(len(table), most or len(table)), 50 * len(names)):
         yield [dict(zip(names, row, strict=True)) for row in batch.iter_rows()]
 
@@ -65,11 +86,13 @@ def _scored(
 ) -> Iterator[pl.DataFrame]:
     kinds = table.source.frame.collect_schema()
     cells = (
-        as_text(pl.col(c.key), kinds[c.key]) if as_texts and len(c.texts) else pl.col(c.key)
+        as_text(pl.col(c.key), kinds[c.key])
+        if as_texts and (len(c.texts) or kinds[c.key] == pl.Binary)
+        else pl.col(c.key)
         for c in table.columns
     )
     start, width = 0, len(table.columns) + len(added.names)
-    for batch in batches(table.source.frame.select(cells), len(table), width):
+    for batch in batches(table.source.as_given.select(cells), len(table), width):
         new = [
             guard(pl.Series(column.labels, dtype=pl.String)).gather(column.codes)
             if isinstance(column, Labels)
@@ -94,7 +117,9 @@ def _guarded(texts: pl.Series) -> pl.Series:
     return ("'" + texts).zip_with(risky.fill_null(False), texts).alias(texts.name)
 
 
-def _csv(frame: pl.DataFrame) -> bytes:
+def _csv(frame: pl.DataFrame, style: CsvStyle) -> bytes:
     out = io.BytesIO()
-    frame.write_csv(out, include_header=False)
+    frame.write_csv(
+        out, include_header=False, separator=style.separator, decimal_comma=style.decimal_comma
+    )
     return out.getvalue()

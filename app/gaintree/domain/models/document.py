@@ -9,6 +9,7 @@ from gaintree.domain.arrays import owners, starts_of, sum_by
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, KNOWN, LEAF, THRESHOLD
 from gaintree.domain.schema.dates import EARLIEST, LATEST
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.schema.times import LONGEST
 from gaintree.domain.trees.traversal import likeliest_classes
 from gaintree.domain.trees.tree import CUT, Tree
 from gaintree.domain.types import Floats, Ints, Json
@@ -117,9 +118,10 @@ def _check_tests(tree: Tree, features: Sequence[Feature]) -> None:
     for column, feature in enumerate(features):
         cuts = tree.candidates[:, column, CUT]
         _require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
-        if feature.type == "date":
-            dates = np.append(tree.threshold[tree.column == column], cuts)
-            _require(~((dates < EARLIEST) | (dates > LATEST)), "a date is out of range")
+        if feature.type in ("date", "time"):
+            low, high = (EARLIEST, LATEST) if feature.type == "date" else (-LONGEST, LONGEST)
+            moments = np.append(tree.threshold[tree.column == column], cuts)
+            _require(~((moments < low) | (moments > high)), f"a {feature.type} is out of range")
 
 
 def _check_lists(starts: Ints, items: Ints, limits: Ints, name: str) -> None:

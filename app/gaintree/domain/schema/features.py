@@ -1,12 +1,13 @@
 """A column as a model knows it: its type, its vocabulary and how its cells are written."""
 
 import math
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from gaintree.domain.schema.dates import DAY, YEAR_FIRST, date_text, read_date
-from gaintree.domain.schema.numbers import COMMA, POINT, read_number
+from gaintree.domain.schema.numbers import COMMA, POINT, read_number, read_scaled
 from gaintree.domain.schema.text import (
     UNKNOWN,
     UNKNOWN_AMONG_NUMBERS,
@@ -15,10 +16,12 @@ from gaintree.domain.schema.text import (
     number_text,
     tidy,
 )
+from gaintree.domain.schema.times import read_time, time_text
 
-FeatureType = Literal["numeric", "categorical", "boolean", "date"]
+FeatureType = Literal["numeric", "categorical", "boolean", "date", "time"]
 
 NEVER_SEEN = -1.0
+_LARGEST = sys.float_info.max
 
 
 class CellError(ValueError):
@@ -37,10 +40,11 @@ class Feature:
     unit: str = ""  # the sign or word that its numbers carried
     date_order: str | None = None  # how to read 01/02/2024
     has_time: bool = False
+    is_scaled: bool = False  # 130K is 130,000
 
     @property
     def is_ordered(self) -> bool:
-        return self.type in ("numeric", "date")
+        return self.type in ("numeric", "date", "time")
 
     @cached_property
     def codes(self) -> dict[str, float]:
@@ -49,6 +53,8 @@ class Feature:
             category_key(label, self.case_sensitive): float(code)
             for code, label in enumerate(self.categories)
         }
+        for key in [key for key in codes if key[:1] == key[-1:] == "'"]:  # a reader may strip these
+            codes.setdefault(category_key(key[1:-1], self.case_sensitive), codes[key])
         for digit, word in (("0", "false"), ("1", "true")):  # databases write one for the other
             if self.type == "boolean" and word in codes:
                 codes[digit] = codes[word]
@@ -75,7 +81,7 @@ class Feature:
             return math.nan
         if not isinstance(cell, str | int | float):
             raise CellError("is a list or an object. Send one plain value for each column.")
-        if self.type == "numeric" and type(cell) in (int, float) and math.isfinite(float(cell)):
+        if self.type == "numeric" and not isinstance(cell, str | bool) and abs(cell) <= _LARGEST:
             return math.nan if cell in self.blank_numbers else float(cell)
         text = tidy(cell_text(cell))
         lower = text.lower()
@@ -89,6 +95,8 @@ class Feature:
             return math.nan if value in self.blank_numbers else value
         if self.type == "date":
             return self._date(text)
+        if self.type == "time":
+            return _time(text)
         if self.has_number_labels and (number := read_number(text)) and not number.has_word:
             text = number_text(number.value(mark))
         return self.codes.get(category_key(text, self.case_sensitive), NEVER_SEEN)
@@ -99,10 +107,12 @@ class Feature:
             return int(value) if value % 1 == 0 and abs(value) < 1e15 else float(value)
         if self.type == "date":
             return date_text(value, self.has_time)
+        if self.type == "time":
+            return time_text(value)
         return self.categories[int(value)]
 
     def _number(self, text: str, mark: str | None) -> float:
-        number = read_number(text)
+        number = read_scaled(text) if self.is_scaled else read_number(text)
         if number is None or (number.has_word and number.unit != self.unit):
             raise CellError("is not a number. Send a number, or null or a blank if it is unknown.")
         if number.is_ambiguous and mark is None and COMMA in text:
@@ -118,3 +128,10 @@ class Feature:
             raise CellError("could have its day or its month first. Set date_order to dmy or mdy.")
         seconds = date.value(self.date_order)
         return seconds if self.has_time else seconds // DAY * DAY
+
+
+def _time(text: str) -> float:
+    seconds = read_time(text)
+    if seconds is None:
+        raise CellError("is not a time. Write it like 07:30 or 36:15:00.")
+    return seconds

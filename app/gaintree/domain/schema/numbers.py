@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gaintree.domain.schema.text import narrow
@@ -16,6 +17,8 @@ _WRAPPED = re.compile(
     r"(?P<digits>[0-9.,](?:[0-9.,'’\s]*[0-9.])?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
     rf"\s?(?P<after>{_CURRENCY}|%|(?:[^\W\d_]|[°/℃℉㎡]){{1,8}})?(?(open)\))"
 )
+_POWERS = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
+_SCALED = re.compile(rf"([^\w]{{0,4}}[0-9.,]{{0,30}}[0-9])([kKmMbBT]|mn|bn)(\s?{_CURRENCY}?\)?)")
 
 
 def _digits(mark: str, group: str) -> re.Pattern[str]:
@@ -83,3 +86,20 @@ def read_number(text: str) -> Written | None:
     if math.isinf(point) or math.isinf(comma) or (math.isnan(point) and math.isnan(comma)):
         return None
     return Written(point, comma, unit)
+
+
+def read_scaled(text: str) -> Written | None:
+    """The same, where a letter after the digits multiplies them: 130K, $1.2M, 3bn."""
+    found = _SCALED.fullmatch(text)
+    return read_number(f"{found[1]}e{_POWERS[found[2].lower()]}{found[3]}" if found else text)
+
+
+def are_scaled(texts: Iterable[str]) -> bool:
+    """Whether a column's letters are multipliers. Alone, 12m may be metres, and 3B a code."""
+    return any(
+        found[2] in ("k", "K", "mn", "bn")
+        or any(sign in text for sign in _CURRENCIES)
+        or (found[2].isupper() and any(mark in found[1] for mark in (POINT, COMMA)))
+        for text in texts
+        if (found := _SCALED.fullmatch(text))
+    )

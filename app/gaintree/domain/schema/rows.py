@@ -78,7 +78,7 @@ class RowEncoder:
                 ]
             elif cells:
                 self._fill(values, cells, are_typed)
-        except (CellError, TypeError):
+        except (CellError, TypeError, OverflowError):
             self._refuse(cells, first)
             raise
         return Encoded(values, lambda row, column: cells[row][self._places[column]])
@@ -93,7 +93,7 @@ class RowEncoder:
                 column = itemgetter(*column)(codes)
             try:
                 floats.pack_into(values[feature].data, 0, *column)
-            except struct.error:  # it has a None, which NumPy makes NaN
+            except (struct.error, OverflowError):  # it has a None, which NumPy makes NaN
                 values[feature] = column
 
     def pick(

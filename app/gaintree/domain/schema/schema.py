@@ -56,4 +56,4 @@ class Names:
 
 
 def _loosely(name: str) -> str:
-    return narrow(tidy(name)).lower()
+    return narrow(tidy(name)).lower().strip("'")

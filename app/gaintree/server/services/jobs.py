@@ -11,16 +11,17 @@ from gaintree.library.uploads import Upload
 from gaintree.server.db import jobs
 from gaintree.server.db.database import Connection, Database, Row
 from gaintree.server.services.names import EXAMPLE, ID, new_id, paged, time_text
+from gaintree.tables.options import Limits
 
 
 class Jobs:
     def __init__(self, database: Database, most_queued: int, wake: Callable[[], None]) -> None:
         self.database, self.most_queued, self.wake = database, most_queued, wake
 
-    def submit(self, upload: Upload) -> Json:
+    def submit(self, upload: Upload, limits: Limits) -> Json:
         """Once this returns, the job and its table are committed, and some process will run it."""
         data, job_id = upload.data, new_id()
-        options = upload.open(TrainOptions)[1]
+        options = upload.open(TrainOptions, limits)[1]
         with self.database.transaction() as connection:
             if len(jobs.still_open(connection)) >= self.most_queued:
                 raise BusyError(

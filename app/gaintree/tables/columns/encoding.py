@@ -40,10 +40,11 @@ def encode(feature: Feature, meanings: Meanings, out: Floats) -> None:
     """Write the column's values to `out`, or refuse the first cell that has none."""
     column = meanings.column
     of_texts = np.empty(len(column.texts))
+    exact = feature if column.clocks is None else replace(feature, has_time=True)
     faults: dict[int, CellError] = {}
     for code, text in enumerate(column.spellings):
         try:
-            of_texts[code] = feature.encode(text)
+            of_texts[code] = exact.encode(text)
         except CellError as fault:
             faults[code] = fault
     if faults:
@@ -54,7 +55,9 @@ def encode(feature: Feature, meanings: Meanings, out: Floats) -> None:
         return np.array([feature.encode(number) for number in numbers.tolist()], np.float64)
 
     column.encode(of_texts, out, None if feature.is_ordered else of_numbers)
-    if feature.type == "date" and not feature.has_time and column.plain_count:
+    if column.clocks is not None:
+        out += column.clocks
+    if feature.type == "date" and not feature.has_time and not column.is_all_texts:
         out -= out % DAY
     if feature.type == "numeric" and feature.blank_numbers:
         out[np.isin(out, feature.blank_numbers)] = np.nan

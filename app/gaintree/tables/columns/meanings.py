@@ -7,8 +7,9 @@ import numpy as np
 
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.dates import YEAR_FIRST, Dated, read_date
-from gaintree.domain.schema.numbers import POINT, Written, read_number
+from gaintree.domain.schema.numbers import POINT, Written, are_scaled, read_number, read_scaled
 from gaintree.domain.schema.text import UNKNOWN, UNKNOWN_AMONG_NUMBERS, tidy
+from gaintree.domain.schema.times import read_time
 from gaintree.domain.types import Flags
 from gaintree.errors import InvalidInputError
 from gaintree.tables.options import ReadOptions
@@ -59,7 +60,18 @@ class Meanings:
 
     @cached_property
     def numbers(self) -> list[Written | None]:
-        return [read_number(text) for text in self.texts]
+        return list(map(read_scaled if self.is_scaled else read_number, self.texts))
+
+    @cached_property
+    def is_scaled(self) -> bool:
+        if not self.column.texts.str.contains("[0-9][kKmMbBT]").any():
+            return False
+        words = (read_scaled(text) for text in self.texts)
+        return are_scaled(self.texts) and not any(number and number.has_word for number in words)
+
+    @cached_property
+    def times(self) -> list[float | None]:
+        return list(map(read_time, self.texts))
 
     @cached_property
     def dates(self) -> list[Dated | None]:
@@ -70,13 +82,17 @@ class Meanings:
     def may_hold_numbers(self) -> bool:
         if self.column.plain_count:
             return not self.column.holds_times
-        return self._many_are(read_number)
+        return self._many_are(read_scaled)
 
     @cached_property
     def may_hold_dates(self) -> bool:
         if self.column.plain_count:
             return self.column.holds_times
         return self._many_are(lambda text: read_date(text, self.options.date_order == YEAR_FIRST))
+
+    @cached_property
+    def may_hold_times(self) -> bool:
+        return not self.column.plain_count and self._many_are(lambda t: read_time(t) is not None)
 
     def _many_are(self, read: Callable[[str], object]) -> bool:
         """Judged by the commonest texts and some of the rest, so that words are not all parsed."""
@@ -106,10 +122,13 @@ class Meanings:
 
     def refusal(self, code: int, complaint: str) -> InvalidInputError:
         """An error about the first cell that has this text."""
-        where = self.table.source.locate(self.column.first_row_with(code))
+        source, row = self.table.source, self.column.first_row_with(code)
+        text = self.texts[code]
+        if self.column.clocks is not None:
+            text = source.frame.select(self.column.key).slice(row, 1).collect().item()
         return InvalidInputError(
-            f"In {where}, column {quote(self.column.name)}, the cell "
-            f"{quote(self.texts[code])} {complaint}"
+            f"In {source.locate(row)}, column {quote(self.column.name)}, the cell "
+            f"{quote(text)} {complaint}"
         )
 
     def earliest(self, flags: Flags) -> int:

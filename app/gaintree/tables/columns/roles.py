@@ -74,12 +74,17 @@ def assign_roles(file: list[Meanings], choices: Choices) -> tuple[list[InputColu
             if column.role not in (None, role):
                 raise InvalidInputError(f"{quote(name)} is in both {column.role} and {role}.")
             column.role = role
+    source = file[0].table.source
     if choices.target is not None:
         target = named(choices.target, "target")
     else:
-        target = next((c for c in reversed(inputs) if c.role != "ignore"), inputs[-1])
+        free = [c for c in inputs if c.role != "ignore" and c.name not in source.ignored]
+        target = next((c for c in free if c.name == source.target), (free or inputs)[-1])
     if target.role == "ignore":
         raise InvalidInputError(f"{quote(target.name)} is the target, so it cannot be in ignore.")
+    for column in inputs:
+        if column.name in source.ignored and not column.role and column is not target:
+            column.left_out = "The file declares that it is no feature."
     return inputs, target
 
 
@@ -91,14 +96,16 @@ def find_types(inputs: list[InputColumn], target: InputColumn, choices: Choices)
         forced = role == "numeric" or (is_target and choices.task == "regression")
         if role == "ignore":
             column.left_out = "It is listed in ignore."
+        elif column.left_out:
+            continue
         elif forced or not (role or column.name in declared or (is_target and choices.task)):
             column.feature = ordered_feature(column.meanings, forced)
         elif column.name not in declared:
             column.feature = _wholly_numbers(column.meanings)
-        if is_target and column.feature and column.feature.type == "date":
+        if is_target and column.feature and column.feature.type != "numeric":
             if forced:
                 raise InvalidInputError(
-                    f"The target {quote(target.name)} holds dates, not numbers."
+                    f"The target {quote(target.name)} holds {column.feature.type}s, not numbers."
                 )
             column.feature = None
     ordered = [column.meanings for column in inputs if column.feature]
@@ -110,7 +117,7 @@ def find_types(inputs: list[InputColumn], target: InputColumn, choices: Choices)
                 if column.role != "categorical":  # categories may stay as they are written
                     raise
                 column.feature = None
-        if not column.feature and column.meanings.column.plain_count and not column.left_out:
+        if not column.feature and not column.meanings.column.is_all_texts and not column.left_out:
             column.meanings = column.meanings.as_texts()
 
 

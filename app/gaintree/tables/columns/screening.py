@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 
-from gaintree.domain.messages import quote_all
 from gaintree.domain.schema.dates import read_date
 from gaintree.domain.schema.numbers import read_number
 from gaintree.domain.schema.text import tidy
 from gaintree.domain.types import Floats
-from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.meanings import Meanings
+from gaintree.tables.formats.header import no_header
 from gaintree.tables.table import distinct
 
 _ID_WORDS = "id|no|nr|num|number|index|idx|key|row|rowid|rownames|uuid|guid|serial|pk"
@@ -27,11 +26,7 @@ def check_header(file: list[Meanings]) -> None:
     """Refuse a first line that looks like a row, so that it is never lost as names."""
     alike = [meanings.column.name for meanings in file if _name_looks_like_a_cell(meanings)]
     if 2 * len(alike) > len(file):
-        raise InvalidInputError(
-            f"The first line looks like a row of data, not column names: {quote_all(alike)}. "
-            "Add a line of names, or set header=false to have the columns numbered, or "
-            "header=true if these are the names."
-        )
+        raise no_header(alike)
 
 
 def _name_looks_like_a_cell(meanings: Meanings) -> bool:
@@ -58,7 +53,7 @@ def total_row(file: list[Meanings]) -> int | None:
         is_only = meanings.column.counts[int(meanings.column.values[row])] == 1
         has_words = any(
             isinstance(cell := other.column.cell(row), str)
-            and tidy(cell)
+            and tidy(cell) not in ("", tidy(first))  # the label may be merged over two columns
             and not read_number(tidy(cell))
             for other in file
             if other is not meanings

@@ -10,7 +10,13 @@ import numpy as np
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.dates import DAY
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.schema.text import BOOLEANS, EXACT_WHOLE, category_key, number_text
+from gaintree.domain.schema.text import (
+    BOOLEANS,
+    EXACT_WHOLE,
+    UNKNOWN_AMONG_NUMBERS,
+    category_key,
+    number_text,
+)
 from gaintree.domain.types import Flags
 from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.encoding import with_conventions
@@ -20,12 +26,17 @@ from gaintree.tables.table import distinct
 MOSTLY = 0.9
 FEW_VALUES = 10
 _CODE = re.compile(r"0[0-9]+")
+_PAST_A_DAY = re.compile(r"(?:2[4-9]|[3-5][0-9]):[0-9]{2}")
+_OFF_THE_SCALE = re.compile(r"(?i)[<>≤≥]=? ?-?[0-9.,]+(?:e[+-]?[0-9]+)?|[+-]?(?:inf|infinity|∞)")
+_FEWEST_MEASUREMENTS = 5
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "ja", "si"})
 
 
 def ordered_feature(meanings: Meanings, forced: bool = False) -> Feature | None:
-    """The column as numbers or dates, or None if it holds categories. Conventions come later."""
-    if not (forced or meanings.may_hold_numbers or meanings.may_hold_dates):
+    """The column as numbers, dates or times, or None for categories. Conventions come later."""
+    if not (
+        forced or meanings.may_hold_numbers or meanings.may_hold_dates or meanings.may_hold_times
+    ):
         return None
     name, counts = meanings.column.name, meanings.column.counts
     known = ~meanings.is_blank_among_numbers
@@ -34,9 +45,19 @@ def ordered_feature(meanings: Meanings, forced: bool = False) -> Feature | None:
         if meanings.column.plain_count or counts[is_date].sum() > counts[known].sum() / 2:
             if not _holds(meanings, is_date, known, "date", forced):
                 return None
+            clocks = meanings.column.clocks
             has_time = any(date and date.value(None) % DAY for date in meanings.dates)
             has_time = has_time or bool((meanings.column.plain_numbers() % DAY).any())
+            has_time = has_time or (clocks is not None and bool((clocks > 0).any()))
             return Feature(name, "date", has_time=has_time)
+
+    if meanings.may_hold_times:
+        is_time = np.array([time is not None for time in meanings.times], np.bool_) & known
+        if counts[is_time].sum() > counts[known].sum() / 2:
+            _check_hours_lead(meanings, is_time)
+            return (
+                Feature(name, "time") if _holds(meanings, is_time, known, "time", forced) else None
+            )
 
     units = Counter[str]()
     for number, count in zip(meanings.numbers, counts.tolist(), strict=True):
@@ -61,10 +82,22 @@ def ordered_feature(meanings: Meanings, forced: bool = False) -> Feature | None:
     if not forced and _are_codes(meanings, is_number):
         return None
     return (
-        Feature(name, "numeric", unit=unit)
+        Feature(name, "numeric", unit=unit, is_scaled=meanings.is_scaled)
         if _holds(meanings, is_number, known, "number", forced)
         else None
     )
+
+
+def _check_hours_lead(meanings: Meanings, is_time: Flags) -> None:
+    """Beside 1:02:10, a cell such as 59:30 is more likely minutes and seconds than hours."""
+    texts = [text if fits else "" for text, fits in zip(meanings.texts, is_time, strict=True)]
+    doubtful = np.array([bool(_PAST_A_DAY.fullmatch(text)) for text in texts], np.bool_)
+    if doubtful.any() and any(text.count(":") == 2 for text in texts):
+        raise meanings.refusal(
+            meanings.earliest(doubtful),
+            "could be hours and minutes, or minutes and seconds. Write every time with its hours "
+            "and its seconds, as in 0:59:30.",
+        )
 
 
 def _are_codes(meanings: Meanings, is_number: Flags) -> bool:
@@ -85,11 +118,23 @@ def _holds(meanings: Meanings, fits: Flags, known: Flags, kind: str, forced: boo
         return fitting > 0 or forced
     stray_cells = int(column.counts[strays].sum())
     share = fitting / (fitting + stray_cells)
-    if share <= 0.5 and not forced:
+    is_off_scale = kind == "number" and all(
+        _OFF_THE_SCALE.fullmatch(meanings.texts[code]) for code in np.flatnonzero(strays)
+    )
+    if share <= 0.5 and not (forced or is_off_scale):
         return False
-    values = len(distinct(column.plain_numbers())) + int(fits.sum())
+    plain = distinct(column.plain_numbers())
+    values = len(plain) + int(fits.sum())
+    has_fractions = kind == "number" and (
+        (plain % 1).any() or any(n and n.value(None) % 1 for n in meanings.numbers)
+    )
+    # As categories, values that are this many or this fine would seldom be seen again.
+    are_measurements = values > 2 * FEW_VALUES or (
+        values >= (_FEWEST_MEASUREMENTS if has_fractions or is_off_scale else FEW_VALUES + 1)
+        and (2 * values > fitting or (has_fractions and is_off_scale))
+    )
     is_slip = share >= MOSTLY and (stray_cells == 1 or values + strays.sum() > FEW_VALUES)
-    is_sign_for_blank = values > 2 * FEW_VALUES and strays.sum() <= 2
+    is_sign_for_blank = are_measurements and (is_off_scale or strays.sum() <= 2)
     if forced or is_slip or is_sign_for_blank:
         raise meanings.refusal(
             meanings.earliest(strays),
@@ -123,6 +168,12 @@ def categorical_feature(meanings: Meanings) -> tuple[Feature, dict[str, list[str
     codes: dict[str, list[int]] = {}
     for code in np.flatnonzero(~meanings.is_blank).tolist():
         codes.setdefault(category_key(meanings.texts[code], case_sensitive), []).append(code)
+    signs = {key for key in codes if key.lower() in UNKNOWN_AMONG_NUMBERS}
+    is_boolean = bool(codes.keys() - signs) and codes.keys() - signs <= set(BOOLEANS)
+    blanks = meanings.blanks
+    if is_boolean:  # R's NA may first turn up in a table that is scored
+        codes = {key: found for key, found in codes.items() if key not in signs}
+        blanks = tuple(dict.fromkeys((*blanks, "na", *sorted(map(str.lower, signs)))))
     labels = {
         key: key if key in BOOLEANS else meanings.texts[found[0]] for key, found in codes.items()
     }
@@ -146,13 +197,12 @@ def categorical_feature(meanings: Meanings) -> tuple[Feature, dict[str, list[str
             f"{quote_all(collisions[min(collisions)])}. Set case_sensitive=true if they are "
             "different values, or case_sensitive=false if they are one."
         )
-    is_boolean = bool(labels) and labels.keys() <= set(BOOLEANS)
     feature = Feature(
         column.name,
         "boolean" if is_boolean else "categorical",
         categories=tuple(sorted(labels.values())),
         case_sensitive=case_sensitive,
-        blanks=meanings.blanks,
+        blanks=blanks,
     )
     return feature, merged
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gaintree.tables.formats.delimited import read_delimited
+from gaintree.tables.formats.delimited.reader import read_delimited
 from gaintree.tables.formats.json_text import looks_like_json
 from gaintree.tables.formats.parquet import looks_like_parquet, read_parquet
 from gaintree.tables.formats.records import read_json
 from gaintree.tables.formats.weka import looks_like_arff, read_arff
-from gaintree.tables.formats.workbook import looks_like_workbook, read_workbook
+from gaintree.tables.formats.workbook import WORKBOOKS, looks_like_workbook, read_workbook
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.table import Table
 
@@ -27,7 +27,7 @@ class Reader(NamedTuple):
 
 # The first that recognises a file reads it, binary formats before text.
 READERS = (
-    Reader(("xlsx",), looks_like_workbook, read_workbook, ("header", "skip", "sheet")),
+    Reader(WORKBOOKS, looks_like_workbook, read_workbook, ("header", "skip", "sheet")),
     Reader(("parquet",), looks_like_parquet, read_parquet),
     Reader(("json", "jsonl"), looks_like_json, read_json, ("encoding",)),
     Reader(("arff",), looks_like_arff, read_arff, ("encoding",)),

@@ -1,18 +1,30 @@
 """Parsing JSON and JSON Lines."""
 
+import codecs
 import re
+from collections.abc import Callable
 from typing import Any
 
+import msgspec
+import numpy as np
 import orjson
 
 from gaintree.errors import InvalidInputError
+from gaintree.tables.options import Limits
 
 # A comment or a code fence before JSON does not make it CSV: it is JSON with a fault on line 1.
-_OPENING = re.compile(rb"(?:(?:```|//)[^\n]*\n)?\s*(?:\{|\[\s*(?:[\[{\]]|$))")
+_OPENING = re.compile(rb"(?:(?:```|//)[^\n]*+\n)?\s*+(?:\{|\[\s*+(?:[\[{\]]|$))")
 _PIECE_BYTES = 1 << 17
-_ROWS = re.compile(rb'\s*(?:\{.{0,65000}?"rows"\s*:\s*)?\[', re.DOTALL)
-_BETWEEN_ROWS = re.compile(rb"[}\]]\s*(,)\s*[{\[]")
+_ROWS = re.compile(rb'\s*+(?:\{.{0,65000}?"rows"\s*+:\s*+)?\[', re.DOTALL)
+_BETWEEN_ROWS = re.compile(rb"[}\]]\s*+(,)\s*+[{\[]")
 _NOT_A_NUMBER = re.compile(r"NaN|-?Infinity")
+_FILLED_LINE = re.compile(rb"\S[^\r\n]*")
+# What a row and a cell count against the limit on bytes. Parsed, they take more than that.
+_ROW_BYTES, _CELL_BYTES = 64, 4
+_ALWAYS_ALLOWED_BYTES = 2**26
+_COUNTED_AT_ONCE = 1 << 20
+
+Loads = Callable[[bytes], Any]
 
 
 class Lines(list[Any]):
@@ -24,23 +36,57 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def parse_json(data: bytes) -> Any:
-    """One JSON value, or `Lines` if there is one on each line."""
+    """One JSON value, or `Lines` if there is one on each line. Its whole numbers fit 64 bits."""
+    return _parse(data, orjson.loads, lambda _rows: None)
+
+
+def parse_rows(data: bytes, limits: Limits) -> Any:
+    """The same for a table, in which a whole number keeps all its digits: it may be a code."""
+    if len(data) > _COUNTED_AT_ONCE:
+        _check_room(data, limits)
+    return _parse(data, _loads_exactly, lambda rows: limits.check_shape(rows, 0))
+
+
+def _loads_exactly(data: bytes) -> Any:
     try:
-        return (len(data) > 4 * _PIECE_BYTES and _in_pieces(data)) or orjson.loads(data)
+        return msgspec.json.decode(data)
+    except (msgspec.MsgspecError, RecursionError, UnicodeError):
+        return orjson.loads(data)  # for its error, which tells the line and the column
+
+
+def _check_room(data: bytes, limits: Limits) -> None:
+    """Judged by the brackets and commas, since a tiny row takes twenty times its text in memory."""
+    size = 0
+    for start in range(0, len(data), _COUNTED_AT_ONCE):
+        part = np.frombuffer(data, np.uint8)[start : start + _COUNTED_AT_ONCE]
+        rows = np.count_nonzero(part == ord("[")) + np.count_nonzero(part == ord("{"))
+        size += int(rows * _ROW_BYTES + np.count_nonzero(part == ord(",")) * _CELL_BYTES)
+        if size > _ALWAYS_ALLOWED_BYTES:
+            limits.check_bytes(size, "The JSON's rows need")
+
+
+def _parse(data: bytes, loads: Loads, check_count: Callable[[int], None]) -> Any:
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return (len(data) > 4 * _PIECE_BYTES and _in_pieces(data, loads, check_count)) or loads(
+            data
+        )
     except orjson.JSONDecodeError as error:
-        if not data.partition(b"\n")[0].rstrip().endswith((b"}", b"]")):
+        first = _FILLED_LINE.search(data)
+        if not (first and first[0].rstrip().endswith((b"}", b"]"))):
             raise _refusal(error, error.lineno) from None
     records = Lines()
-    for number, line in enumerate(data.splitlines(), 1):
+    for line in _FILLED_LINE.finditer(data):
         try:
-            if line.strip():
-                records.append(orjson.loads(line))
+            records.append(loads(line[0]))
         except orjson.JSONDecodeError as error:
-            raise _refusal(error, number) from None
+            raise _refusal(error, data.count(b"\n", 0, line.start()) + 1) from None
+        if len(records) % 10_000 == 0:
+            check_count(len(records))
     return records
 
 
-def _in_pieces(data: bytes) -> Any:
+def _in_pieces(data: bytes, loads: Loads, check_count: Callable[[int], None]) -> Any:
     """A long list of rows parsed a piece at a time, or None if it does not come apart so.
 
     One call would hold the GIL, and with it every prediction, until it had finished. A piece that
@@ -51,13 +97,14 @@ def _in_pieces(data: bytes) -> Any:
         return None
     try:
         start = opening.end()
-        whole = orjson.loads(data[:start] + data[end:])
+        whole = loads(data[:start] + data[end:])
         rows = whole.get("rows") if isinstance(whole, dict) else whole
         if rows != []:
             return None
         while start < end:
             gap = _BETWEEN_ROWS.search(data, start + _PIECE_BYTES, end)
-            rows += orjson.loads(b"[%s]" % data[start : gap.start(1) if gap else end])
+            rows += loads(b"[%s]" % data[start : gap.start(1) if gap else end])
+            check_count(len(rows))
             start = gap.end(1) if gap else end
     except orjson.JSONDecodeError:
         return None

@@ -1,27 +1,16 @@
 """Parquet files."""
 
-import functools
-import io
-from typing import Any
-
 import polars as pl
-import thriftpy2
-from thriftpy2.protocol.compact import TCompactProtocol
 
-from gaintree.errors import InvalidInputError
+from gaintree.tables.decoding import damaged, decode
 from gaintree.tables.formats.header import column_names
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.parsing.loading import load
+from gaintree.tables.parsing.parsers import as_text, check_plain
 from gaintree.tables.table import Source, Table
 
+_KIND = "Parquet file"
 _CELL_BYTES = 8
-# Polars does not tell how large a file is unpacked, so these fields of the footer are read here.
-_FOOTER = """
-struct Sizes { 6: i64 unpacked }
-struct Chunk { 3: Sizes sizes }
-struct Group { 1: list<Chunk> chunks, 3: i64 rows }
-struct Footer { 4: list<Group> groups }
-"""
 
 
 def looks_like_parquet(data: bytes) -> bool:
@@ -29,36 +18,39 @@ def looks_like_parquet(data: bytes) -> bool:
 
 
 def read_parquet(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    rows, unpacked = _sizes(data)
-    limits.check_bytes(unpacked)
-    frame = pl.scan_parquet(data)
-    given = frame.collect_schema().names()
-    limits.check_bytes(rows * len(given) * _CELL_BYTES)
-    limits.check_shape(rows, len(given))
-    frame = frame.select(pl.nth(place).alias(str(place)) for place in range(len(given)))
-    # A file holds a repeated text once, and the footer counts it once.
-    lengths = [
-        (pl.col(key).str if kind == pl.String else pl.col(key).cat).len_bytes().cast(pl.Int64).sum()
-        for key, kind in frame.collect_schema().items()
-        if kind in (pl.String, pl.Categorical, pl.Enum)
-    ]
-    if lengths:
-        limits.check_bytes(sum(frame.select(lengths).collect(engine="streaming").row(0)))
-    return load(Source(column_names(given), frame, rows, {"format": "parquet"}), options)
+    names, frame = decode(_KIND, _decoded, data, limits)
+    kinds = zip(names, frame.dtypes, strict=True)
+    declared = frozenset(name for name, kind in kinds if kind in (pl.Categorical, pl.Enum))
+    source = Source(names, frame.lazy(), len(frame), {"format": "parquet"}, categorical=declared)
+    return load(source, options)
 
 
-@functools.cache
-def _footer_type() -> Any:
-    return thriftpy2.load_fp(io.StringIO(_FOOTER), "parquet_thrift").Footer
-
-
-def _sizes(data: bytes) -> tuple[int, int]:
-    length = int.from_bytes(data[-8:-4], "little")
-    footer = _footer_type()()
+def _decoded(data: bytes, limits: Limits) -> tuple[list[str], pl.DataFrame]:
     try:
-        TCompactProtocol(io.BytesIO(data[-8 - length : -8])).read_struct(footer)
-        chunks = [chunk for group in footer.groups for chunk in group.chunks]
-        rows = sum(max(0, group.rows) for group in footer.groups)
-        return rows, sum(max(0, chunk.sizes.unpacked) for chunk in chunks)
-    except Exception:  # damage shows up as almost any error
-        raise InvalidInputError("The Parquet file is damaged or cut short.") from None
+        scan = pl.scan_parquet(data)
+        kinds = scan.collect_schema()
+        for name, kind in kinds.items():
+            check_plain(name, kind)
+        rows = scan.select(pl.len()).collect().item()
+        limits.check_bytes(rows * len(kinds) * _CELL_BYTES)
+        limits.check_shape(rows, len(kinds))
+        frame = scan.collect()
+        frame.columns = [str(place) for place in range(frame.width)]
+        limits.check_bytes(sum(map(_text_bytes, frame)))
+    except pl.exceptions.PolarsError as error:
+        raise damaged(_KIND, error) from None
+    return column_names(kinds.names()), frame
+
+
+def _text_bytes(column: pl.Series) -> int:
+    """The room that a column's texts take, though the file holds a repeated one only once.
+
+    A value that cannot be written as a text fails here, and not while a reply is under way.
+    """
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        return 0
+    cell = pl.col(column.name)
+    if column.dtype.is_temporal():
+        cell = cell.min().append(cell.max())
+    lengths = as_text(cell, column.dtype).str.len_bytes().cast(pl.Int64)
+    return int(column.to_frame().select(lengths.sum()).item())

@@ -13,12 +13,18 @@ from gaintree.domain.schema.rows import check_lengths
 from gaintree.domain.schema.text import EXACT_WHOLE, cell_text
 from gaintree.errors import InvalidInputError
 from gaintree.tables.formats.header import column_names, no_rows, unnamed
-from gaintree.tables.formats.json_text import Lines, parse_json
+from gaintree.tables.formats.json_text import Lines, parse_rows
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.parsing.loading import load
 from gaintree.tables.table import Source, Table
 
 _NOTHING = type(None)
+# The keys that `to_json` writes for the orients `split` and `table`.
+_FROM_PANDAS: tuple[Any, ...] = (
+    {"columns", "data"},
+    {"columns", "index", "data"},
+    {"schema", "data"},
+)
 
 
 @dataclass(frozen=True)
@@ -37,22 +43,25 @@ def records_of(parsed: Any) -> Records:
         return Records(parsed, None, "jsonl" if isinstance(parsed, Lines) else "json", is_bare=True)
     if not isinstance(parsed, dict):
         raise InvalidInputError('Send JSON as {"rows": [...]}.')
-    if "rows" not in parsed:
+    key = "data" if parsed.keys() in _FROM_PANDAS and isinstance(parsed["data"], list) else "rows"
+    if key not in parsed:
         return Records([parsed])
-    if extra := sorted(parsed.keys() - {"rows", "columns"}):
+    if key == "rows" and (extra := sorted(parsed.keys() - {"rows", "columns"})):
         raise InvalidInputError(
             f"Beside rows and columns, the JSON has {quote_all(extra)}. Put options in the query."
         )
     columns = parsed.get("columns")
+    if key == "data" and isinstance(columns, list):  # pandas numbers the columns that have no name
+        columns = [str(name) for name in columns]
     if columns is not None and not (
         isinstance(columns, list) and all(isinstance(name, str) for name in columns)
     ):
         raise InvalidInputError("columns must be a list of names.")
-    return Records(parsed["rows"], columns)
+    return Records(parsed[key], columns, is_bare=key == "data")
 
 
 def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    return read_records(records_of(parse_json(data)), options, limits)
+    return read_records(records_of(parse_rows(data, limits)), options, limits)
 
 
 def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
@@ -72,6 +81,7 @@ def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
     if shape is dict:
         keys = list(dict.fromkeys(itertools.chain(columns or (), *rows)))
         limits.check_shape(len(rows), len(keys))
+        keys = keys if columns else _in_order(rows, len(keys))
         cells = [list(map(operator.methodcaller("get", key), rows)) for key in keys]
     else:
         keys = list(columns) if columns else [unnamed(place) for place in range(len(rows[0]))]
@@ -82,6 +92,19 @@ def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
         raise InvalidInputError("The rows have no columns.")
     names = column_names(keys)
     return load(Source(names, frame_of(names, cells), len(rows), {"format": sent.format}), options)
+
+
+def _in_order(rows: list[dict[str, Any]], count: int) -> list[str]:
+    """All the keys. One that earlier rows lack goes before the key that follows it in its row."""
+    keys, known = list(rows[0]), set(rows[0])
+    for row in itertools.takewhile(lambda _: len(keys) < count, rows):
+        following = None
+        for key in reversed(row):
+            if key not in known:
+                keys.insert(len(keys) if following is None else keys.index(following), key)
+                known.add(key)
+            following = key
+    return keys
 
 
 def transposed(rows: Sequence[Sequence[Any]], width: int) -> list[list[Any]]:
@@ -107,9 +130,15 @@ def _series(name: str, cells: Sequence[Any]) -> pl.Series:
         return pl.Series(cells, dtype=pl.Boolean)
     if kinds <= {int, float}:
         numbers = pl.Series(cells, dtype=pl.Float64, strict=False)
-        if int not in kinds or not (numbers.abs() >= EXACT_WHOLE).any():
+        if int not in kinds or _are_exact(numbers, cells):
             return numbers if float in kinds else numbers.cast(pl.Int64)
     return pl.Series([None if cell is None else _text(cell) for cell in cells], dtype=pl.String)
+
+
+def _are_exact(numbers: pl.Series, cells: Sequence[Any]) -> bool:
+    """Polars makes a blank of a whole number that is too long for it."""
+    has_lost_some = numbers.has_nulls() and numbers.null_count() > cells.count(None)
+    return not (has_lost_some or (numbers.abs() >= EXACT_WHOLE).any())
 
 
 def _text(cell: Any) -> str:

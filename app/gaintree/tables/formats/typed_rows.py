@@ -1,10 +1,12 @@
 """The usual body of a prediction, parsed straight into the cells that a model needs.
 
-With no dictionary made for a row and no text for a known category, this takes half the time of a
-general parser. It gives no cell a meaning, and leaves whatever it does not expect to that parser.
+With no dictionary made for a row and no text for a known category, this takes half the time. It is
+the parser of `parse_rows`, told what to expect: it gives no cell a meaning, and it declines a body
+with any other key, whose value it would pass over unchecked.
 """
 
 import re
+from operator import itemgetter
 from typing import Any, Literal
 
 import msgspec
@@ -13,17 +15,24 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.schema import Schema
 
 _MOST_LISTED = 1000  # categories
+_PLAIN = str | int | float | bool | None
 _NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')  # msgspec cannot match such a key
 
 
 class TypedRows:
     def __init__(self, schema: Schema) -> None:
-        features = {f"cell{column}": schema.features[column] for column in schema.required}
-        names = {field: feature.name for field, feature in features.items()}
+        required = {f"cell{column}": schema.features[column] for column in schema.required}
+        names = {field: feature.name for field, feature in required.items()}
+        unused = {*schema.columns, schema.target.name} - set(names.values())
+        names |= {f"unused{place}": name for place, name in enumerate(unused)}
+        self._required_cells = itemgetter(slice(len(required)))
         self._decoder: msgspec.json.Decoder[Any] | None = None
         if not any(map(_NEEDS_ESCAPING.search, names.values())):
-            fields = [(field, _cell_type(feature)) for field, feature in features.items()]
-            row = msgspec.defstruct("Row", fields, rename=names, gc=False)
+            fields: list[Any] = [(field, _cell_type(f)) for field, f in required.items()]
+            fields += [(field, _PLAIN, None) for field in names if field not in required]
+            row = msgspec.defstruct(
+                "Row", fields, rename=names, gc=False, forbid_unknown_fields=True
+            )
             body = msgspec.defstruct("Body", [("rows", list[row])], forbid_unknown_fields=True)  # type: ignore[valid-type]
             self._decoder = msgspec.json.Decoder(body)
 
@@ -32,7 +41,8 @@ class TypedRows:
         if self._decoder is None:
             return None
         try:
-            return list(map(msgspec.structs.astuple, self._decoder.decode(body).rows))
+            rows = map(msgspec.structs.astuple, self._decoder.decode(body).rows)
+            return list(map(self._required_cells, rows))
         except (msgspec.MsgspecError, RecursionError, UnicodeError):
             return None
 
@@ -43,4 +53,4 @@ def _cell_type(feature: Feature) -> Any:
     is_words = feature.type == "categorical" and not feature.has_number_labels
     if is_words and len(feature.categories) <= _MOST_LISTED:
         return Literal[feature.categories] | None
-    return Any
+    return _PLAIN

@@ -7,6 +7,7 @@ import arff
 
 from gaintree.domain.messages import quote
 from gaintree.errors import InvalidInputError
+from gaintree.tables.decoding import decode
 from gaintree.tables.formats.header import column_names, no_rows
 from gaintree.tables.formats.records import frame_of, transposed
 from gaintree.tables.options import Limits, ReadOptions
@@ -15,7 +16,7 @@ from gaintree.tables.table import Source, Table
 
 _OPENING = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 # The parser knows no dates. As strings they are recognised like those of any other file.
-_DATE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
+_DATE = re.compile(r"""(?im)^(@attribute (?:'[^']*'|"[^"]*"|\S+)[ \t]+)date\b.*$""")
 
 
 def looks_like_arff(data: bytes) -> bool:
@@ -23,8 +24,13 @@ def looks_like_arff(data: bytes) -> bool:
 
 
 def read_arff(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    text = _DATE.sub(r"\1string", io.StringIO(data.decode(), newline=None).read())
+    return load(decode("ARFF file", _source, data, limits), options)
+
+
+def _source(data: bytes, limits: Limits) -> Source:
+    text = io.StringIO(data.decode().rstrip(), newline=None).read()
     text = re.sub(r"(?im)^[ \t]*(@relation|@attribute)\s+", r"\1 ", text)
+    text = _DATE.sub(r"\1string", text)
     limits.check_shape(text.count("\n"), len(re.findall("(?im)^@attribute", text)))
     try:
         found = arff.loads(text)
@@ -34,14 +40,13 @@ def read_arff(data: bytes, options: ReadOptions, limits: Limits) -> Table:
         raise no_rows()
     names = column_names([name for name, _ in found["attributes"]])
     kinds = [kind for _, kind in found["attributes"]]
-    source = Source(
+    return Source(
         names,
         frame_of(names, transposed(found["data"], len(names))),
         len(found["data"]),
         {"format": "arff"},
         categorical=frozenset(n for n, k in zip(names, kinds, strict=True) if isinstance(k, list)),
     )
-    return load(source, options)
 
 
 def _message(error: Exception) -> str:

@@ -1,69 +1,132 @@
-"""Excel workbooks."""
+"""Excel and OpenDocument workbooks."""
 
 import io
-import re
-import zipfile
-import zlib
+import tempfile
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.schema import Names
 from gaintree.domain.schema.text import cell_text
-from gaintree.errors import InvalidInputError
-from gaintree.tables.formats.header import column_names, find_header, no_rows
+from gaintree.domain.types import Ints
+from gaintree.errors import GaintreeError, InvalidInputError, TooLargeError
+from gaintree.tables.decoding import damaged, decode
+from gaintree.tables.formats import merges
+from gaintree.tables.formats.header import HEAD_RECORDS, column_names, find_header, no_rows
 from gaintree.tables.formats.records import frame_of, transposed
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.parsing.loading import load
 from gaintree.tables.table import Source, Table
+from gaintree.tables.unpacking import ZIP, opened_zip, workbook_format
 
-_HEAD_ROWS = 60
-_CELL_BYTES = 32  # what the reader spends on every cell of a sheet's rectangle, empty or not
-_FAR_COLUMN = re.compile(rb""" r=["']([A-Z]{2,3})[0-9][^/>]*>\s*<(?!/)""")  # of a cell with content
-_ROW = re.compile(rb"""row [^>]*?\br=["']([0-9]+)""")
+WORKBOOKS = ("xlsx", "xlsb", "xls", "ods")
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # what an xls workbook is kept in
+_CELL_BYTES = 32  # what calamine spends on every cell of a sheet's rectangle, empty or not
 
 
 def looks_like_workbook(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04")
+    return data.startswith((ZIP, _COMPOUND_FILE))
 
 
 def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Table:
+    return load(decode("workbook", _source, data, limits, options, states_its_size=False), options)
+
+
+def _source(data: bytes, limits: Limits, options: ReadOptions) -> Source:
+    form = _format(data, limits)
     try:
-        _check_size(data, limits)
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
-            sheet = _choose_sheet(workbook, options.sheet)
-            limits.check_shape(sheet.height, sheet.width)
-            rows = sheet.to_python(empty_as_none=True)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InvalidInputError(
-            f"The file is a zip archive but no readable xlsx workbook ({quote(error)}). "
-            "Send the table itself, or pack it with gzip."
-        ) from None
-    above = sheet.start[0] if sheet.start else 0
+        sheet, rows, ranges = _read_sheet(data, form, limits, options.sheet)
+    except PasswordError:
+        raise InvalidInputError("The workbook has a password. Save it without one.") from None
+    except (GaintreeError, MemoryError):
+        raise
+    except BaseException as error:  # calamine may panic, which is no Exception and leaves no trace
+        if "limit exceeded" in str(error):  # its own, on the cells of a sheet
+            raise TooLargeError(
+                f"The sheet's used range is too large for any GAINTREE_MAX_BYTES ({quote(error)}). "
+                "Clear any cell far outside the table."
+            ) from None
+        raise damaged(f"{form} workbook", error) from None
+    if not (sheet.start and sheet.end):
+        raise no_rows()
+    merged = merges.merges_within(ranges, sheet.start, sheet.end)
+    merges.fill_down(rows, merged)
+    above = sheet.start[0]
     padded: list[list[Any]] = [[] for _ in range(min(above, options.skip or 0))]
-    head = padded + rows[: _HEAD_ROWS + (options.skip or 0)]
-    at = find_header([[_name(cell) for cell in row] for row in head], options) - len(padded)
+    head = padded + rows[: HEAD_RECORDS + (options.skip or 0)]
+    lines = range(above - len(padded) + 1, above + len(head) + 1)
+    at = find_header([[_name(cell) for cell in row] for row in head], lines, options) - len(padded)
     first = at if options.header is False else at + 1
+    merges.fill_across(rows, merged, first)
     header = [""] * sheet.width if options.header is False else [_name(cell) for cell in rows[at]]
     kept = [row for row in range(first, len(rows)) if rows[row].count(None) < sheet.width]
     names = column_names(header)
-    source = Source(
+    return Source(
         names,
         frame_of(names, transposed([rows[row] for row in kept], sheet.width)),
         len(kept),
-        {"format": "xlsx", "sheet": sheet.name, "lines_skipped": above + at},
-        lambda row: f"row {above + kept[row] + 1} of the sheet",
+        {"format": form, "sheet": sheet.name, "lines_skipped": above + at},
+        partial(_in_sheet, np.array(kept, np.int64) + above + 1),
         names_are_certain=options.header is not None,
     )
-    return load(source, options)
+
+
+def _format(data: bytes, limits: Limits) -> str:
+    if data.startswith(_COMPOUND_FILE):
+        return "xls"
+    with opened_zip(data, limits) as archive:
+        if form := workbook_format(archive):
+            return form
+    raise InvalidInputError("The file is an archive inside an archive. Send the inner one.")
+
+
+def _read_sheet(
+    data: bytes, form: str, limits: Limits, wanted: str | None
+) -> tuple[CalamineSheet, list[list[Any]], list[merges.Corners]]:
+    with _open(data, form) as workbook:
+        sheet = _choose_sheet(workbook, wanted, with_merges=form != "ods")
+    limits.check_bytes(sheet.height * sheet.width * _CELL_BYTES, "The sheet's used range needs")
+    limits.check_shape(sheet.height, sheet.width)
+    rows: list[list[Any]] = sheet.to_python(empty_as_none=True)
+    if form != "ods":
+        return sheet, rows, sheet.merged_cell_ranges
+    with opened_zip(data, limits) as archive:
+        return sheet, rows, list(merges.ods_ranges(archive, sheet.name))
+
+
+def _open(data: bytes, form: str) -> CalamineWorkbook:
+    try:
+        return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError:
+        # It has tried every format, and tells what is wrong only if a file's name picks one.
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, f"workbook.{form}")
+            path.write_bytes(data)
+            CalamineWorkbook.from_path(path).close()
+        raise
+
+
+def _in_sheet(numbers: Ints, row: int) -> str:
+    return f"row {numbers[row]} of the sheet"
 
 
 def _name(cell: object) -> str:
     return cell_text(cell) if isinstance(cell, str | int | float) else str(cell or "")
 
 
-def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
+def _choose_sheet(
+    workbook: CalamineWorkbook, wanted: str | None, with_merges: bool
+) -> CalamineSheet:
     names = workbook.sheet_names
     if wanted is not None:
         place = Names(names).find(wanted)
@@ -71,9 +134,9 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> CalamineShe
             place = int(wanted) - 1
         if place is None:
             raise InvalidInputError(f"There is no sheet {quote(wanted)}, only {quote_all(names)}.")
-        return workbook.get_sheet_by_index(place, load_merged_cells=False)
+        return workbook.get_sheet_by_index(place, load_merged_cells=with_merges)
     visible = (s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=with_merges) for name in visible)
     filled = [sheet for sheet in sheets if sheet.height]
     tables = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled
     if len(tables) > 1:
@@ -82,25 +145,3 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> CalamineShe
     if not tables:
         raise no_rows()
     return tables[0]
-
-
-def _check_size(data: bytes, limits: Limits) -> None:
-    """Refuse too much XML, or a stray cell so far out that the sheet's rectangle is huge."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
-        for member in archive.infolist():
-            if "worksheets/" not in member.filename:
-                continue
-            rows, columns = 0, 26
-            with archive.open(member) as xml:
-                tail = b""
-                while chunk := xml.read(1 << 20):
-                    text, tail = tail + chunk, chunk[-4096:]
-                    # Up to the last value: formatting alone takes no room.
-                    filled = text[: max(text.rfind(b"v>"), text.rfind(b"is>")) + 1]
-                    last_row = _ROW.search(filled, max(0, filled.rfind(b"row r=")))
-                    rows = max(rows, int(last_row[1][:12]) if last_row else 0)
-                    for letters in set(_FAR_COLUMN.findall(text)):
-                        number = sum(26**i * (code - 64) for i, code in enumerate(letters[::-1]))
-                        columns = max(columns, number)
-            limits.check_bytes(rows * columns * _CELL_BYTES, "The sheet's used range needs")

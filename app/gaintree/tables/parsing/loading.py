@@ -7,6 +7,7 @@ import polars as pl
 
 from gaintree.domain.types import Floats
 from gaintree.tables.options import ReadOptions
+from gaintree.tables.parsing.clocks import with_clocks_apart
 from gaintree.tables.parsing.parsers import Parser, Vocabulary, parser_for, text_parser
 from gaintree.tables.table import Column, Source, Table
 
@@ -30,7 +31,7 @@ def load(source: Source, options: ReadOptions) -> Table:
         for parts in zip(source.names, head.columns, cells, parsers, counts, strict=True)
     ]
     _read_odd_cells(source, columns)
-    return Table(source, cells, columns)
+    return Table(source, cells, [with_clocks_apart(column, options) for column in columns])
 
 
 def as_texts(source: Source, column: Column) -> Column:

@@ -51,8 +51,6 @@ class Parser(NamedTuple):
 
 def parser_for(name: str, head: pl.Series, source: Source, options: ReadOptions) -> Parser:
     cell, kind = pl.col(head.name), head.dtype
-    if kind.is_nested():
-        raise InvalidInputError(f"The column {quote(name)} holds lists or objects, not values.")
     if name in source.categorical:
         return text_parser(cell, kind)
     if kind.is_numeric():
@@ -83,6 +81,11 @@ def parser_for(name: str, head: pl.Series, source: Source, options: ReadOptions)
     return Parser(
         _plain_numbers(cell, mark, may_be_code).alias(head.name), None, shown, False, is_float
     )
+
+
+def check_plain(name: str, kind: pl.DataType) -> None:
+    if kind.is_nested():
+        raise InvalidInputError(f"The column {quote(name)} holds lists or objects, not values.")
 
 
 def text_parser(cell: pl.Expr, kind: pl.DataType, expected: Iterable[str] = ()) -> Parser:

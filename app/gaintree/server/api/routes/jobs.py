@@ -30,7 +30,8 @@ JobId = Annotated[
 )
 async def submit_job(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """The same as `POST /models` with the header `Prefer: respond-async`."""
-    job = await in_background(service.jobs.submit, await read_upload(request, service, claim))
+    upload = await read_upload(request, service, claim)
+    job = await in_background(service.jobs.submit, upload, service.limits)
     headers = {"Location": f"/jobs/{job['id']}", "Preference-Applied": "respond-async"}
     return json_reply(job, 202, headers)
 

@@ -63,6 +63,7 @@ export const TYPES = {
   categorical: "category",
   boolean: "boolean",
   date: "date",
+  time: "time",
 };
 
 export function modelTitle(model) {

@@ -39,7 +39,8 @@ export function scoreFileCard(model) {
   function score(file) {
     attempt(chooser, alert, async () => {
       const name = `${fileStem(file)}-scored.csv`;
-      const sent = { file, query: chosenOptions(form), accept: "text/csv" };
+      const query = { ...chosenOptions(form), keep_dialect: true };
+      const sent = { file, query, accept: "text/csv" };
       await download(name, modelPath(model.id, "/predict"), sent);
       toast(`Downloaded ${name}`);
     });

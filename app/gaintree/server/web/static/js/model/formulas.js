@@ -61,7 +61,7 @@ export function gainSum(node, store, show) {
 function whyAdjusted(node, model) {
   if (model.algorithm === "auto") return " below, which is for the best test on these rows alone";
   const { type, missing } = model.features.find(({ name }) => name === node.feature);
-  const isOrdered = type === "numeric" || type === "date";
+  const isOrdered = ["numeric", "date", "time"].includes(type);
   const reasons = [
     model.algorithm === "c45" && isOrdered && "a number pays a penalty for its many possible cuts",
     ["id3", "c45"].includes(model.algorithm) &&

@@ -55,11 +55,11 @@ export function predictForm(model, store, palette, tree, onRow) {
 }
 
 function inputFor({ name, type, categories }, store) {
-  const placeholder = type === "date" ? "YYYY-MM-DD" : TYPES[type];
+  const placeholder = { date: "YYYY-MM-DD", time: "HH:MM:SS" }[type] ?? TYPES[type];
   const input = el("input", { placeholder, autocomplete: "off" });
   const element = field(name, input);
   if (type === "numeric") Object.assign(input, { type: "number", step: "any" });
-  else if (type !== "date") element.append(suggestions(input, name, categories, store));
+  else if (type !== "date" && type !== "time") element.append(suggestions(input, name, categories, store));
   const value = () => {
     if (input.value.trim() === "") return null;
     return type === "numeric" ? input.valueAsNumber : input.value;

@@ -1,0 +1,212 @@
+"""Calling a function in another interpreter, where a crash or an appetite harms nobody else.
+
+The interpreter is started afresh, so the caller's `__main__` is not imported again. It is kept for
+the next call unless it failed or grew, and it ends when its input closes, however its parent ends.
+"""
+
+import atexit
+import faulthandler
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, TypeVar, cast
+
+import psutil
+
+from gaintree.errors import GaintreeError
+
+Result = TypeVar("Result")
+
+MOST_AT_ONCE = 4
+_MOST_IDLE = 2
+_MOST_IDLE_GROWTH = 2**28  # bytes; an allocator is slow to give memory back
+_WATCH_SECONDS = 0.02
+_ADDRESS_SLACK = 2**29  # for the threads' stacks, and what allocators reserve but never touch
+
+
+class Caps(NamedTuple):
+    memory: float = math.inf  # bytes, beyond what the interpreter held before the call
+    seconds: float = math.inf
+
+
+class CrashError(RuntimeError):
+    """The call ended its process, or raised something that is not a `GaintreeError`."""
+
+
+class AbortError(CrashError):
+    """The process aborted, as Rust and C++ do when an allocation fails."""
+
+
+class MemoryCapError(CrashError):
+    """The call needed more memory than its cap."""
+
+
+class TimeCapError(CrashError):
+    """The call needed more time than its cap."""
+
+
+def isolated(caps: Caps, work: Callable[..., Result], *arguments: Any) -> Result:
+    """The function, its arguments and its result must be fit for pickling."""
+    with _pool.slots:
+        child = _pool.take()
+        try:
+            result = child.call(caps, work, arguments)
+        except BaseException:
+            child.end()
+            raise
+        _pool.give_back(child)
+    if isinstance(result, GaintreeError):
+        raise result
+    return cast(Result, result)
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # a panic's report is no line for the caller's log
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
+        )
+        self._calls = cast(IO[bytes], self.process.stdin)
+        self._replies = cast(IO[bytes], self.process.stdout)
+        self._usage = psutil.Process(self.process.pid)
+        self._breach: CrashError | None = None
+        self.memory_at_start = 0
+
+    def call(self, caps: Caps, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        # The function goes first: importing it counts against no cap, and is no input's fault.
+        self._exchange((work, caps))
+        before, done = self.memory(), threading.Event()
+        self.memory_at_start = self.memory_at_start or before
+        watch = threading.Thread(target=self._watch, args=(caps, before, done), daemon=True)
+        watch.start()
+        try:
+            result = self._exchange(arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            status = self.process.wait()
+            result = (AbortError if status == -signal.SIGABRT else CrashError)(f"status {status}")
+        finally:
+            done.set()
+            watch.join()
+        if self._breach or isinstance(result, CrashError):
+            raise self._breach or result
+        return result
+
+    def memory(self) -> int:
+        try:
+            return self._usage.memory_info().rss
+        except psutil.Error:  # it has just ended
+            return 0
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.close_pipes()
+
+    def close_pipes(self) -> None:
+        for pipe in (self._calls, self._replies):
+            with suppress(OSError):
+                pipe.close()
+
+    def _exchange(self, message: object) -> Any:
+        _send(message, self._calls)
+        return pickle.load(self._replies)
+
+    def _watch(self, caps: Caps, before: int, done: threading.Event) -> None:
+        deadline = time.monotonic() + caps.seconds
+        while not (self._breach or done.wait(_WATCH_SECONDS)):
+            if self.memory() - before > caps.memory:
+                self._breach = MemoryCapError()
+            elif time.monotonic() > deadline:
+                self._breach = TimeCapError()
+        if self._breach:
+            self.process.kill()
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.slots = threading.Semaphore(MOST_AT_ONCE)
+        self.idle: list[_Child] = []
+
+    def take(self) -> _Child:
+        with suppress(IndexError):
+            while (child := self.idle.pop()).process.poll() is not None:
+                child.end()
+            return child
+        return _Child()
+
+    def give_back(self, child: _Child) -> None:
+        has_grown = child.memory() - child.memory_at_start > _MOST_IDLE_GROWTH
+        if has_grown or len(self.idle) >= _MOST_IDLE:
+            child.end()
+        else:
+            self.idle.append(child)
+
+    def close(self) -> None:
+        while self.idle:
+            self.idle.pop().end()
+
+    def disown(self) -> None:
+        """In a fork, the interpreters still belong to its parent."""
+        for child in self.idle:
+            child.process.poll()  # finds that it is no child of ours, and so stops tracking it
+            child.close_pipes()
+        self.slots, self.idle = threading.Semaphore(MOST_AT_ONCE), []
+
+
+_pool = _Pool()
+atexit.register(_pool.close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.disown)
+
+
+def _send(message: object, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def _serve() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):  # sent to a whole group, they are the parent's
+        signal.signal(number, signal.SIG_IGN)
+    calls, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that nothing printed is taken for a reply
+    while calls.peek(1):
+        work, caps = pickle.load(calls)
+        _send(None, replies)
+        _cap_self(caps)
+        _send(_outcome(work, calls), replies)
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _outcome(work: Callable[..., Any], calls: IO[bytes]) -> Any:
+    try:
+        return work(*pickle.load(calls))
+    except GaintreeError as error:
+        return error
+    except MemoryError:
+        return MemoryCapError()
+    except BaseException as error:  # a panic in Rust is no Exception
+        return CrashError(f"{type(error).__name__}: {error}")
+
+
+def _cap_self(caps: Caps) -> None:
+    """Looser caps that hold even if the parent, which watches, is stalled or gone."""
+    if math.isfinite(caps.seconds):
+        faulthandler.dump_traceback_later(caps.seconds + 5, exit=True)
+    if sys.platform == "linux":  # others have no limit that counts mapped memory
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        wanted = psutil.Process().memory_info().data + 2 * caps.memory + _ADDRESS_SLACK
+        is_tighter = math.isfinite(wanted) and (hard == resource.RLIM_INFINITY or wanted < hard)
+        resource.setrlimit(resource.RLIMIT_DATA, (int(wanted) if is_tighter else hard, hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

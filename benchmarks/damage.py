@@ -1,0 +1,16 @@
+"""5,000 damaged files of each binary format
+
+Each is previewed or scored by a live server, which must not fail, while predictions are asked for.
+"""
+
+from benchmarks.measuring import duration, heading, row, serving
+from tests.tables.damage import ORIGINALS, send_damaged
+
+
+def run():
+    heading("Format", "Read", "413", "422", "Predictions meanwhile", "The slowest")
+    with serving() as server:
+        for form in ORIGINALS:
+            statuses, answered, slowest = send_damaged(server, form, 5000)
+            counts = (*(statuses[status] for status in (200, 413, 422)), answered)
+            row(form, *(f"{count:,}" for count in counts), duration(slowest))
