@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from benchmarks.measuring import duration, heading, row, timed
 from benchmarks.reading import encoded
 from benchmarks.tables import as_csv, table
-from gaintree.domain.evaluation.cross_validation import cross_validate
+from gaintree.domain.evaluation.cross_validation import cross_validate, validation_for
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.learners.learner import Hyperparameters
@@ -27,7 +27,7 @@ def ours(data, algorithm, evaluate=False, **plan):
     def fit():
         fresh = Dataset(data.values, data.categories, data.target, data.classes)  # not yet sorted
         if evaluate:
-            cross_validate(fresh, learner, plan, ("a", "b"), Progress())
+            cross_validate(fresh, validation_for(fresh), learner, plan, ("a", "b"), Progress())
         return learner.fit(fresh, np.arange(len(fresh)), plan, Progress())
 
     seconds, tree = timed(fit)

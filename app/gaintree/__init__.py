@@ -15,7 +15,7 @@ from gaintree.errors import (
     ReplyError,
     UnreachableError,
 )
-from gaintree.results import Alias, Evaluation, Feature, Job, Model, Prediction
+from gaintree.results import Alias, Drift, Evaluation, Feature, Job, Model, Prediction, Scored
 
 if TYPE_CHECKING:
     from gaintree.client import Client
@@ -27,6 +27,7 @@ __all__ = [
     "BusyError",
     "Client",
     "ConflictError",
+    "Drift",
     "Evaluation",
     "Feature",
     "GaintreeError",
@@ -38,6 +39,7 @@ __all__ = [
     "NotFoundError",
     "Prediction",
     "ReplyError",
+    "Scored",
     "UnreachableError",
     "fit",
     "load",

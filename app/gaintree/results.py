@@ -43,6 +43,42 @@ class Evaluation(_Result):
     rmse: float | None = None
     baseline_rmse: float | None = None
     mae: float | None = None
+    r2_interval: list[float] | None = None
+    baseline_log_loss: float | None = None
+    positive: str | None = None
+    threshold: float | None = None
+    auc_interval: list[float] | None = None
+    average_precision: float | None = None
+    ks: float | None = None
+    brier: float | None = None
+    cutoffs: list[dict[str, float]] | None = None
+    calibration: list[dict[str, float]] | None = None
+    sizes: list[dict[str, float | None]] | None = None
+    ensemble: dict[str, float | None] | None = None
+
+
+@dataclass(slots=True)
+class Drift(_Result):
+    rows: int
+    prediction_psi: float
+    features: list[Json]
+    notes: list[str]
+
+
+@dataclass(slots=True)
+class Scored(_Result):
+    """How many rows a scored file had: in all, and with each kind of odd value."""
+
+    rows: int = 0
+    unknown: int = 0
+    never_seen: int = 0
+    out_of_range: int = 0
+
+
+def count_header(field_name: str) -> str:
+    """The header of a reply that holds a field of `Scored`."""
+    kind = "" if field_name == "rows" else f"-{field_name.replace('_', '-').title()}"
+    return f"Gaintree{kind}-Rows"
 
 
 @dataclass(slots=True)
@@ -61,6 +97,8 @@ class Summary(_Result):
     notes: list[str]
     reading: Json
     evaluation: Evaluation | None
+    positive: str | None = field(default=None, kw_only=True)
+    threshold: float | None = field(default=None, kw_only=True)
 
     @classmethod
     def from_summary(cls, summary: Json) -> Self:

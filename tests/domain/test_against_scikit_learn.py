@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -6,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from gaintree.domain.evaluation.metrics import outcomes, score
 from gaintree.domain.growing.pruning import ccp_alphas
 from gaintree.domain.learners import cart
-from gaintree.domain.trees.traversal import predict
+from gaintree.domain.trees.traversal import outputs, predict
 from tests.domain.tables import generated, learned
 
 
@@ -69,7 +71,11 @@ def test_the_scores_are_the_same(classes):
         generated(500, classes, seed=1),
     )
     labels = [str(code) for code in range(classes)]
-    ours = score(outcomes(tree, test.values, test.target, np.arange(500)), labels, "test")
+    ours = score(
+        outcomes(partial(outputs, tree), test.values, test.target, np.arange(500), classes),
+        labels,
+        "test",
+    )
     given = predict(tree, test.values)
     pair = (test.target, given.values)
     if not classes:

@@ -9,10 +9,7 @@ import pytest
 from gaintree.domain import threads
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact import grower
-from gaintree.domain.growing.exact.params import GrowerParams
-from gaintree.domain.kernels.layout import CATEGORY_SET, ENTROPY
 from gaintree.domain.learners import auto, cart
-from gaintree.domain.learners.auto.refitting import refit
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.traversal import apply, node_probabilities, predict
@@ -29,12 +26,6 @@ def test_a_large_table_does_not_stop_before_columns_that_matter_only_together(se
     data = Dataset(values, np.zeros(4, np.int64), target, 2)
     tree = auto.fit(data, np.arange(len(data)), Hyperparameters(np.ones(2), prune=True), Progress())
     assert (predict(tree, values).values == target).mean() > 0.9
-
-
-@pytest.fixture(params=["taught", "held out"])
-def either_method(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> None:
-    if request.param == "held out":
-        monkeypatch.setattr(auto, "MOST_CELLS", 0)
 
 
 @pytest.fixture
@@ -74,7 +65,6 @@ def assert_same(first: Tree, second: Tree) -> None:
 
 @TASKS
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.usefixtures("either_method")
 def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
     data = table(classes, seed=seed)
     tree = learn(data)
@@ -85,8 +75,6 @@ def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
         tree.n_samples, tree.subtree_sums(np.bincount(leaves, minlength=len(tree)))
     )
     assert tree.n_samples.min() >= 1
-    listed = tree.first_child[tree.kind == CATEGORY_SET]
-    assert (tree.n_samples[listed] <= tree.n_samples[listed + 1]).all()
     assert len(tree.candidates) == min(200, tree.leaves - 1)
     tested = tree.column[tree.splits][:200]
     assert (tree.candidates[np.arange(len(tested)), tested, GAIN] >= 0).all()
@@ -94,21 +82,12 @@ def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
 
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("prune", [True, False])
-@pytest.mark.usefixtures("either_method")
 def test_probabilities_are_smoothed_and_agree_with_the_answer(classes: int, prune: bool) -> None:
     tree = learn(table(classes), prune=prune)
     probabilities = node_probabilities(tree, np.arange(len(tree)))
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     np.testing.assert_array_equal(probabilities.argmax(axis=1), tree.value)
     assert probabilities.max() < 1
-
-
-@pytest.mark.parametrize("classes", [2, 5])
-@pytest.mark.usefixtures("either_method")
-def test_every_split_leads_to_different_classes(classes: int) -> None:
-    tree = learn(table(classes), max_leaves=12)
-    below = [tree.subtree_sums(~tree.splits & (tree.value == c)) > 0 for c in range(classes)]
-    assert (np.sum(below, axis=0)[tree.splits] > 1).all()
 
 
 @TASKS
@@ -123,10 +102,9 @@ def test_it_beats_cart_on_new_rows(classes: int) -> None:
 
 
 @TASKS
-def test_noise_gives_one_leaf_or_nearly(classes: int) -> None:
+def test_noise_gives_one_leaf(classes: int) -> None:
     leaves = [learn(table(classes, signal=0, seed=seed)).leaves for seed in range(5)]
-    assert np.median(leaves) <= 2
-    assert max(leaves) <= 6
+    assert leaves == [1] * 5
 
 
 def test_a_long_table_of_noise_gives_one_leaf() -> None:
@@ -142,7 +120,6 @@ def test_an_exact_rule_is_found_exactly() -> None:
 
 
 @TASKS
-@pytest.mark.usefixtures("either_method")
 def test_other_rows_are_not_looked_at(classes: int) -> None:
     data, rows = table(classes), np.arange(0, 500, 2)
     values, target = data.values.copy(), data.target.copy()
@@ -151,7 +128,7 @@ def test_other_rows_are_not_looked_at(classes: int) -> None:
 
 
 @TASKS
-@pytest.mark.usefixtures("either_method", "restored_threads")
+@pytest.mark.usefixtures("restored_threads")
 def test_threads_do_not_change_the_tree(classes: int, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(grower, "BATCH_CELLS", 0)
     monkeypatch.setattr(threads, "SMALL_WORK", 0)
@@ -163,7 +140,6 @@ def test_threads_do_not_change_the_tree(classes: int, monkeypatch: pytest.Monkey
 
 @TASKS
 @pytest.mark.parametrize("prune", [True, False])
-@pytest.mark.usefixtures("either_method")
 def test_size_limits_hold(classes: int, prune: bool) -> None:
     data = table(classes)
     assert learn(data, prune=prune, max_depth=2).depths.max() == 2
@@ -180,7 +156,6 @@ def test_the_unpruned_tree_fits_its_rows(classes: int) -> None:
     assert tree.impurity[~tree.splits].max() == 0
 
 
-@pytest.mark.usefixtures("either_method")
 def test_class_weights_favour_the_rare_class() -> None:
     data = table(10, rows=1500)
     data = replace(data, target=(data.target == 7) * 1.0, classes=2)
@@ -192,7 +167,6 @@ def test_class_weights_favour_the_rare_class() -> None:
 
 
 @TASKS
-@pytest.mark.usefixtures("either_method")
 def test_tables_with_nothing_to_learn_give_one_leaf(classes: int) -> None:
     data = table(classes, rows=30)
     for changed in (
@@ -214,17 +188,3 @@ def test_progress_finishes_and_can_cancel() -> None:
     progress.cancel()
     with pytest.raises(CancelledError):
         auto.fit(data, np.arange(500), plan_for(data), progress)
-
-
-def test_a_set_that_holds_most_real_rows_is_turned_round() -> None:
-    def of_codes(codes: list[int]) -> Dataset:
-        values = np.array([codes], np.float64)
-        return Dataset(values, np.array([4]), (values[0] == 0) * 1.0, 2)
-
-    made_up, real = of_codes([0, 1, 1, 2, 2]), of_codes([0, 0, 0, 1])
-    rules = GrowerParams(ENTROPY, np.ones(2))
-    draft = grower.grow(made_up, rules)[0]
-    tree = refit(draft, made_up.values, real, rules)
-    assert (draft.categories.tolist(), tree.categories.tolist()) == ([0], [1, 2])
-    assert tree.n_samples.tolist() == [4, 1, 3]
-    assert predict(tree, np.array([[0.0, 1, 2, 3]])).values.tolist() == [1, 0, 0, 1]

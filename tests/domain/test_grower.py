@@ -9,7 +9,7 @@ from gaintree.domain import threads
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact import grower, partitioning
 from gaintree.domain.growing.exact.params import GrowerParams
-from gaintree.domain.growing.exact.splitting import midpoints
+from gaintree.domain.growing.thresholds import midpoints
 from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners import c45, cart, id3
 from gaintree.domain.progress import Progress

@@ -89,13 +89,14 @@ def test_cart_splits_on_whether_a_value_is_known(known):
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
 @pytest.mark.parametrize("repeats", [1, 30])
-def test_pruning_removes_a_split_that_changes_no_answer(algorithm, repeats):
+def test_only_the_textbooks_prune_a_split_that_parts_risk_and_changes_no_answer(algorithm, repeats):
     table = "c,y" + " / a,p / a,p / a,p / b,p / b,p / b,n" * repeats
     assert fit(table, algorithm=algorithm, prune=False).tree.leaves == (
         1 if algorithm == "c45" else 2
     )
     summary = fit(table, algorithm=algorithm, prune=True).summary()
-    assert (summary["leaves"], summary["features"][0]["importance"]) == (1, 0)
+    expected = (1, 0) if summary["algorithm"] in ("id3", "c45") else (2, 1)
+    assert (summary["leaves"], summary["features"][0]["importance"]) == expected
 
 
 def test_rows_without_a_target_are_left_out_and_counted():

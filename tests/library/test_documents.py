@@ -27,7 +27,7 @@ def test_a_stored_or_imported_model_is_exactly_the_model(algorithm, classes):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda d: d.update(version=2), "version"),
+        (lambda d: d.update(version=3), "version"),
         (lambda d: d.pop("format"), "no Gaintree model"),
         (lambda d: d["tree"]["first_child"].__setitem__(2, 0), "cycle"),
         (lambda d: d["tree"]["first_child"].__setitem__(0, 99), "out of range"),
@@ -36,6 +36,9 @@ def test_a_stored_or_imported_model_is_exactly_the_model(algorithm, classes):
         (lambda d: d["tree"]["classes"].__setitem__(1, 2), "classes is out of range"),
         (lambda d: d["tree"]["rows"].pop(), "one entry for each node"),
         (lambda d: d["tree"]["value"].__setitem__(1, 0), "likeliest"),
+        (lambda d: d["tree"]["rows"].__setitem__(slice(1, 4), [14] * 3), "do not share its rows"),
+        (lambda d: d["profiles"][0]["counts"].pop(), "profiles"),
+        (lambda d: d.update(positive="maybe"), "positive"),
         (lambda d: d["features"].pop(), "column index"),
         (lambda d: d["features"][0]["categories"].append("SUNNY"), "not distinct"),
         (lambda d: d.update(evaluation={"method": 1}), "evaluation"),

@@ -3,6 +3,8 @@
 import argparse
 import os
 
+_THRESHOLD = "answer the positive class from this probability on"
+
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
@@ -36,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
     predict.add_argument("model", help="an id or an alias")
     predict.add_argument("input", nargs="+", help="a file, - for standard input, or name=value …")
     predict.add_argument("--explain", action="store_true", default=None, help="give the reason")
+    predict.add_argument("--threshold", type=float, help=_THRESHOLD)
     predict.add_argument("-o", "--output", help="a .csv, .parquet or .json file to write")
     predict.add_argument(
         "--keep-dialect",
@@ -48,11 +51,23 @@ def parser() -> argparse.ArgumentParser:
     evaluate = command("evaluate", "remote.evaluate", "score a model on a labelled file")
     evaluate.add_argument("model")
     evaluate.add_argument("file")
+    evaluate.add_argument("--threshold", type=float, help=_THRESHOLD)
+    evaluate.add_argument("--weight", metavar="COLUMN", help="row weights")
     _add_reading(evaluate)
+
+    drift = command("drift", "remote.drift", "compare a file with a model's training table")
+    drift.add_argument("model")
+    drift.add_argument("file")
+    _add_reading(drift)
 
     models = command("models", "remote.models", "list the models, newest first")
     models.add_argument("--limit", type=int, help="default: all")
-    command("show", "remote.show", "print a model's tree and score").add_argument("model")
+    show = command("show", "remote.show", "print a model's tree and score")
+    show.add_argument("model")
+    show.add_argument(
+        "--node", type=int, help="print the table of gains at this node; the root is 0"
+    )
+    show.add_argument("--cutoffs", action="store_true", help="print what each threshold would flag")
     command("delete", "remote.delete", "delete a model").add_argument("model")
 
     export = command("export", "remote.export", "print a model in another format")
@@ -61,6 +76,7 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--dialect", choices=("sqlite", "postgresql", "mysql", "mssql"))
     export.add_argument("--table", help="the table that the SQL reads")
     export.add_argument("--depth", type=int, help="the levels to draw")
+    export.add_argument("--threshold", type=float, help=_THRESHOLD)
     export.add_argument("-o", "--output", help="a file to write")
 
     alias = command("alias", "remote.alias", "list aliases, show one, or point one at a model")
@@ -88,12 +104,19 @@ def _add_training(train: argparse.ArgumentParser) -> None:
     train.add_argument("-a", "--algorithm", help="such as c45 or cart; default: auto")
     train.add_argument("--task", choices=("classification", "regression"))
     train.add_argument("--name", help="a free label")
-    for option in ("ignore", "categorical", "numeric"):
+    for option in ("ignore", "categorical", "numeric", "increasing", "decreasing"):
         train.add_argument(f"--{option}", action="append", metavar="COLUMN", help="repeatable")
     for option in ("max-depth", "max-leaves", "min-leaf"):
         train.add_argument(f"--{option}", type=int, metavar="N")
+    train.add_argument("--weight", metavar="COLUMN", help="row weights")
+    train.add_argument("--group", metavar="COLUMN", help="its rows stay together in validation")
+    train.add_argument("--time", metavar="COLUMN", help="validate on later rows than were learned")
+    train.add_argument(
+        "--positive", metavar="CLASS", help="the class looked for; default: the rarer"
+    )
+    train.add_argument("--threshold", type=float, help=_THRESHOLD)
     train.add_argument("--class-weight", action="append", help="balanced, or CLASS:WEIGHT repeated")
-    for option in ("prune", "evaluate", "case-sensitive"):
+    for option in ("prune", "evaluate", "case-sensitive", "cut-penalty"):
         train.add_argument(f"--{option}", action=argparse.BooleanOptionalAction)
 
 

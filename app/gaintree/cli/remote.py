@@ -9,7 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gaintree.cli.reports import model_report, models_table, printable, score_line
+from gaintree.cli.reports import (
+    cutoffs_table,
+    drift_report,
+    model_report,
+    models_table,
+    node_report,
+    odd_rows_line,
+    printable,
+    score_line,
+)
 from gaintree.client import Client
 from gaintree.errors import GaintreeError
 from gaintree.results import Job, Model
@@ -20,6 +29,16 @@ _READING = ("separator", "encoding", "skip", "sheet", "decimal", "date_order", "
 _TRAINING = (
     *("target", "algorithm", "task", "name", "ignore", "categorical", "numeric", "max_depth"),
     *("max_leaves", "min_leaf", "class_weight", "prune", "evaluate", "case_sensitive"),
+    *(
+        "weight",
+        "group",
+        "time",
+        "positive",
+        "threshold",
+        "increasing",
+        "decreasing",
+        "cut_penalty",
+    ),
 )
 
 
@@ -48,11 +67,22 @@ def train(arguments: argparse.Namespace) -> None:
 
 def show(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
-        _show(arguments, client, client.model(arguments.model))
+        model = client.model(arguments.model)
+        if arguments.node is not None:
+            nodes = client.tree(model, node=arguments.node, depth=1)
+            _print(arguments, nodes, lambda: node_report(model, nodes))
+        elif arguments.cutoffs:
+            cutoffs = model.evaluation and model.evaluation.cutoffs
+            _print(arguments, cutoffs, lambda: cutoffs_table(model))
+        else:
+            _show(arguments, client, model)
 
 
 def predict(arguments: argparse.Namespace) -> None:
-    options, first = _given(arguments, "explain", "keep_dialect", *_READING), arguments.input[0]
+    options, first = (
+        _given(arguments, "explain", "threshold", "keep_dialect", *_READING),
+        arguments.input[0],
+    )
     with _client(arguments) as client:
         if all("=" in part for part in arguments.input) and not Path(first).exists():
             row = dict(part.split("=", 1) for part in arguments.input)
@@ -65,14 +95,22 @@ def predict(arguments: argparse.Namespace) -> None:
         suffix = Path(arguments.output or "").suffix.removeprefix(".")
         form: Any = "json" if arguments.json else suffix if suffix in ("parquet", "json") else "csv"
         output = arguments.output or sys.stdout.buffer
-        client.score(arguments.model, _file(first), output, format=form, **options)
+        scored = client.score(arguments.model, _file(first), output, format=form, **options)
+        if line := odd_rows_line(scored):
+            print(line, file=sys.stderr)
 
 
 def evaluate(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
-        options = _given(arguments, *_READING)
+        options = _given(arguments, "threshold", "weight", *_READING)
         scores = client.evaluate(arguments.model, _file(arguments.file), **options)
         _print(arguments, scores, lambda: score_line(scores))
+
+
+def drift(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        found = client.drift(arguments.model, _file(arguments.file), **_given(arguments, *_READING))
+        _print(arguments, found, lambda: drift_report(found))
 
 
 def models(arguments: argparse.Namespace) -> None:
@@ -91,7 +129,7 @@ def export(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
         form = arguments.format or ("json" if arguments.json else "text")
         text = client.export(
-            arguments.model, form, **_given(arguments, "dialect", "table", "depth")
+            arguments.model, form, **_given(arguments, "dialect", "table", "depth", "threshold")
         )
     if arguments.json and form != "json":
         text = json.dumps({"format": form, "text": text}) + "\n"

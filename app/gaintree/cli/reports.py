@@ -1,10 +1,18 @@
 """Results as a person reads them in a terminal."""
 
+import math
 import re
+from collections.abc import Sequence
 
-from gaintree.results import Alias, Evaluation, Model
+from gaintree.results import Alias, Drift, Evaluation, Json, Model, Scored
 
 MOST_TREE_LINES = 80
+_SCORE_NAMES = {"auc": "AUC", "accuracy": "Accuracy", "r2": "R²"}
+_ODD_VALUES = {
+    "unknown": "an unknown value",
+    "never_seen": "a value never seen in training",
+    "out_of_range": "a value far outside the training range",
+}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -24,6 +32,7 @@ def model_report(model: Model, tree_text: str) -> str:
     ]
     if model.evaluation:
         lines.append(score_line(model.evaluation))
+        lines += [sizes_line(model.evaluation)] if model.evaluation.sizes else []
     lines += [f"Left out {column['name']}. {column['reason']}" for column in model.ignored]
     return "\n".join(lines + [f"Note: {note}" for note in model.notes])
 
@@ -34,10 +43,83 @@ def score_line(scores: Evaluation) -> str:
             f"{_headline(scores)}, RMSE {scores.rmse:.4g}, MAE {scores.mae:.4g} ({scores.method})"
         )
     low, high = scores.accuracy_interval
-    return (
+    line = (
         f"Accuracy {scores.accuracy:.1%} ({low:.1%} to {high:.1%}) against a baseline of "
         f"{scores.baseline:.1%} ({scores.method})"
     )
+    if not (scores.auc_interval and scores.per_class and scores.positive):
+        return line
+    (low, high), own = scores.auc_interval, scores.per_class[scores.positive]
+    at = "" if scores.threshold is None else f" at a threshold of {scores.threshold:g}"
+    return (
+        f"{line}\nAUC {scores.auc:.3f} ({low:.3f} to {high:.3f}). For {scores.positive}{at}, "
+        f"recall {own['recall']:.1%} and precision {own['precision']:.1%}"
+    )
+
+
+def sizes_line(scores: Evaluation) -> str:
+    name = "auc" if scores.auc else "accuracy" if scores.accuracy is not None else "r2"
+    tried = [(f"{size['leaves']:,}", size) for size in scores.sizes or ()]
+    tried += [("the ensemble", scores.ensemble or {})]
+    shown = "; ".join(f"{label}: {each.get(name) or 0:.3f}" for label, each in tried)
+    return f"{_SCORE_NAMES[name]} by leaves. {shown}"
+
+
+def node_report(model: Model, nodes: list[Json]) -> str:
+    """The first of the `nodes`, the gain that each column offered there, and its branches."""
+    node, *children = nodes
+    where = node["condition"]["text"] if node["condition"] else "the root"
+    counts = ", ".join(f"{rows:g} {label}" for label, rows in (node["distribution"] or {}).items())
+    lines = [
+        f"Node {node['id']} ({where}): {node['rows']:g} rows{f' ({counts})' if counts else ''}, "
+        f"impurity {_figure(node['impurity'])}"
+    ]
+    if not children:
+        return f"{lines[0]}\nIt is a leaf, and answers {node['value']}."
+    gains = [
+        (
+            f"{c['feature']}{' *' * (c['feature'] == node['feature'])}",
+            _figure(c["gain"]),
+            _figure(c["gain_ratio"]),
+            "" if c["threshold"] is None else str(c["threshold"]),
+        )
+        for c in node["candidates"]
+    ]
+    table = _table([("COLUMN", "GAIN", "GAIN RATIO", "THRESHOLD"), *gains])
+    lines += ["", table if gains else "The gains are kept only for the first 200 splits.", ""]
+    if gains and model.algorithm == "c45" and model.options.get("cut_penalty", True):
+        lines.insert(-1, "A number's gain is less its penalty; --no-cut-penalty trains without it.")
+    return "\n".join(lines + [f"--node {c['id']}: {c['condition']['text']}" for c in children])
+
+
+def cutoffs_table(model: Model) -> str:
+    if not (model.evaluation and model.evaluation.cutoffs):
+        return "Only a model of two classes that was evaluated by this release has cut-offs."
+    rows = [
+        (
+            f"{math.floor(c['threshold'] * 1e6) / 1e6:g}",
+            *(f"{c[name]:.1%}" for name in ("flagged", "recall", "precision")),
+            f"{c['lift']:.2f}",
+        )
+        for c in model.evaluation.cutoffs
+    ]
+    return _table([("THRESHOLD", "FLAGGED", "RECALL", "PRECISION", "LIFT"), *rows])
+
+
+def drift_report(drift: Drift) -> str:
+    rows = [
+        (f["name"], f"{f['psi']:.3f}", *(f"{f[kind]:.1%}" for kind in _ODD_VALUES))
+        for f in drift.features
+    ]
+    table = _table([("COLUMN", "PSI", "UNKNOWN", "NEVER SEEN", "OUT OF RANGE"), *rows])
+    summary = f"{drift.rows:,} rows; the predictions have a PSI of {drift.prediction_psi:.3f}"
+    return "\n".join([table, "", summary, *(f"Note: {note}" for note in drift.notes)])
+
+
+def odd_rows_line(scored: Scored) -> str:
+    counts = ((getattr(scored, kind), words) for kind, words in _ODD_VALUES.items())
+    found = ", ".join(f"{count:,} had {words}" for count, words in counts if count)
+    return found and f"Of {scored.rows:,} rows, {found}."
 
 
 def models_table(models: list[Model], aliases: list[Alias]) -> str:
@@ -54,9 +136,22 @@ def models_table(models: list[Model], aliases: list[Alias]) -> str:
         )
         for model in models
     ]
+    return _table(rows) if models else "There are no models."
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join(lines) if models else "There are no models."
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _figure(value: float | None) -> str:
+    return (
+        ""
+        if value is None
+        else f"{value:.3f}"
+        if value >= 0.001 or value < 1e-12
+        else f"{value:.2g}"
+    )
 
 
 def _headline(scores: Evaluation) -> str:

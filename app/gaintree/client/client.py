@@ -14,7 +14,17 @@ import orjson
 from gaintree.client.refusals import error_of
 from gaintree.errors import BusyError, JobError, UnreachableError
 from gaintree.payloads import Output, Table, for_training, payload_of, write
-from gaintree.results import Alias, Evaluation, Job, Json, Model, Prediction
+from gaintree.results import (
+    Alias,
+    Drift,
+    Evaluation,
+    Job,
+    Json,
+    Model,
+    Prediction,
+    Scored,
+    count_header,
+)
 
 _ACCEPT = {
     "csv": "text/csv",
@@ -65,16 +75,21 @@ class Client:
         output: Output,
         format: Literal["csv", "json", "parquet"] = "csv",
         **options: Any,
-    ) -> None:
+    ) -> Scored:
         """Write the table's rows with their predictions to a path or a binary file."""
         with (
             _request_with(table, options, format) as request,
             self._reply("POST", f"{_at('models', model)}/predict", **request) as reply,
         ):
             write(reply.iter_bytes(), output)
+        names = Scored.__dataclass_fields__
+        return Scored.of({name: int(reply.headers.get(count_header(name), 0)) for name in names})
 
     def evaluate(self, model: Model | str, table: Table, **options: Any) -> Evaluation:
         return Evaluation.of(self._send_table(f"{_at('models', model)}/evaluate", table, options))
+
+    def drift(self, model: Model | str, table: Table, **options: Any) -> Drift:
+        return Drift.of(self._send_table(f"{_at('models', model)}/drift", table, options))
 
     def model(self, model: Model | str) -> Model:
         return Model.from_summary(self._json("GET", _at("models", model)))
@@ -83,8 +98,9 @@ class Client:
         """Newest first, fetched a page at a time."""
         return map(Model.from_summary, self._items("/models"))
 
-    def tree(self, model: Model | str) -> list[Json]:
-        nodes: list[Json] = self._json("GET", f"{_at('models', model)}/tree")["nodes"]
+    def tree(self, model: Model | str, **part: int) -> list[Json]:
+        """`node` and `depth` ask for a part."""
+        nodes: list[Json] = self._json("GET", f"{_at('models', model)}/tree", params=part)["nodes"]
         return nodes
 
     def export(self, model: Model | str, format: str = "text", **options: Any) -> str:

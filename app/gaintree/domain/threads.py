@@ -75,13 +75,13 @@ class unlocked_property(cached_property[Result]):  # noqa: N801 - named as its b
             return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
-def _alone() -> bool:
+def is_alone() -> bool:
     # A pool thread that waited for the pool could wait for itself.
     return _size == 1 or getattr(_thread, "in_pool", False)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    if len(items) < 2 or _alone():
+    if len(items) < 2 or is_alone():
         return [work(item) for item in items]
     futures = [_pool(_size, os.getpid()).submit(work, item) for item in items]
     wait(futures)
@@ -118,7 +118,7 @@ def in_slices(work: Callable[[int, int], object], count: int, cells: int) -> Non
     """Call `work(start, stop)` over `range(count)`, a slice per thread if `cells` is large."""
     if count == 0:
         return
-    if cells < SMALL_WORK or _alone():
+    if cells < SMALL_WORK or is_alone():
         work(0, count)
         return
     parts = min(_size, count)

@@ -30,9 +30,9 @@ FORMATS = {
 }
 
 
-def export(model: Model, format: str, **options: Any) -> str:
+def export(model: Model, format: str, threshold: float | None = None, **options: Any) -> str:
     given = {name: value for name, value in options.items() if value is not None}
     for option in sorted(given.keys() - FORMATS[format].options):
         takers = [name for name, other in FORMATS.items() if option in other.options]
         raise InvalidInputError(f"{option} applies only to format={' or '.join(takers)}.")
-    return FORMATS[format].write(model, **given)
+    return FORMATS[format].write(model.deciding_at(threshold), **given)

@@ -7,7 +7,7 @@ import orjson
 from gaintree.domain.models.document import tree_to_lists
 from gaintree.domain.models.model import Model
 
-FORMAT, VERSION = "gaintree", 1
+FORMAT, VERSION = "gaintree", 2
 
 
 def as_json(model: Model) -> str:
@@ -24,6 +24,10 @@ def as_json(model: Model) -> str:
         "notes": model.notes,
         "reading": model.reading,
         "evaluation": model.evaluation,
+        "rows": model.rows,
+        "positive": model.positive,
+        "threshold": model.decision.threshold,
+        "profiles": model.profiles,
         "tree": tree_to_lists(model.tree),
     }
     return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY).decode()

@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.models.explaining import percent, short_number
-from gaintree.domain.models.model import Model, row_count
-from gaintree.domain.trees.traversal import node_probabilities
+from gaintree.domain.models.figures import (
+    class_figures,
+    counted,
+    risk_text,
+    row_name,
+    short_number,
+)
+from gaintree.domain.models.model import Model
 from gaintree.errors import InvalidInputError
 
 USUAL_NODES = 100  # without a `depth`, levels are drawn while they fit in this many nodes
@@ -76,13 +81,20 @@ def _heaviest_children(model: Model, node: int) -> list[int]:
 
 def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
     tree, answer = model.tree, model.answer(node)
-    count = row_count(round(float(tree.n_samples[node]), 1))
-    rows = f"{count:,} row{'' if count == 1 else 's'}"
+    rows = counted(tree.n_samples[node], row_name(model))
     if is_open:
         lines, fill = [model.features[tree.column[node]].name, rows], WHITE
+        if model.leads_with_risk:
+            figures = class_figures(model, node)
+            lines[1:] = [risk_text(model, figures), figures.counts(row_name(model))]
     elif isinstance(answer, str):
-        share = float(node_probabilities(tree, np.array([node])).max())
-        lines, fill = [answer, f"{percent(share)}, {rows}"], _tint(tree.value[node] * 0.382, share)
+        figures = class_figures(model, node)
+        lines = [risk_text(model, figures), figures.counts(row_name(model))]
+        if model.leads_with_risk:
+            lines, fill = [*lines, f"→ {answer}"], _tint(0.5, figures.probability**0.5)
+        else:
+            lines = [answer, *([f"100%, {rows}"] if figures.is_unanimous else lines)]
+            fill = _tint(tree.value[node] * 0.382, figures.probability)
     else:
         spread = np.ptp(tree.value) or 1.0
         lines, fill = [short_number(answer), rows], _tint(0, (answer - tree.value.min()) / spread)
@@ -102,7 +114,7 @@ def _branch(model: Model, node: int) -> str:
     *above, condition = (model.condition(step) for step in model.tree.path_to(node)[1:])
     may_be_unknown = all(step.unknown for step in above if step.feature is condition.feature)
     text = condition.text(MOST_LABELS, may_be_unknown).removeprefix(f"{condition.feature.name} ")
-    return text.removeprefix("= ") if condition.op in ("=", "in") else text
+    return text if condition.feature.is_ordered else text.removeprefix("= ")
 
 
 def _wrapped(*texts: str) -> list[str]:

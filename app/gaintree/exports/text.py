@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from gaintree.domain.models.explaining import percent
+from gaintree.domain.models.figures import (
+    chance_text,
+    class_figures,
+    counted,
+    risk_text,
+    row_name,
+)
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.trees.conditions import Bounds, narrowed
-from gaintree.domain.trees.traversal import node_probabilities
 
 DEEPEST_INDENT = 40  # further down, a line states its depth, or a long chain would be all bars
-_NODES_AT_ONCE = 512
 
 
 def as_text(model: Model) -> str:
-    """Each leaf shows its training rows and, after a slash, how many of them it gets wrong."""
+    """A leaf shows its risk, or else its training rows and how many of them it gets wrong."""
     tree = model.tree
     if len(tree) == 1:
         return f"{_one_line(_leaf(model, 0))}\n"
@@ -37,21 +39,25 @@ def as_rules(model: Model) -> str:
     """The rules that cover most rows come first."""
     tree = model.tree
     rules = sorted(_leaf_tests(model), key=lambda rule: -tree.n_samples[rule[0]])
-    lines = []
-    for start in range(0, len(rules), _NODES_AT_ONCE):
-        part = rules[start : start + _NODES_AT_ONCE]
-        shares = node_probabilities(tree, np.array([leaf for leaf, _ in part]))
-        for (leaf, tests), share in zip(part, shares.max(axis=1, initial=0).tolist(), strict=True):
-            rows = row_count(round(float(tree.n_samples[leaf]), 2))
-            spread = f"spread {tree.impurity[leaf] ** 0.5:.4g}"
-            quality = f"confidence {percent(share)}" if model.classes else spread
-            lines.append(
-                _one_line(
-                    f"IF {tests or 'true'} THEN {model.target.name} = {_answer(model, leaf)} "
-                    f"({rows} row{'' if rows == 1 else 's'}, {quality})"
-                )
-            )
-    return "\n".join(lines) + "\n"
+    lines = (
+        f"IF {tests or 'true'} THEN {model.target.name} = {_answer(model, leaf)} "
+        f"({_support(model, leaf)})"
+        for leaf, tests in rules
+    )
+    return "\n".join(map(_one_line, lines)) + "\n"
+
+
+def _support(model: Model, leaf: int) -> str:
+    unit = row_name(model)
+    basis = counted(model.tree.n_samples[leaf], unit)
+    if not model.classes:
+        mean, spread = model.mean(leaf), model.tree.impurity[leaf] ** 0.5
+        own = f", mean {mean:.4g}" * (f"{mean:.4g}" != f"{model.answer(leaf):.4g}")
+        return f"{basis}{own}, spread {spread:.4g}"
+    figures = class_figures(model, leaf)
+    if figures.is_unanimous:
+        return f"{basis}, confidence 100%"
+    return f"{chance_text(model, figures.label, figures.probability)}; {figures.counts(unit)}"
 
 
 def _leaf_tests(model: Model) -> Iterator[tuple[int, str]]:
@@ -59,17 +65,24 @@ def _leaf_tests(model: Model) -> Iterator[tuple[int, str]]:
     while pending:
         node, bounds = pending.pop()
         if not model.tree.splits[node]:
-            yield node, " AND ".join(each.text() for each in bounds.values())
+            yield node, " AND ".join(each.plainly().text() for each in bounds.values())
         for child in reversed(model.tree.children_of(node)):
             pending.append((child, narrowed(bounds, model.condition(child))))
 
 
 def _answer(model: Model, node: int) -> str:
     answer = model.answer(node)
-    return answer if isinstance(answer, str) else f"{answer:.10g}"
+    return (
+        answer
+        if isinstance(answer, str)
+        else f"{answer:.{10 if model.mean(node) == answer else 6}g}"
+    )
 
 
 def _leaf(model: Model, node: int) -> str:
+    if model.leads_with_risk:
+        figures = class_figures(model, node)
+        return f"{risk_text(model, figures)} ({figures.counts(row_name(model))}) → {figures.answer}"
     rows = float(model.tree.n_samples[node])
     right = (model.distribution(node) or {}).get(_answer(model, node), 0) if model.classes else rows
     counts = [row_count(round(count, 2)) for count in (rows, rows - right)]

@@ -1,5 +1,6 @@
 """Loading a model from its JSON document."""
 
+from itertools import repeat
 from typing import Annotated, Any, Literal
 
 import orjson
@@ -8,13 +9,16 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import quote
 from gaintree.domain.models.document import check_tree, tree_from_lists
-from gaintree.domain.models.model import Model
+from gaintree.domain.models.model import Model, check_two_classes
+from gaintree.domain.schema.dates import EARLIEST, LATEST
 from gaintree.domain.schema.features import Feature, FeatureType
+from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.text import UNKNOWN, category_key, tidy
+from gaintree.domain.trees.decision import Decision, rarer_class
 from gaintree.domain.types import Json, Task
 from gaintree.errors import InvalidInputError
 from gaintree.exports.document import FORMAT, VERSION
-from gaintree.library.options import Algorithm
+from gaintree.library.options import Algorithm, Threshold
 from gaintree.library.shapes import Evaluation, Ignored, Reading
 from gaintree.tables.options import Limits
 
@@ -46,6 +50,8 @@ class TreeLists(_Strict):
     trust: Numbers
     class_rows: Numbers
     class_weights: Numbers
+    probabilities: Numbers = []
+    mean: Numbers = []
     working: Annotated[list[float | None], Field(fail_fast=True)]
 
 
@@ -61,13 +67,22 @@ class FeatureEntry(_Strict):
     date_order: Literal["dmy", "mdy", "ymd"] | None
     has_time: bool
     is_scaled: bool = False
+    flag: Numbers = []
+
+
+class ProfileEntry(_Strict):
+    is_ordered: bool
+    edges: Numbers
+    counts: list[Annotated[int, Field(ge=0, lt=2**31)]]
+    low: float
+    high: float
 
 
 class Document(_Strict):
     """The `json` export of a model."""
 
     format: Literal["gaintree"]
-    version: Literal[1]
+    version: Literal[1, 2]
     name: str | None = Field(max_length=200)
     algorithm: Algorithm
     target: FeatureEntry
@@ -79,6 +94,11 @@ class Document(_Strict):
     reading: Reading
     evaluation: Evaluation | None
     tree: TreeLists
+    # From version 2 on.
+    rows: int | None = Field(None, ge=1, lt=2**53)
+    positive: str | None = None
+    threshold: Threshold | None = None
+    profiles: list[ProfileEntry] = []
 
 
 def load(stored: str | bytes) -> Model:
@@ -90,10 +110,10 @@ def load_foreign(document: Any, limits: Limits) -> Model:
     """A document from anywhere, checked in full before any kernel sees it."""
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InvalidInputError("This is no Gaintree model. Send a model's json export.")
-    if document.get("version") != VERSION:
+    if document.get("version") not in range(1, VERSION + 1):
         raise InvalidInputError(
             f"The document has version {quote(document.get('version'))}, and this server reads "
-            f"version {VERSION}. Import it on a server at least as new as the one that wrote it."
+            f"up to {VERSION}. Import it on a server at least as new as the one that wrote it."
         )
     try:
         TypeAdapter(Document).validate_python(document, strict=True, extra="forbid")
@@ -105,31 +125,52 @@ def load_foreign(document: Any, limits: Limits) -> Model:
     limits.check_shape(0, len(model.columns))
     limits.check_classes(len(model.classes), quote(model.target.name))
     _check_features(model)
+    if model.decision.threshold is not None or document.get("positive") is not None:
+        check_two_classes("A document's positive or threshold", model.target)
+        if document.get("positive") != model.positive:
+            raise InvalidInputError("The document's positive is not one of its classes.")
     check_tree(model.tree, model.features, len(model.classes))
+    _check_profiles(model)
     return model
 
 
 def _model(document: Json) -> Model:
     def feature(entry: Json) -> Feature:
-        lists: Json = {key: tuple(entry[key]) for key in ("categories", "blanks")}
-        return Feature(**entry | lists)
+        return Feature(**_with_tuples(entry))
 
-    task: Task = "classification" if document["target"]["categories"] else "regression"
+    tree, classes = (
+        tree_from_lists(document["tree"], len(document["features"])),
+        document["target"]["categories"],
+    )
+    learner = LEARNERS[document["algorithm"]]
+    if (positive := document.get("positive")) in classes:
+        code = classes.index(positive)
+    else:
+        code = rarer_class(tree.class_counts[: len(classes)])
+    task: Task = "classification" if classes else "regression"
     return Model(
-        (tree_from_lists(document["tree"], len(document["features"])),),
+        (tree,),
         tuple(map(feature, document["features"])),
         feature(document["target"]),
         tuple(document["columns"]),
         document["algorithm"],
         task,
-        LEARNERS[document["algorithm"]].criteria.get(task, "squared_error"),
+        learner.criteria.get(task, "squared_error"),
         document["name"],
         document["options"],
         tuple(document["ignored"]),
         tuple(document["notes"]),
         document["reading"],
         document["evaluation"],
+        document.get("rows") or round(tree.n_samples[:1].sum()),
+        Decision(code, document.get("threshold")),
+        learner.is_textbook,
+        tuple(Profile(**_with_tuples(entry)) for entry in document.get("profiles", ())),
     )
+
+
+def _with_tuples(entry: Json) -> Json:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
 
 
 def _check_features(model: Model) -> None:
@@ -152,3 +193,18 @@ def _check_features(model: Model) -> None:
             raise InvalidInputError(
                 f"The categories of {quote(feature.name)} do not fit its type, or are not distinct."
             )
+
+
+def _check_profiles(model: Model) -> None:
+    """There is one for each feature and one for the answers, or in an old document none."""
+    fits = len(model.profiles) in (0, len(model.features) + 1) and all(
+        len(p.counts) == len(p.edges) + 2 and list(p.edges) == sorted(p.edges) and p.low <= p.high
+        for p in model.profiles
+    )
+    for feature, profile in zip(model.features, model.profiles or repeat(None), strict=False):
+        ends = profile and (profile.low, profile.high)
+        fits &= not profile or profile.is_ordered == feature.is_ordered
+        fits &= not feature.flag or (feature.type == "numeric" and feature.flag == ends)
+        fits &= feature.type == "numeric" or all(EARLIEST <= end <= LATEST for end in ends or ())
+    if not fits:
+        raise InvalidInputError("The document's profiles do not fit its features.")

@@ -10,7 +10,7 @@ import orjson
 from gaintree import exports
 from gaintree.domain import threads
 from gaintree.domain.models.model import Model
-from gaintree.domain.models.nodes import describe_nodes
+from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.domain.types import Json
 from gaintree.forking import with_polars
 from gaintree.library import documents, scoring, training
@@ -19,7 +19,7 @@ from gaintree.library.predictor import Predictor
 from gaintree.library.settings import LibrarySettings
 from gaintree.library.uploads import Upload
 from gaintree.payloads import Output, Table, for_training, payload_of, write
-from gaintree.results import Evaluation, Prediction, Summary
+from gaintree.results import Drift, Evaluation, Prediction, Scored, Summary
 from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
 
@@ -50,21 +50,27 @@ class LocalModel(Summary):
             reply = _scored(self._predictor, upload, "json")
         else:
             reply = with_polars(_scored, self._predictor, upload, "json")
-        return list(map(Prediction.of, orjson.loads(b"".join(reply))["predictions"]))
+        return list(map(Prediction.of, orjson.loads(b"".join(reply.chunks))["predictions"]))
 
     def score(
         self, table: Table, output: Output, format: scoring.Output = "csv", **options: Any
-    ) -> None:
+    ) -> Scored:
         """Write the table's rows with their predictions to a path or a binary file."""
-        write(with_polars(_scored, self._predictor, _upload(table, options), format), output)
+        reply = with_polars(_scored, self._predictor, _upload(table, options), format)
+        write(reply.chunks, output)
+        return Scored.of(reply.counts)
 
     def evaluate(self, table: Table, **options: Any) -> Evaluation:
         model, upload = self._predictor.model, _upload(table, options)
         return Evaluation.of(with_polars(scoring.evaluate, model, upload, _limits()))
 
-    def tree(self) -> list[Json]:
+    def drift(self, table: Table, **options: Any) -> Drift:
+        model, upload = self._predictor.model, _upload(table, options)
+        return Drift.of(with_polars(scoring.measure_drift, model, upload, _limits()))
+
+    def tree(self, node: int = 0, depth: int | None = None) -> list[Json]:
         model = self._predictor.model
-        return list(describe_nodes(model, range(len(model.tree))))
+        return list(describe_nodes(model, under(model, node, depth)))
 
     def export(self, format: str = "text", **options: Any) -> str:
         wanted = checked(ExportOptions, options | {"format": format})
@@ -91,8 +97,9 @@ def _upload(table: Table, options: Json) -> Upload:
     return Upload(data, [given], says_json=is_json)
 
 
-def _scored(predictor: Predictor, upload: Upload, output: scoring.Output) -> list[bytes]:
-    return list(scoring.answer_upload(predictor, upload, output, _limits())[1])
+def _scored(predictor: Predictor, upload: Upload, output: scoring.Output) -> scoring.Scored:
+    reply = scoring.answer_upload(predictor, upload, output, _limits())
+    return reply._replace(chunks=iter(list(reply.chunks)))  # unlike a generator, it can be pickled
 
 
 @cache

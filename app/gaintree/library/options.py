@@ -16,6 +16,7 @@ from pydantic_core import core_schema
 
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import nearest, quote
+from gaintree.domain.schema.text import cell_text
 from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError
 from gaintree.exports import FORMATS
@@ -33,6 +34,9 @@ Algorithm = Annotated[str, one_of(LEARNERS)]
 Size = Annotated[int, Field(ge=1, le=1_000_000_000)]
 Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
 
+Threshold = Annotated[float, Field(ge=0, le=1)]
+
+_THRESHOLD = "Of two classes, answer `positive` when its probability is at least this."
 _WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "point": "."}
 
 
@@ -67,7 +71,15 @@ class FileOptions(BaseModel):
         return ReadOptions(**given)
 
 
+class EvaluateOptions(FileOptions):
+    threshold: Threshold | None = Field(None, description=f"{_THRESHOLD} Default: the model's.")
+    weight: str | None = Field(
+        None, description="A column of row weights. Default: the model's, if the table has it."
+    )
+
+
 class PredictOptions(FileOptions):
+    threshold: Threshold | None = Field(None, description=f"{_THRESHOLD} Default: the model's.")
     explain: bool = Field(False, description="Add each row's path, and a reason in one sentence.")
     keep_dialect: bool = Field(
         False, description="Write CSV with the file's own separator and decimal mark, and a BOM."
@@ -82,11 +94,34 @@ class TrainOptions(FileOptions):
     categorical: list[str] = Field([], description="Columns to read as categories, and to keep.")
     numeric: list[str] = Field([], description="Columns to read as numbers, and to keep.")
     max_depth: Size | None = Field(None, description="The most tests on any path.")
-    max_leaves: Size | None = Field(None, description="Keeps the most useful splits that fit.")
+    max_leaves: Size | None = Field(None, description="The best tree with at most so many leaves.")
     min_leaf: Size | None = Field(None, description="The fewest training rows in a branch.")
     prune: bool | None = Field(None, description="Default: true, except for `id3`.")
     class_weight: Literal["balanced"] | dict[str, Weight] | None = Field(
         None, description='`balanced`, or a weight for each class: `{"yes": 3}`, or `yes:3`.'
+    )
+    positive: str | None = Field(
+        None, description="Of two classes, the one that is looked for. Default: the rarer."
+    )
+    threshold: Threshold | None = Field(
+        None, description=f"{_THRESHOLD} Default: the likelier class."
+    )
+    weight: str | None = Field(None, description="A column of row weights. It is no feature.")
+    group: str | None = Field(
+        None, description="A column whose rows stay together in every validation. It is no feature."
+    )
+    time: str | None = Field(
+        None,
+        description="A column by which validation learns from earlier rows and scores later ones. "
+        "It is no feature.",
+    )
+    increasing: list[str] = Field(
+        [],
+        description="Columns with which the value, or the probability of `positive`, never falls.",
+    )
+    decreasing: list[str] = Field([], description="Columns with which it never rises.")
+    cut_penalty: bool | None = Field(
+        None, description="For `c45`. Default: true. False gives numbers the textbook's plain gain."
     )
     evaluate: bool = Field(True, description="Estimate the quality on unseen rows.")
     name: str | None = Field(None, max_length=200, description="A free label.")
@@ -96,6 +131,11 @@ class TrainOptions(FileOptions):
     @classmethod
     def _not_a_flag(cls, value: object) -> object:
         return str(value) if isinstance(value, bool) else value
+
+    @field_validator("positive", mode="before")
+    @classmethod
+    def _as_label(cls, value: object) -> object:
+        return cell_text(value) if isinstance(value, int | float) else value
 
     @field_validator("class_weight", mode="before")
     @classmethod
@@ -111,14 +151,17 @@ class TrainOptions(FileOptions):
         return {label: weight for label, _, weight in pairs}
 
     def for_columns(self) -> Choices:
-        return Choices(
-            self.target,
-            LEARNERS[self.algorithm],
-            self.task,
-            self.ignore,
-            self.categorical,
-            self.numeric,
-        )
+        given = {name: value for name, value in self if name in Choices.__dataclass_fields__}
+        return Choices(learner=LEARNERS[self.algorithm], **given)
+
+    def check_together(self) -> None:
+        own = LEARNERS[self.algorithm].options
+        for option in dict.fromkeys(name for other in LEARNERS.values() for name in other.options):
+            if option not in own and getattr(self, option) not in (None, []):
+                takers = [name for name, other in LEARNERS.items() if option in other.options]
+                raise InvalidInputError(
+                    f"{option} does not apply to {self.algorithm}, only to {', '.join(takers)}."
+                )
 
 
 class ExportOptions(BaseModel):
@@ -130,10 +173,13 @@ class ExportOptions(BaseModel):
         None, pattern=r"^[^.]+(\.[^.]+){0,2}$", description="For `sql`. Default: `data`."
     )
     depth: int | None = Field(None, ge=0, description="For `dot` and `svg`: the levels to draw.")
+    threshold: Threshold | None = Field(None, description=f"{_THRESHOLD} Default: the model's.")
 
 
 Options = TypeVar("Options", bound=BaseModel)
-LISTS = frozenset({"missing", "ignore", "categorical", "numeric", "class_weight"})
+LISTS = frozenset(
+    {"missing", "ignore", "categorical", "numeric", "class_weight", "increasing", "decreasing"}
+)
 
 
 def checked(kind: type[Options], *sources: Mapping[str, Any]) -> Options:
@@ -146,7 +192,10 @@ def checked(kind: type[Options], *sources: Mapping[str, Any]) -> Options:
             value = getattr(options, name)
             if merged.setdefault(name, value) != value:
                 raise InvalidInputError(f"{name} is given twice, with different values.")
-    return _validated(kind, merged)
+    options = _validated(kind, merged)
+    if isinstance(options, TrainOptions):
+        options.check_together()
+    return options
 
 
 def _validated(kind: type[Options], given: Mapping[str, Any]) -> Options:

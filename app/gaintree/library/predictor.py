@@ -1,23 +1,33 @@
 """The one prediction path: a loaded model, ready to answer encoded rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
+from gaintree.domain.kernels.trees.checking import OUT_OF_RANGE_CELL
 from gaintree.domain.kernels.trees.traversal import FORKED
+from gaintree.domain.models.checking import OUT_OF_RANGE, Checker, Oddities
 from gaintree.domain.models.explaining import Explainer, Row
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.rows import Encoded, RowEncoder
 from gaintree.domain.trees.traversal import Answers, apply, node_probabilities, predict
-from gaintree.domain.types import Ints, Json
+from gaintree.domain.types import Floats, Ints, Json
 from gaintree.tables.formats.typed_rows import TypedRows
 
 _REPLY_BYTES = 4 * 2**20  # at most this much of ready-made answers is kept for a model
 _CELLS_AT_ONCE = 100_000
 _QUICK_STEPS = 3_000
+
+
+class Batch(NamedTuple):
+    """Encoded rows that have been checked against training."""
+
+    values: Floats  # [features, rows]
+    cell: Callable[[int, int], object]  # what was sent in a row for a feature
+    oddities: Oddities
 
 
 class Predictor:
@@ -28,6 +38,8 @@ class Predictor:
         self.may_blend_widely = len(model.tree) > 200 and bool((model.tree.unknown % 1).any())
         self._answer_bytes = 150 + sum(len(label) + 20 for label in model.classes)
         self._replies: dict[int, bytes] = {}
+        self._checker = Checker(model, model.required)
+        self._with_other_threshold: Predictor | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.id, self.model)  # without the caches
@@ -49,39 +61,65 @@ class Predictor:
     def typed_rows(self) -> TypedRows:
         return TypedRows(self.model.schema)
 
-    def observe(self, encoded: Encoded) -> None:
+    def deciding_at(self, threshold: float | None) -> "Predictor":
+        """One with another threshold. Callers mostly keep to theirs, so the last is kept."""
+        if threshold is None or threshold == self.model.decision.threshold:
+            return self
+        other = self._with_other_threshold
+        if other is None or other.model.decision.threshold != threshold:
+            other = self._with_other_threshold = type(self)(
+                self.id, self.model.deciding_at(threshold)
+            )
+        return other
+
+    def checked(self, encoded: Encoded) -> Batch:
+        return Batch(*encoded, self._checker.check(encoded.values))
+
+    def observe(self, batch: Batch) -> None:
         """Told of rows that are about to be answered. A server counts them."""
 
-    def answers(self, encoded: Encoded, rows: Ints | None = None) -> Answers:
-        return predict(self.model.tree, encoded.values, rows)
+    def accept(self, encoded: Encoded) -> Batch:
+        batch = self.checked(encoded)
+        self.observe(batch)
+        return batch
 
-    def reasons(self, encoded: Encoded, rows: Ints, answers: Answers) -> list[str]:
+    def answers(self, batch: Batch, rows: Ints | None = None) -> Answers:
+        answers = predict(self.model.tree, batch.values, rows, self.model.decision)
+        _mark_out_of_range(batch, rows, answers.marks)
+        return answers
+
+    def reasons(self, batch: Batch, rows: Ints, answers: Answers) -> list[str]:
         explainer = Explainer(self.model)
         found = zip(rows.tolist(), answers.nodes.tolist(), answers.marks.tolist(), strict=True)
         return [
-            self._reason(explainer, _row(encoded, row, node, marks), answers, at)
+            explainer.reason(_row(batch, row, node, marks), answers.probabilities[at])
             if marks
             else explainer.plain_reason(node)
             for at, (row, node, marks) in enumerate(found)
         ]
 
-    def predictions(self, encoded: Encoded, explain: bool, rows: Ints | None = None) -> list[bytes]:
+    def predictions(self, batch: Batch, explain: bool, rows: Ints | None = None) -> list[bytes]:
         """A JSON object for each row. Those of plain rows depend only on the leaf, and are kept."""
-        return self._assembled(
-            encoded, explain, rows, *apply(self.model.tree, encoded.values, rows)
-        )
+        return self._assembled(batch, explain, rows, *self._apply(batch, rows))
 
-    def quick_predictions(self, encoded: Encoded, requests: int) -> list[bytes] | None:
+    def quick_predictions(self, batch: Batch, requests: int) -> list[bytes] | None:
         """None if there are too many notes to write or branches to blend for an instant reply."""
-        nodes, marks = apply(self.model.tree, encoded.values)
+        nodes, marks = self._apply(batch, None)
         if special := np.count_nonzero(marks):
-            walked = len(self.model.tree) if (marks & FORKED).any() else self.model.tree.depths[-1]
+            walked = (
+                len(self.model.tree) // 20 if (marks & FORKED).any() else self.model.tree.depths[-1]
+            )
             if special * (50 + walked) > _QUICK_STEPS * requests:
                 return None
-        return self._assembled(encoded, False, None, nodes, marks)
+        return self._assembled(batch, False, None, nodes, marks)
+
+    def _apply(self, batch: Batch, rows: Ints | None) -> tuple[Ints, Ints]:
+        nodes, marks = apply(self.model.tree, batch.values, rows)
+        _mark_out_of_range(batch, rows, marks)
+        return nodes, marks
 
     def _assembled(
-        self, encoded: Encoded, explain: bool, rows: Ints | None, nodes: Ints, marks: Ints
+        self, batch: Batch, explain: bool, rows: Ints | None, nodes: Ints, marks: Ints
     ) -> list[bytes]:
         if explain:
             replies, special = [b""] * len(nodes), np.arange(len(nodes))
@@ -89,9 +127,7 @@ class Predictor:
             replies, special = self._plain_replies(nodes.tolist()), marks.nonzero()[0]
         if len(special):
             chosen = special if rows is None else rows[special]
-            for at, reply in zip(
-                special.tolist(), self._full(encoded, chosen, explain), strict=True
-            ):
+            for at, reply in zip(special.tolist(), self._full(batch, chosen, explain), strict=True):
                 replies[at] = reply
         return replies
 
@@ -102,9 +138,14 @@ class Predictor:
         except KeyError:
             new = list(set(nodes) - known.keys())
         shares = node_probabilities(self.model.tree, np.array(new, np.int64))
+        values = (
+            self.model.decision.answers(shares)
+            if self.model.classes
+            else self.model.tree.value[new]
+        )
         made = {
-            node: orjson.dumps(self._answer(self.model.tree.value[node], row))
-            for node, row in zip(new, shares.tolist(), strict=True)
+            node: orjson.dumps(self._answer(value, row))
+            for node, value, row in zip(new, values.tolist(), shares.tolist(), strict=True)
         }
         if (len(known) + len(made)) * self._answer_bytes <= _REPLY_BYTES:
             known.update(made)
@@ -117,31 +158,31 @@ class Predictor:
         shares = dict(zip(classes, probabilities, strict=True))
         return {"value": classes[int(value)], "probabilities": shares}
 
-    def _full(self, encoded: Encoded, rows: Ints, explain: bool) -> Iterator[bytes]:
+    def _full(self, batch: Batch, rows: Ints, explain: bool) -> Iterator[bytes]:
         explainer = Explainer(self.model)
         size = _CELLS_AT_ONCE // (len(self.model.classes) + 1) + 1
         for start in range(0, len(rows), size):
             part = rows[start : start + size]
-            answers = self.answers(encoded, part)
+            answers = self.answers(batch, part)
             found = zip(part.tolist(), answers.nodes.tolist(), answers.marks.tolist(), strict=True)
             for at, (index, node, marks) in enumerate(found):
-                row = _row(encoded, index, node, marks)
+                row = _row(batch, index, node, marks)
                 reply = self._answer(answers.values[at], answers.probabilities[at].tolist())
                 if marks:
-                    reply["notes"] = explainer.notes(row)
+                    reply["notes"] = explainer.notes(row) + self._checker.range_notes(row.values)
                 if explain:
                     reply["path"] = explainer.path(row)
-                    reply["reason"] = self._reason(explainer, row, answers, at)
+                    reply["reason"] = explainer.reason(row, answers.probabilities[at])
                 if explain and marks & FORKED:
                     reply["branches"] = explainer.branches(row)
                 yield orjson.dumps(reply)
 
-    def _reason(self, explainer: Explainer, row: Row, answers: Answers, at: int) -> str:
-        value, classes = float(answers.values[at]), self.model.classes
-        if not classes:
-            return explainer.reason(row, value, 0.0)
-        return explainer.reason(row, classes[int(value)], answers.probabilities[at, int(value)])
+
+def _mark_out_of_range(batch: Batch, rows: Ints | None, marks: Ints) -> None:
+    if batch.oddities.counts[OUT_OF_RANGE_CELL]:
+        odd = batch.oddities.by_row
+        marks |= (odd if rows is None else odd[rows]) & OUT_OF_RANGE
 
 
-def _row(encoded: Encoded, index: int, node: int, marks: int) -> Row:
-    return Row(encoded.values[:, index], partial(encoded.cell, index), node, marks)
+def _row(batch: Batch, index: int, node: int, marks: int) -> Row:
+    return Row(batch.values[:, index], partial(batch.cell, index), node, marks)

@@ -3,20 +3,24 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import orjson
 
+from gaintree.domain.evaluation.drift import drift
 from gaintree.domain.evaluation.metrics import outcomes, score
 from gaintree.domain.models.model import Model
-from gaintree.domain.schema.rows import Encoded, RowEncoder
+from gaintree.domain.schema.rows import RowEncoder
+from gaintree.domain.schema.schema import Names
 from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
-from gaintree.library.options import FileOptions, PredictOptions
-from gaintree.library.predictor import Predictor
+from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
+from gaintree.library.predictor import Batch, Predictor
 from gaintree.library.uploads import Reserve, Upload, reserve_nothing
-from gaintree.tables.binding import bind, bind_target
+from gaintree.tables.binding import bind, bind_target, bind_weights
+from gaintree.tables.columns.structure import as_counts
+from gaintree.tables.formats.header import no_rows
 from gaintree.tables.formats.json_text import parse_rows
 from gaintree.tables.formats.records import Records
 from gaintree.tables.options import Limits
@@ -35,6 +39,12 @@ from gaintree.tables.writing import (
 Output = Literal["json", "csv", "parquet"]
 
 _CELLS_AT_ONCE = 100_000
+
+
+class Scored(NamedTuple):
+    output: Output
+    chunks: Iterator[bytes]
+    counts: dict[str, int]  # of a file's rows: in all, and with each kind of odd cell
 
 
 def answer_at_once(
@@ -61,10 +71,11 @@ def answer_at_once(
         encoded = predictor.encoder.encode_cells(cells, 1, are_typed)
     except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
         return [None] * len(bodies)
-    answers = predictor.quick_predictions(encoded, len(bodies))
+    batch = predictor.checked(encoded)
+    answers = predictor.quick_predictions(batch, len(bodies))
     if answers is None:
         return [None] * len(bodies)
-    predictor.observe(encoded)
+    predictor.observe(batch)
     opening = _opening(predictor)
     return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
 
@@ -75,43 +86,69 @@ def answer_upload(
     output: Output | None,
     limits: Limits,
     reserve: Reserve = reserve_nothing,
-) -> tuple[Output, Iterator[bytes]]:
+) -> Scored:
     """Every fault is raised here, before the first byte of the reply."""
     model = predictor.model
     sent, options = upload.open(PredictOptions, limits)
+    predictor = predictor.deciding_at(options.threshold)
     is_rows = isinstance(sent, Records) and (sent.rows == [] or not _is_file(sent, upload))
     if isinstance(sent, Records) and is_rows and (output in (None, "json") or sent.rows == []):
         rows = _listed(sent.rows)
         limits.check_shape(len(rows), predictor.width)
         reserve(len(rows), predictor.width)
-        return "json", iter(_answer_rows(predictor, rows, sent.columns, options))
+        return Scored("json", iter(_answer_rows(predictor, rows, sent.columns, options)), {})
 
     if isinstance(sent, Records) and isinstance(sent.rows, list):
         predictor.encoder.pick(sent.rows, sent.columns)  # an absent key is not a blank
     table = _read(model, sent, options, limits, reserve)
     limits.check_shape(len(table), predictor.width)
-    encoded = bind(model.schema, table, options.for_reading())
-    predictor.observe(encoded)
+    batch = predictor.accept(bind(model.schema, table, options.for_reading()))
+    odd_rows = {"rows": len(table)} | batch.oddities.rows()
     if output == "json":
-        return output, _as_json(predictor, table, encoded, options.explain)
-    added = _added_columns(predictor, encoded, options.explain)
+        return Scored(output, _as_json(predictor, table, batch, options.explain), odd_rows)
+    added = _added_columns(predictor, batch, options.explain)
     if output == "parquet":
-        return output, as_parquet(table, added)
+        return Scored(output, as_parquet(table, added), odd_rows)
     style = style_of(table, options.for_reading()) if options.keep_dialect else CsvStyle()
-    return "csv", as_csv(table, added, style)
+    return Scored("csv", as_csv(table, added, style), odd_rows)
 
 
 def evaluate(
     model: Model, upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing
 ) -> Json:
-    sent, options = upload.open(FileOptions, limits)
+    sent, options = upload.open(EvaluateOptions, limits)
     table = _read(model, sent, options, limits, reserve)
     values = bind(model.schema, table, options.for_reading()).values
     target, classes = bind_target(model.schema, table, options.for_reading(), limits)
-    rows = np.flatnonzero(~np.isnan(target))
-    if len(rows) == 0:
+    is_labelled, method, weights = ~np.isnan(target), "test table", None
+    if not is_labelled.any():
         raise InvalidInputError("The table has no rows with a target to compare the answers with.")
-    return score(outcomes(model.tree, values, target, rows), classes, "test table")
+    name = options.weight or model.options.get("weight")
+    if name and (options.weight or Names(table.names).find(name) is not None):
+        weights = bind_weights(name, table, options.for_reading(), is_labelled)
+        is_labelled, method = weights > 0, f"{method}, weighted by {name}"
+        weights = as_counts(weights[is_labelled])
+    decision, rows = model.deciding_at(options.threshold).decision, np.flatnonzero(is_labelled)
+    found = outcomes(model.outputs, values, target, rows, len(model.classes), decision)
+    return score(found, classes, method, decision, weights)
+
+
+def measure_drift(
+    model: Model, upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing
+) -> Json:
+    if not model.profiles:
+        raise InvalidInputError(
+            "This model was trained by a release that kept no training distributions, so there is "
+            "nothing to compare the table with. Train it again."
+        )
+    sent, options = upload.open(FileOptions, limits)
+    table = _read(model, sent, options, limits, reserve)
+    if len(table) == 0:
+        raise no_rows()
+    names = Names(table.names)
+    sent_too = (at for at, f in enumerate(model.features) if names.find(f.name) is not None)
+    schema = replace(model.schema, required=sorted({*model.required, *sent_too}))
+    return drift(model, bind(schema, table, options.for_reading()).values, schema.required)
 
 
 def _required_cells(
@@ -170,9 +207,8 @@ def _answer_rows(
     for start in range(0, len(rows), size):
         part = rows[start : start + size]
         rows[start : start + size] = [None] * len(part)
-        encoded = encoder.encode(part, columns, start + 1)
-        predictor.observe(encoded)
-        parts += [b"," * (start > 0), b",".join(predictor.predictions(encoded, options.explain))]
+        batch = predictor.accept(encoder.encode(part, columns, start + 1))
+        parts += [b"," * (start > 0), b",".join(predictor.predictions(batch, options.explain))]
     return [b"".join([*parts, b"]}"])]
 
 
@@ -180,13 +216,11 @@ def _opening(predictor: Predictor) -> bytes:
     return b'{"model_id":"%s","predictions":[' % predictor.id.encode()
 
 
-def _as_json(
-    predictor: Predictor, table: Table, encoded: Encoded, explain: bool
-) -> Iterator[bytes]:
+def _as_json(predictor: Predictor, table: Table, batch: Batch, explain: bool) -> Iterator[bytes]:
     yield _opening(predictor)
     start = 0
     for records in as_records(table):
-        replies = predictor.predictions(encoded, explain, np.arange(start, start + len(records)))
+        replies = predictor.predictions(batch, explain, np.arange(start, start + len(records)))
         joined = b",".join(
             b'%s,"row":%s}' % (reply[:-1], orjson.dumps(record))
             for reply, record in zip(replies, records, strict=True)
@@ -196,16 +230,16 @@ def _as_json(
     yield b"]}"
 
 
-def _added_columns(predictor: Predictor, encoded: Encoded, explain: bool) -> Added:
+def _added_columns(predictor: Predictor, batch: Batch, explain: bool) -> Added:
     classes = predictor.model.classes
 
     def columns(start: int, stop: int) -> list[np.ndarray | Labels]:
         rows = np.arange(start, stop)
-        answers = predictor.answers(encoded, rows)
+        answers = predictor.answers(batch, rows)
         prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
         added = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
         if explain:
-            added.append(Labels(np.arange(len(rows)), predictor.reasons(encoded, rows, answers)))
+            added.append(Labels(np.arange(len(rows)), predictor.reasons(batch, rows, answers)))
         return added
 
     names = ["prediction", *(f"probability_{label}" for label in classes), *["reason"] * explain]

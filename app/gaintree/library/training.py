@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.domain.evaluation.cross_validation import cross_validate, fits_needed
+from gaintree.domain.evaluation.cross_validation import cross_validate, validation_for
+from gaintree.domain.evaluation.drift import with_profiles
 from gaintree.domain.evaluation.findings import findings
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.messages import quote, quote_all
-from gaintree.domain.models.model import Model
+from gaintree.domain.models.model import Model, check_two_classes
 from gaintree.domain.progress import Progress
-from gaintree.domain.types import Floats, Json
+from gaintree.domain.schema.features import Feature
+from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.types import Floats, Ints, Json
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import TrainOptions
 from gaintree.library.uploads import Reserve, Upload, reserve_nothing
@@ -34,21 +37,30 @@ def train(
     prepared, options = _read(upload, limits, reserve)
     progress.advance(_READING)
     data, learner = prepared.data, prepared.learner
+    decision = _decision(prepared, options)
     params = Hyperparameters(
         class_weights=_class_weights(prepared, options),
         prune=learner.prunes_by_default if options.prune is None else options.prune,
         max_depth=options.max_depth or NO_LIMIT,
         max_leaves=options.max_leaves or NO_LIMIT,
         min_leaf=options.min_leaf,
+        directions=_directions(prepared, decision),
+        cut_penalty=options.cut_penalty is not False,
     )
-    trials = fits_needed(len(data)) if options.evaluate else 0
-    share = _FITTING / (trials + 1)
-    evaluation = None
-    if trials:
-        classes = prepared.target.categories
-        evaluation = cross_validate(data, learner, params, classes, progress.part(share * trials))
-    elif options.evaluate:
-        prepared.notes.append("With one row there is nothing left to evaluate on.")
+    evaluation, share = None, _FITTING
+    if options.evaluate:
+        validation = validation_for(data, prepared.structure.group, prepared.structure.time)
+        if trials := len(validation.folds):
+            share, classes = _FITTING / (trials + 1), prepared.target.categories
+            scoring = progress.part(share * trials)
+            evaluation = cross_validate(
+                data, validation, learner, params, classes, scoring, decision
+            )
+        else:
+            what = "row" if len(data) == 1 else "group or time"
+            prepared.notes.append(f"With one {what} there is nothing left to evaluate on.")
+    in_effect = {"target": prepared.target.name, "task": data.task, "prune": params.prune}
+    given = {name: value for name, value in options if value not in (None, []) and name != "name"}
     model = Model(
         (learner.fit(data, np.arange(len(data)), params, progress.part(share)),),
         prepared.features,
@@ -58,13 +70,15 @@ def train(
         data.task,
         learner.criteria[data.task],
         name=options.name,
+        options=given | in_effect,
         ignored=prepared.ignored,
         reading=prepared.reading,
         evaluation=evaluation,
+        rows=len(data),
+        decision=decision,
+        is_textbook=learner.is_textbook,
     )
-    in_effect = {"target": model.target.name, "task": model.task, "prune": params.prune}
-    given = {name: value for name, value in options if value not in (None, []) and name != "name"}
-    return replace(model, options=given | in_effect, notes=(*prepared.notes, *findings(model)))
+    return replace(with_profiles(model, data.values), notes=(*prepared.notes, *findings(model)))
 
 
 def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:
@@ -110,16 +124,39 @@ def _class_weights(prepared: Prepared, options: TrainOptions) -> Floats:
         return weights
     if not data.classes:
         raise InvalidInputError("class_weight does not apply to regression. Leave it out.")
-    counts = np.bincount(data.target.astype(np.int64), minlength=data.classes)
+    counts = data.class_counts
     if given == "balanced":
         weights = 1 / counts
     else:
         for label, weight in given.items():
-            code = target.encode(label)
-            if not code >= 0:
-                raise InvalidInputError(
-                    f"class_weight names {quote(label)}, but the classes are "
-                    f"{quote_all(target.categories)}."
-                )
-            weights[int(code)] = weight
-    return weights * (len(data) / float(weights @ counts))
+            weights[_class_named("class_weight", label, target)] = weight
+    return weights * (float(counts.sum()) / float(weights @ counts))
+
+
+def _class_named(option: str, label: str, target: Feature) -> int:
+    code = target.encode(label)
+    if not code >= 0:
+        raise InvalidInputError(
+            f"{option} names {quote(label)}, but the classes are {quote_all(target.categories)}."
+        )
+    return int(code)
+
+
+def _decision(prepared: Prepared, options: TrainOptions) -> Decision:
+    for option in ("positive", "threshold"):
+        if getattr(options, option) is not None:
+            check_two_classes(option, prepared.target)
+    if options.positive is not None:
+        return Decision(
+            _class_named("positive", options.positive, prepared.target), options.threshold
+        )
+    data = prepared.data
+    return Decision(rarer_class(data.class_counts) if data.classes else 1, options.threshold)
+
+
+def _directions(prepared: Prepared, decision: Decision) -> Ints | None:
+    """The engine's are of the second class."""
+    if prepared.directions is not None and prepared.data.classes:
+        check_two_classes("Among classes, increasing or decreasing", prepared.target)
+        return prepared.directions * (1 if decision.positive else -1)
+    return prepared.directions

@@ -9,10 +9,11 @@ from gaintree.domain.schema.features import NEVER_SEEN, Feature
 from gaintree.domain.schema.rows import Encoded
 from gaintree.domain.schema.schema import Names, Schema
 from gaintree.domain.schema.text import cell_text, tidy
-from gaintree.domain.types import Floats
+from gaintree.domain.types import Flags, Floats
 from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.encoding import encode, with_conventions
 from gaintree.tables.columns.meanings import Meanings
+from gaintree.tables.columns.structure import checked_weights
 from gaintree.tables.formats.header import unnamed
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.table import Table, distinct
@@ -83,3 +84,13 @@ def _name_by_place(schema: Schema, table: Table) -> None:
     if len(table.names) == len(schema.columns):
         for column, name in zip(table.columns, schema.columns, strict=True):
             column.name = name
+
+
+def bind_weights(name: str, table: Table, options: ReadOptions, is_used: Flags) -> Floats:
+    place = Names(table.names).find(name)
+    if place is None:
+        raise InvalidInputError(f"weight: the table has no column {quote(name)}.")
+    feature, values = Feature(name, "numeric"), np.empty(len(table))
+    meanings = _meanings(table, place, feature, options)
+    encode(with_conventions(feature, meanings, [meanings]), meanings, values)
+    return checked_weights(values, name, table.source, is_used)

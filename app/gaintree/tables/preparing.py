@@ -12,7 +12,7 @@ from gaintree.domain.learners.learner import Learner
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.threads import in_slices
-from gaintree.domain.types import Flags, Floats
+from gaintree.domain.types import Flags, Floats, Ints
 from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.tables.columns import screening
 from gaintree.tables.columns.encoding import encode
@@ -25,7 +25,14 @@ from gaintree.tables.columns.roles import (
     encode_texts,
     find_types,
 )
-from gaintree.tables.columns.targets import encode_target
+from gaintree.tables.columns.structure import (
+    Structure,
+    as_counts,
+    checked_weights,
+    encoded,
+    find_structure,
+)
+from gaintree.tables.columns.targets import encode_target, without_absent_classes
 from gaintree.tables.columns.types import FEW_VALUES
 from gaintree.tables.formats.header import no_rows
 from gaintree.tables.options import Limits, ReadOptions
@@ -34,6 +41,8 @@ from gaintree.tables.table import Table, distinct
 
 class Prepared(NamedTuple):
     data: Dataset
+    structure: Structure
+    directions: Ints | None  # by feature: 1 if increasing, -1 if decreasing
     features: tuple[Feature, ...]
     target: Feature
     columns: tuple[str, ...]
@@ -63,19 +72,21 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
     find_types(inputs, target, choices)
 
     goal = encode_target(target, choices, limits, table.notes)
-    kept = ~np.isnan(target.values)
+    labelled = kept = ~np.isnan(target.values)
+    weights = None
+    if column := next((column for column in inputs if column.role == "weight"), None):
+        weights = checked_weights(encoded(column), column.name, table.source, labelled)
+        kept = weights > 0
+        weights, goal = as_counts(weights[kept]), without_absent_classes(target, goal, kept)
+        if unweighted := int((labelled & ~kept).sum()):
+            table.notes.append(f"Rows whose weight is zero were left out: {unweighted:,}.")
     rows = int(kept.sum())
-    learner = choices.learner
-    stand_in = learner.stand_ins.get("classification" if goal.categories else "regression")
-    if stand_in and rows < FEWEST_ROWS:
-        table.notes.append(
-            f"Under {FEWEST_ROWS} rows there is too little to validate on, so {learner.name} is "
-            f"{stand_in.name}."
-        )
-        learner = stand_in
+    learner = _learner_for(choices, goal, rows, table.notes)
     others = [column for column in inputs if column is not target]
-    has_cells = _encode_features(others, kept, learner, choices, len(table) * len(file))
-    if unlabelled := int((has_cells & ~kept).sum()):
+    n_samples = rows if weights is None else float(weights.sum())
+    has_cells = _encode_features(others, kept, learner, choices, n_samples)
+    structure = find_structure(others, target.values, len(goal.categories), kept)
+    if unlabelled := int((has_cells & ~labelled).sum()):
         verb = "row has no target and was" if unlabelled == 1 else "rows have no target and were"
         table.notes.append(f"{unlabelled:,} {verb} left out.")
 
@@ -103,8 +114,20 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
     }
     if skipped := reading.get("lines_skipped"):
         table.notes.append(f"{skipped} line{'s' * (skipped > 1)} above the header skipped.")
+    times = tuple(at for at, feature in enumerate(features) if feature.type in ("date", "time"))
     return Prepared(
-        Dataset(values, levels, answers, len(goal.categories)),
+        Dataset(
+            values,
+            levels,
+            answers,
+            len(goal.categories),
+            weights,
+            structure.groups,
+            structure.times,
+            times,
+        ),
+        structure,
+        _directions([column for column, _ in used]),
         features,
         goal,
         tuple(column.name for column in others),
@@ -115,12 +138,40 @@ def prepare(table: Table, choices: Choices, options: ReadOptions, limits: Limits
     )
 
 
+def _learner_for(choices: Choices, goal: Feature, rows: int, notes: list[str]) -> Learner:
+    learner = choices.learner
+    stand_in = learner.stand_ins.get("classification" if goal.categories else "regression")
+    if not stand_in or rows >= FEWEST_ROWS:
+        return learner
+    if choices.increasing or choices.decreasing:
+        stand_in = next(
+            other for other in learner.stand_ins.values() if "increasing" in other.options
+        )
+    notes.append(
+        f"Under {FEWEST_ROWS} rows there is too little to validate on, so {learner.name} is "
+        f"{stand_in.name}."
+    )
+    return stand_in
+
+
+def _directions(used: list[InputColumn]) -> Ints | None:
+    for column in used:
+        if column.direction and column.feature and not column.feature.is_ordered:
+            raise InvalidInputError(
+                "increasing and decreasing take numbers, dates and times, and "
+                f"{quote(column.name)} "
+                "holds categories, which have no order."
+            )
+    directions = np.array([column.direction for column in used], np.int64)
+    return directions if directions.any() else None
+
+
 def _encode_features(
-    others: list[InputColumn], kept: Flags, learner: Learner, choices: Choices, cells: int
+    others: list[InputColumn], kept: Flags, learner: Learner, choices: Choices, n_samples: float
 ) -> Flags:
     """Encode the columns and say why any is left out. Returns the rows that have some value."""
     active = [column for column in others if not column.left_out]
-    rows, every_row = int(kept.sum()), bool(kept.all())
+    every_row = bool(kept.all())
     ids: dict[InputColumn, str] = {}
 
     def encode_one(column: InputColumn) -> None:
@@ -139,7 +190,7 @@ def _encode_features(
             # Unless id3 was asked for, only the textbooks' codes 0, 1 and 2 give up their order.
             if wants_codes and learner is not choices.learner:
                 wants_codes = bool(np.isin(distinct(values), (0, 1, 2)).all())
-            if column.role == "categorical" or (wants_codes and _few_whole(values, rows)):
+            if column.role == "categorical" or (wants_codes and _few_whole(values, n_samples)):
                 feature = as_categories(column, feature)
         column.feature = feature
 
@@ -151,7 +202,7 @@ def _encode_features(
             else:
                 encode_one(column)
 
-    in_slices(encode_slice, len(active), cells)
+    in_slices(encode_slice, len(active), len(active) * len(kept))
     remaining = [column for column in active if not column.left_out]
     if len(remaining) > 1:
         has_others = any(column not in ids for column in remaining)
@@ -166,11 +217,11 @@ def _encode_features(
     return has_cells
 
 
-def _few_whole(values: Floats, rows: int) -> bool:
+def _few_whole(values: Floats, n_samples: float) -> bool:
     if len(distinct(values[:200])) > FEW_VALUES:
         return False
     levels = distinct(values)
-    return len(levels) <= min(FEW_VALUES, rows / 2) and not (levels % 1).any()
+    return len(levels) <= min(FEW_VALUES, n_samples / 2) and not (levels % 1).any()
 
 
 def _packed(cells: Floats, columns: list[Floats], kept: Flags) -> Floats:

@@ -1,48 +1,98 @@
 """Scoring a learner on rows that it was not fitted on."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.evaluation.metrics import Outcomes, outcomes, score
+from gaintree.domain.evaluation.metrics import Outcomes, main_scores, outcomes, score
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.holdout import FEWEST_ROWS, Fold
-from gaintree.domain.learners.learner import Hyperparameters, Learner
+from gaintree.domain.learners.learner import Comparison, Hyperparameters, Learner
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel
-from gaintree.domain.types import Json
+from gaintree.domain.trees.decision import LIKELIEST, Decision
+from gaintree.domain.trees.traversal import outputs
+from gaintree.domain.types import Floats, Json
 
 FOLDS = 5
 HOLD_OUT_FROM = 20_000  # rows; from here on one fold is a large enough test
 _SEED = 1  # not that of the folds which choose a tree
 
 
-def fits_needed(rows: int) -> int:
-    if rows < FEWEST_ROWS:
-        return rows if rows > 1 else 0
-    return FOLDS if rows < HOLD_OUT_FROM else 1
+class Validation(NamedTuple):
+    method: str
+    folds: list[Fold]  # none if there is nothing to hold out
+
+
+class _Tried(NamedTuple):
+    own: Outcomes
+    sizes: dict[int, Outcomes]
+    ensemble: Outcomes | None
+
+
+def validation_for(data: Dataset, group: str = "", time: str = "") -> Validation:
+    """`group` and `time` are what to call those columns."""
+    rows, is_plain = np.arange(len(data)), data.groups is None and data.times is None
+    if len(data) < FEWEST_ROWS and is_plain:
+        return Validation("leave-one-out cross-validation", data.holdout.folds(rows, len(data)))
+    folds = data.holdout.folds(rows, FOLDS, FOLDS if len(data) < HOLD_OUT_FROM else 1, _SEED)
+    method = f"{len(folds)}-fold cross-validation"
+    if len(folds) == 1:
+        method = f"{len(folds[0].test) / len(data):.0%} hold-out"
+    if data.times is not None:
+        method += f", forward in time by {time}"
+    if data.groups is not None:
+        method += f", grouped by {group}"
+    return Validation(method, folds)
 
 
 def cross_validate(
     data: Dataset,
+    validation: Validation,
     learner: Learner,
     params: Hyperparameters,
     classes: tuple[str, ...],
     progress: Progress,
+    decision: Decision = LIKELIEST,
 ) -> Json:
-    """Fit afresh without each fold, choices of pruning included, and score on that fold."""
-    rows, fits = np.arange(len(data)), fits_needed(len(data))
-    if len(data) < FEWEST_ROWS:
-        method, folds = "leave-one-out cross-validation", data.holdout.folds(rows, fits)
-    else:
-        method = f"{FOLDS}-fold cross-validation" if fits > 1 else f"{1 / FOLDS:.0%} hold-out"
-        folds = data.holdout.folds(rows, FOLDS, fits, _SEED)
+    """Fit afresh without each fold, every choice of the learner's included, and score on
+    that fold."""
+    method, folds = validation
 
-    def try_fold(fold: Fold) -> Outcomes:
-        quietly = replace(params, explain=False)
-        tree = learner.fit(data, fold.train, quietly, progress.part(1 / fits))
-        return outcomes(tree, data.values, data.target, fold.test)
+    def try_fold(fold: Fold) -> _Tried:
+        def tried(predict: Callable[[Floats], Floats]) -> Outcomes:
+            return outcomes(predict, data.values, data.target, fold.test, data.classes, decision)
 
-    data.prepare()
+        given = (data, fold.train, replace(params, explain=False), progress.part(1 / len(folds)))
+        if learner.compare:
+            tree, sizes, ensemble = learner.compare(*given)
+        else:
+            tree, sizes, ensemble = Comparison(learner.fit(*given), {}, None)
+        by_size = {leaves: tried(partial(outputs, other)) for leaves, other in sizes.items()}
+        return _Tried(tried(partial(outputs, tree)), by_size, ensemble and tried(ensemble))
+
+    if len(folds) > 1 and not learner.compare:
+        data.prepare()
     parts = in_parallel(try_fold, folds)
-    return score(Outcomes(*map(np.concatenate, zip(*parts, strict=True))), classes, method)
+    rows = np.concatenate([fold.test for fold in folds])
+    weights, own = data.row_weights[rows], Outcomes.joined([part.own for part in parts])
+    scores = score(own, classes, method, decision, weights, data.holdout.clusters(rows))
+
+    def brief(found: list[Outcomes]) -> Json:
+        return main_scores(Outcomes.joined(found), data.classes, decision.positive, weights)
+
+    if any(part.ensemble for part in parts):
+        scores["sizes"] = [
+            {"leaves": leaves} | brief([_at_most(part, leaves) for part in parts])
+            for leaves in max((part.sizes for part in parts), key=len)
+        ]
+        scores["ensemble"] = brief([part.ensemble or part.own for part in parts])
+    return scores
+
+
+def _at_most(tried: _Tried, leaves: int) -> Outcomes:
+    """A fold whose own tree was small has not tried the largest sizes."""
+    return tried.sizes[min(leaves, max(tried.sizes))] if tried.sizes else tried.own

@@ -1,10 +1,10 @@
 """An encoded training table, laid out once for all the trees that are grown on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.domain.arrays import starts_of
+from gaintree.domain.arrays import starts_of, sum_by
 from gaintree.domain.growing.holdout import Holdout
 from gaintree.domain.kernels.exact.sorting import gather_codes, pack_keys, unpack_keys
 from gaintree.domain.kernels.layout import UNKNOWN, Columns, Frontier
@@ -18,6 +18,10 @@ class Dataset:
     categories: Ints  # [columns]: how many each has; 0 for numbers
     target: Floats  # [rows]: a class's code, or a number
     classes: int  # 0 for regression
+    weights: Floats | None = None  # [rows]; each is above zero, and None stands for ones
+    groups: Ints | None = None  # [rows]; those of one group are held out together
+    times: Floats | None = None  # [rows]; those that are held out are later than the rest
+    time_columns: tuple[int, ...] = ()  # those whose numbers are seconds
 
     def __len__(self) -> int:
         return len(self.target)
@@ -27,8 +31,37 @@ class Dataset:
         return "classification" if self.classes else "regression"
 
     @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def least_weight(self) -> float:
+        """What one row counts for at least."""
+        return 1.0 if self.weights is None else min(1.0, float(self.weights.min()))
+
+    @property
+    def class_counts(self) -> Floats:
+        return sum_by(self.target.astype(np.int64), self.row_weights, self.classes)
+
+    def standardised(self) -> "Dataset":
+        """With weights of mean 1, and a number target of mean 0 and variance 1."""
+        target = self.target
+        if not self.classes:
+            target = (target - target.mean()) / (target.std() or 1.0)
+        weights = None if self.weights is None else self.weights / self.weights.mean()
+        return replace(self, target=target, weights=weights)
+
+    def subset(self, rows: Ints) -> "Dataset":
+        """`rows` are ascending."""
+        if len(rows) == len(self):
+            return self
+        by_row = {name: getattr(self, name) for name in ("target", "weights", "groups", "times")}
+        kept = {name: array[rows] for name, array in by_row.items() if array is not None}
+        return replace(self, values=self.values.take(rows, axis=1), **kept)
+
+    @property
     def holdout(self) -> Holdout:
-        return Holdout(self.target)
+        return Holdout(self.target, self.groups, self.times)
 
     @unlocked_property
     def columns(self) -> Columns:
@@ -64,7 +97,8 @@ class Dataset:
                     lists[slot] = _sorted_entries(values[rows])
 
         in_slices(sort, len(numbers), lists.size)
-        return Frontier(np.array([0, size]), rows, np.ones(size), self.target[rows], lists, 0)
+        weights = np.ones(size) if self.weights is None else self.weights[rows]
+        return Frontier(np.array([0, size]), rows, weights, self.target[rows], lists, 0)
 
     def holds(self, frontier: Frontier) -> bool:
         return vars(self).get("root") is frontier

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.domain.arrays import sum_by
 from gaintree.domain.types import Flags, Floats, Ints
 
 FEWEST_ROWS = 30  # with fewer there is too little to validate on
+LATER_SHARE = 0.5  # of the rows, the latest that folds by time hold out between them
+PERIODS = 20
 
 
 class Fold(NamedTuple):
@@ -20,19 +23,83 @@ class Fold(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Holdout:
     target: Floats
+    groups: Ints | None = None
+    times: Floats | None = None
 
     def folds(self, rows: Ints, count: int, used: int | None = None, seed: int = 0) -> list[Fold]:
-        """Of `count` stratified folds of these rows, the first that are `used`."""
-        random = np.random.default_rng(seed)
-        shuffled = random.permutation(len(rows))
-        order = shuffled[self.target[rows[shuffled]].argsort(kind="stable")]
-        # Each run of neighbours is shuffled afresh, or the last fold would get the largest of each.
-        turns = random.permuted(np.tile(np.arange(count), (len(rows) // count + 1, 1)), axis=1)
-        fold_of = np.empty(len(rows), np.int64)
-        fold_of[order] = turns.ravel()[: len(rows)]
-        return [Fold(rows[fold_of != fold], rows[fold_of == fold]) for fold in range(used or count)]
+        """Of `count` folds of these rows, as many as are `used`, less any that come out empty.
+
+        Without times the folds are stratified. With them, each learns from the rows before it, and
+        the latest comes first. With groups too, it learns from no group that it is scored on.
+        """
+        used = used or count
+        if self.times is None:
+            fold_of = self._stratified(rows, count, seed)
+            parts = [(fold_of != fold, fold_of == fold) for fold in range(used)]
+        else:
+            span = min(used / count, LATER_SHARE)
+            period = periods(self.times[rows], 1 - span * np.arange(used, 0, -1) / used)
+            parts = [(period < used - fold, period == used - fold) for fold in range(used)]
+            if self.groups is not None:
+                fold_of = self._stratified(rows, count, seed)
+                parts = [
+                    _apart(self.groups[rows], *part, fold_of == fold)
+                    for fold, part in enumerate(parts)
+                ]
+        return [
+            Fold(rows[train], rows[test]) for train, test in parts if train.any() and test.any()
+        ]
 
     def bags(self, count: int, share: float) -> Flags:
-        """[count, rows]: samples of a `share` of the rows. Each row is out of equally many."""
-        turns = np.tile(np.arange(count)[:, None], len(self.target))
-        return np.random.default_rng(0).permuted(turns, axis=0) < round(share * count)
+        """[count, rows]: samples of a `share` of the rows, which take whole groups or periods."""
+        units = self.clusters(np.arange(len(self.target)))
+        size = len(self.target) if units is None else int(units.max()) + 1
+        random, bags = np.random.default_rng(0), np.empty((count, size), np.bool_)
+        for first in range(0, count, 10):  # of every ten samples, each row is in equally many
+            turns = random.permutation(size) % 10
+            for number in range(first, min(first + 10, count)):
+                bags[number] = (turns + number) % 10 < round(10 * share)
+        bags[~bags.any(axis=1)] = True
+        return bags if units is None else bags[:, units]
+
+    def clusters(self, rows: Ints) -> Ints | None:
+        """A number from 0 for each row, shared by those that may err together; None if none do."""
+        if self.groups is not None:
+            units = self.groups[rows]
+        elif self.times is not None:
+            units = periods(self.times[rows], np.arange(1, PERIODS) / PERIODS)
+        else:
+            return None
+        return np.unique(units, return_inverse=True)[1]
+
+    def _stratified(self, rows: Ints, count: int, seed: int) -> Ints:
+        """A fold for each row, so that all folds get alike targets."""
+        target, units = self.target[rows], None if self.groups is None else self.clusters(rows)
+        if units is not None:
+            target = sum_by(units, target, 0) / np.bincount(units)
+        random = np.random.default_rng(seed)
+        shuffled = random.permutation(len(target))
+        order = shuffled[target[shuffled].argsort(kind="stable")]
+        # Each run of neighbours is shuffled afresh, or the last fold would get the largest of each.
+        turns = random.permuted(np.tile(np.arange(count), (len(target) // count + 1, 1)), axis=1)
+        fold_of = np.empty(len(target), np.int64)
+        fold_of[order] = turns.ravel()[: len(target)]
+        return fold_of if units is None else fold_of[units]
+
+
+def periods(times: Floats, shares: Floats) -> Ints:
+    """Each row's period, when the later periods start after about these shares of the rows.
+
+    Rows of one time stay together, and the earliest time is always in period 0.
+    """
+    levels, counts = np.unique(times, return_counts=True)
+    before = (counts.cumsum() - counts)[1:] / len(times)
+    nearest = ((before[1:] + before[:-1]) / 2).searchsorted(shares)
+    starts = levels[1:][nearest] if len(before) else np.full(len(shares), np.inf)
+    return starts.searchsorted(times, "right")
+
+
+def _apart(groups: Ints, train: Flags, test: Flags, is_chosen: Flags) -> tuple[Flags, Flags]:
+    """Score the groups that are new, and some of the others, whose earlier rows are then unused."""
+    test = test & (is_chosen | ~np.isin(groups, groups[train]))
+    return train & ~np.isin(groups, groups[test]), test

@@ -17,24 +17,27 @@ def training_errors(tree: Tree) -> Floats:
     return sum_by(nodes, tree.weighted_class_counts * wrong, len(tree))
 
 
-def useful_splits(tree: Tree, tolerance: float = 1e-3) -> Flags:
+def useful_splits(tree: Tree) -> Flags:
     """The splits whose subtree makes fewer training errors than a leaf would."""
-    return tree.subtree_sums(tree.savings(training_errors(tree))) > tolerance
+    return tree.subtree_sums(tree.savings(training_errors(tree))) > 1e-3
 
 
-def ccp_alphas(tree: Tree, risk: Floats | None = None) -> Floats:
+def ccp_alphas(tree: Tree) -> Floats:
     """For each split, the cost per leaf from which cost-complexity pruning removes it.
 
-    The risk is by default the impurity, weighted by the node's share of the training weight.
+    The risk is the impurity, weighted by the node's share of the training weight.
     """
-    if risk is None:
-        risk = tree.impurity * tree.weighted_count / tree.weighted_count[0]
+    risk = tree.impurity * tree.weighted_count / tree.weighted_count[0]
     added = (tree.children - 1.0).clip(0)
     found = np.zeros(len(tree))
     find_ccp_alphas(
         tree.parents, tree.savings(risk).clip(0), added, np.full((3, len(tree)), EMPTY), found
     )
-    return found
+    # Equal strengths differ in their last digits, which must not make two steps of the path.
+    steps, step_of = np.unique(np.where(found > 1e-14 * risk[0], found, 0.0), return_inverse=True)
+    is_new = np.append(True, steps[1:] > steps[:-1] * (1 + 1e-9))
+    merged: Floats = steps[is_new][is_new.cumsum() - 1][step_of]
+    return merged
 
 
 def limit_leaves(tree: Tree, most: int) -> Tree:
@@ -57,20 +60,3 @@ def limit_leaves(tree: Tree, most: int) -> Tree:
                 if tree.splits[child]:
                     heapq.heappush(offered, (-alphas[child], -own[child], child))
     return tree.prune(kept)
-
-
-def without_idle_splits(tree: Tree) -> Tree:
-    """Remove the splits whose leaves all give the same answer, or whose rows all agree."""
-    while True:  # a new leaf has an answer of its own, which may make the split above it idle
-        # A subtree is of one answer if each node's first leaf agrees with its parent's.
-        first_leaf = np.where(tree.splits, tree.first_child, np.arange(len(tree)))
-        while tree.splits[first_leaf].any():
-            first_leaf = first_leaf[first_leaf]
-        answer = tree.value[first_leaf]
-        differences = sum_by(
-            tree.parents[1:], (answer != answer[tree.parents])[1:] * 1.0, len(tree)
-        )
-        is_needed = (tree.subtree_sums(differences) > 0) & (tree.impurity > 0)
-        if is_needed[tree.splits].all():
-            return tree
-        tree = tree.prune(is_needed)

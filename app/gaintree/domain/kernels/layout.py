@@ -55,6 +55,7 @@ class Search(NamedTuple):
     tie: float
     class_weights: Floats
     plain: bool  # every weight and class weight is 1
+    directions: Ints  # by column, 1 or -1 where the target may only rise or fall; or empty
     xlogx: Floats  # x log2 x for small whole numbers
 
 
@@ -125,3 +126,13 @@ class Routes(NamedTuple):
     unknown_child: Ints  # or EVERY_BRANCH
     category_starts: Ints
     categories: Ints  # ascending within a node
+
+
+class Shares(NamedTuple):
+    """The part of a tree that gives its probabilities, where they follow from its counts."""
+
+    parents: Ints
+    shrinkage: Floats
+    starts: Ints  # [nodes + 1] each node's classes and their shares
+    classes: Ints
+    shares: Floats

@@ -32,25 +32,29 @@ MANY_VALUES = 0.3  # of the rows: such a column is left out of the average gain
 
 
 def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Tree:
-    many_values = data.categories >= MANY_VALUES * len(rows)
+    many_values = data.categories >= MANY_VALUES * data.row_weights[rows].sum()
     grower = GrowerParams(
         ENTROPY,
         params.class_weights,
-        score=by_gain_ratio(data.categories == 0, ~many_values | many_values.all()),
+        score=by_gain_ratio(
+            (data.categories == 0) & params.cut_penalty, ~many_values | many_values.all()
+        ),
         multiway=True,
         fractional=True,
         min_leaf=params.min_leaf or MIN_LEAF,
-        side_share=0.1 / data.classes,
+        side_share=0.1 / data.classes * params.cut_penalty,
         tie=TOLERANCE,
         max_depth=params.deepest,
     )
 
-    def collapse(tree: Tree) -> Tree:
-        return _on_seen_values(data, rows, tree.prune(useful_splits(tree)))
+    def on_values(tree: Tree) -> Tree:
+        """Without the penalty it is the textbooks' C4.5, whose thresholds are midpoints."""
+        return _on_seen_values(data, rows, tree) if params.cut_penalty else tree
 
-    return _on_seen_values(
-        data, rows, grow_and_prune(data, rows, params, grower, progress, collapse)
-    )
+    def collapse(tree: Tree) -> Tree:
+        return on_values(tree.prune(useful_splits(tree)))
+
+    return on_values(grow_and_prune(data, rows, params, grower, progress, collapse))
 
 
 def by_gain_ratio(is_number: Flags, averaged: Flags) -> Scorer:
@@ -144,4 +148,4 @@ def _on_seen_values(data: Dataset, rows: Ints, tree: Tree) -> Tree:
     return replace(tree, threshold=threshold, candidates=candidates)
 
 
-LEARNER = Learner("c45", fit, {"classification": "entropy"})
+LEARNER = Learner("c45", fit, {"classification": "entropy"}, ("cut_penalty",), is_textbook=True)

@@ -1,16 +1,15 @@
 """CART: two-way splits on Gini or squared error, and cost-complexity pruning."""
 
-import numpy as np
-
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.grower import grow, with_candidates
 from gaintree.domain.growing.exact.params import GrowerParams
 from gaintree.domain.growing.exact.partitioning import root_of
 from gaintree.domain.growing.holdout import FEWEST_ROWS
-from gaintree.domain.growing.pruning import ccp_alphas, limit_leaves, useful_splits
-from gaintree.domain.growing.selection import validated_alpha
+from gaintree.domain.growing.monotone import made_monotone
+from gaintree.domain.growing.pruning import ccp_alphas, limit_leaves
+from gaintree.domain.growing.selection import prune_by_validation
 from gaintree.domain.kernels.layout import GINI, SQUARED_ERROR
-from gaintree.domain.learners.learner import Hyperparameters, Learner
+from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Hyperparameters, Learner
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Ints
@@ -20,9 +19,10 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
     grower = GrowerParams(
         GINI if data.classes else SQUARED_ERROR,
         params.class_weights,
-        min_leaf=params.min_leaf or 1,
+        min_leaf=params.min_leaf or data.least_weight,
         tie=1e-10,
         max_depth=params.deepest,
+        directions=params.directions,
     )
     root = root_of(data, rows, for_last_time=not params.prune)
     growing = progress.part(0.45 if params.prune else 1)
@@ -30,16 +30,16 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
         data, grower, root, explain=params.explain and not params.prune, progress=growing
     )
     if params.prune and len(rows) >= FEWEST_ROWS and len(tree) > 1:
-        alphas = ccp_alphas(tree)
-        alpha = validated_alpha(data, rows, grower, np.unique(alphas), progress.part(0.4))
-        tree = tree.prune(alphas > alpha)
-    tree = limit_leaves(tree, params.max_leaves)
-    if params.prune and data.classes:
-        tree = tree.prune(useful_splits(tree, tolerance=1e-9))
+        tree = prune_by_validation(tree, data, rows, grower, progress.part(0.4))
+    elif params.prune:
+        tree = tree.prune(ccp_alphas(tree) > 0)
+    tree = made_monotone(limit_leaves(tree, params.max_leaves), params.directions)
     if params.explain:
         tree = with_candidates(data, rows, grower, tree, progress.part(0.15))
     progress.finish()
     return tree
 
 
-LEARNER = Learner("cart", fit, {"classification": "gini", "regression": "squared_error"})
+LEARNER = Learner(
+    "cart", fit, {"classification": "gini", "regression": "squared_error"}, MONOTONE_OPTIONS
+)

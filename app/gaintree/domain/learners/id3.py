@@ -20,8 +20,8 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
         params.class_weights,
         multiway=True,
         fractional=True,
-        min_leaf=params.min_leaf or SMALLEST_FRACTION,
-        min_split=1.001,
+        min_leaf=params.min_leaf or SMALLEST_FRACTION * data.least_weight,
+        min_split=1.001 * data.least_weight,
         every_branch=params.min_leaf is not None,
         max_depth=params.deepest,
     )
@@ -32,6 +32,7 @@ LEARNER = Learner(
     "id3",
     fit,
     {"classification": "entropy"},
+    is_textbook=True,
     prunes_by_default=False,
     few_whole_numbers_are_categories=True,
 )

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Criterion, Floats, Ints, Task
+
+MONOTONE_OPTIONS = ("increasing", "decreasing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +22,21 @@ class Hyperparameters:
     max_depth: int = NO_LIMIT
     max_leaves: int = NO_LIMIT
     min_leaf: int | None = None
+    directions: Ints | None = None  # by column: how the second class, or the value, may move
+    cut_penalty: bool = True
     explain: bool = True  # keep the split candidates; a tree grown only to be scored needs none
 
     @property
     def deepest(self) -> int:
         return min(self.max_depth, self.max_leaves - 1)
+
+
+class Comparison(NamedTuple):
+    """A fitted tree, and what else might have been served."""
+
+    tree: Tree
+    sizes: dict[int, Tree]  # the best of at most so many leaves
+    ensemble: Callable[[Floats], Floats] | None  # from [columns, rows] to [rows, classes or 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +45,10 @@ class Learner:
     # Fits on some rows of a table, given in ascending order, and looks at no other.
     fit: Callable[[Dataset, Ints, Hyperparameters, Progress], Tree]
     criteria: Mapping[Task, Criterion]  # of each task that it can do
+    options: tuple[str, ...] = ()  # of those that only some learners take
+    # Like `fit`, for a learner whose evaluation also shows other sizes and an ensemble.
+    compare: Callable[[Dataset, Ints, Hyperparameters, Progress], Comparison] | None = None
+    is_textbook: bool = False  # its leaves are written as the books write them, by their class
     prunes_by_default: bool = True
     few_whole_numbers_are_categories: bool = False
     # What takes its place on a table with too few rows to validate on.

@@ -30,6 +30,7 @@ def tree_to_lists(tree: Tree) -> Json:
     """Arrays by name. `working` holds the split candidates, in which NaN stands for null."""
     lists = {name: getattr(tree, name) for name in _INTEGERS + _LISTS}
     lists |= {_key(name): _compact(getattr(tree, name)) for name in _NUMBERS + _OTHER_NUMBERS}
+    lists |= {"probabilities": tree.probabilities.ravel(), "mean": tree.mean}
     return lists | {"working": tree.candidates.ravel()}
 
 
@@ -46,6 +47,13 @@ def tree_from_lists(lists: Mapping[str, Any], columns: int) -> Tree:
     candidates = np.array(lists["working"], np.float64)
     splits, rest = divmod(len(candidates), 3 * max(columns, 1))
     _require(rest == 0 and (columns > 0 or splits == 0), "working does not fit the features")
+    probabilities, classes = (
+        np.array(lists.get("probabilities", []), np.float64),
+        len(arrays["class_weights"]),
+    )
+    _require(len(probabilities) in (0, len(arrays["kind"]) * classes), "probabilities does not fit")
+    arrays["probabilities"] = probabilities.reshape((-1, classes) if len(probabilities) else (0, 0))
+    arrays["mean"] = np.array(lists.get("mean", []), np.float64)
     return Tree(**arrays, candidates=candidates.reshape(splits, columns, 3))
 
 
@@ -75,7 +83,13 @@ def check_tree(tree: Tree, features: Sequence[Feature], classes: int) -> None:
     _require(len(tree.class_weights) == classes, "class_weights does not match the classes")
     _check_lists(tree.class_starts, tree.classes, np.full(size, classes), "classes")
     _require(len(tree.class_counts) == len(tree.classes), "class_rows does not match classes")
+    below = sum_by(tree.parents[1:], tree.n_samples[1:], size)
+    _require(
+        np.isclose(below, tree.n_samples * tree.splits), "a node's children do not share its rows"
+    )
+    _require(len(tree.mean) in (0, 0 if classes else size), "mean does not fit the nodes")
     if not classes:
+        _require(np.abs(tree.mean) < 1e150, "a mean is out of range")
         _require(np.abs(tree.value) < 1e150, "a value is out of range")
         _require(np.isin(tree.unknown, (0, 1)), "a regression tree cannot blend branches")
         return
@@ -85,6 +99,21 @@ def check_tree(tree: Tree, features: Sequence[Feature], classes: int) -> None:
     _require(
         np.isclose(totals, tree.n_samples, atol=0), "a node's class_rows do not add up to its rows"
     )
+    own = owners(tree.class_starts)
+    keys, places = np.unique(
+        tree.parents[own[own > 0]] * classes + tree.classes[own > 0], return_inverse=True
+    )
+    is_split = tree.splits[own]
+    is_shared = np.array_equal(keys, (own * classes + tree.classes)[is_split]) and np.allclose(
+        sum_by(places, tree.class_counts[own > 0], len(keys)), tree.class_counts[is_split]
+    )
+    _require(is_shared, "a node's children do not share its class_rows")
+    if len(tree.probabilities):
+        is_whole = np.abs(tree.probabilities.sum(axis=1) - 1) < 1e-6
+        _require(
+            is_whole & (tree.probabilities >= 0).all(axis=1), "probabilities do not add up to 1"
+        )
+        _require(np.isin(tree.unknown, (0, 1)), "a tree with probabilities cannot blend branches")
     _require(tree.weighted_count > 0, "a node has no weight")
     _require(tree.value == likeliest_classes(tree), "a node's value is not its likeliest class")
 

@@ -9,11 +9,18 @@ import numpy as np
 
 from gaintree.domain.kernels.trees.traversal import FORKED
 from gaintree.domain.messages import quote
+from gaintree.domain.models.figures import (
+    chance_text,
+    class_figures,
+    counted,
+    row_name,
+    short_number,
+)
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.schema.features import NEVER_SEEN
 from gaintree.domain.schema.text import cell_text
 from gaintree.domain.trees.conditions import Bounds, Condition, narrowed
-from gaintree.domain.trees.traversal import blends, node_probabilities
+from gaintree.domain.trees.traversal import Blend, blend_of
 from gaintree.domain.types import Floats, Json
 
 MOST_BRANCHES = 20
@@ -41,21 +48,23 @@ class Explainer:
 
     def notes(self, row: Row) -> list[str]:
         """The unknown and never-seen values that steered the answer."""
-        notes: dict[int, str] = {}
-        for end in [node for node, _ in self._branches(row)] or [row.node]:
-            for column in self._tested(end):
-                name = quote(self.model.features[column].name)
-                if math.isnan(row.values[column]):
-                    did = "blends its branches" if row.marks & FORKED else "takes the usual side"
-                    notes[column] = f"{name} is unknown, so the answer {did}."
-                elif self._is_never_seen(row, column):
-                    notes[column] = f"{name} is {self._sent(row, column)}, never seen in training."
-            if self.tree.splits[end] and (column := int(self.tree.column[end])) not in notes:
-                notes[column] = (
-                    f"{quote(self.model.features[column].name)} is {self._sent(row, column)}, "
-                    "which no training row brought this far, so the answer stops there."
-                )
-        return list(notes.values())
+        columns, ends, notes = self._tested(row.node), np.array([row.node]), {}
+        if row.marks & FORKED:
+            ends, _, tests = self._blend(row)
+            columns = tuple(c for c in tests.argsort(kind="stable").tolist() if tests[c] >= 0)
+        for column in columns:
+            name = quote(self.model.features[column].name)
+            if math.isnan(row.values[column]):
+                did = "blends its branches" if row.marks & FORKED else "takes the usual side"
+                notes[column] = f"{name} is unknown, so the answer {did}."
+            elif self._is_never_seen(row, column):
+                notes[column] = f"{name} is {self._sent(row, column)}, never seen in training."
+        for column in set(self.tree.column[ends[self.tree.splits[ends]]].tolist()) - notes.keys():
+            notes[column] = (
+                f"{quote(self.model.features[column].name)} is {self._sent(row, column)}, "
+                "which no training row brought this far, so the answer stops there."
+            )
+        return [notes[column] for column in columns if column in notes]
 
     def path(self, row: Row, end: int | None = None, start: int = 0) -> list[Json]:
         """The steps below `start`, down to `end` or else to where the row's one path ends."""
@@ -68,6 +77,8 @@ class Explainer:
 
     def branches(self, row: Row) -> list[Json]:
         """The heaviest branches of a blended row, each from where the path forks."""
+        nodes, weights, _ = self._blend(row)
+        heaviest = np.lexsort((nodes, -weights))[:MOST_BRANCHES]
         return [
             {
                 "weight": round(weight, 6),
@@ -75,10 +86,12 @@ class Explainer:
                 "value": self.model.answer(node),
                 "path": self.path(row, node, start=row.node),
             }
-            for node, weight in self._branches(row)[:MOST_BRANCHES]
+            for node, weight in zip(
+                nodes[heaviest].tolist(), weights[heaviest].tolist(), strict=True
+            )
         ]
 
-    def reason(self, row: Row, answer: str | float, probability: float) -> str:
+    def reason(self, row: Row, probabilities: Floats) -> str:
         """One sentence. Repeated tests of a column are one range."""
         if not row.marks:
             return self.plain_reason(row.node)
@@ -88,14 +101,18 @@ class Explainer:
             if math.isnan(row.values[column]):
                 clauses.append(f"{name} is unknown")
             else:
-                clauses.append(bounds.text(MOST_LABELS, say_unknown=False))
+                flag = self.model.features[column].flag
+                is_new = self._is_never_seen(row, column) or (
+                    flag and row.values[column] not in flag
+                )
+                clauses.append((bounds if is_new else bounds.plainly()).text(MOST_LABELS, False))
         if not self.tree.splits[row.node]:
-            return self._sentence(answer, probability, clauses, row.node)
+            return self._sentence(row.node, clauses, probabilities)
         column = int(self.tree.column[row.node])
         name = self.model.features[column].name
         if not row.marks & FORKED:
             clauses.append(f"{name} = {self._shown(row, column)} has no branch of its own")
-            return self._sentence(answer, probability, clauses, row.node)
+            return self._sentence(row.node, clauses, probabilities)
         children = sorted(self.tree.children_of(row.node), key=lambda n: -self.tree.unknown[n])
         shares = [
             f"{self._step(child)[1].text(MOST_LABELS)} at {self.tree.unknown[child]:.0%}"
@@ -104,30 +121,36 @@ class Explainer:
         if len(children) > MOST_LABELS:
             shares.append(f"{len(children) - MOST_LABELS} more")
         clauses.append(f"{name} is unknown, which blends {_joined(shares)}")
-        return self._sentence(answer, probability, clauses, row.node)
+        return self._sentence(row.node, clauses, probabilities)
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return {self.model.features[column].name: column for column in self.model.required}
 
     def _find_plain_reason(self, node: int) -> str:
-        clauses = [
-            x.among_seen().text(MOST_LABELS, say_unknown=False) for x in self._bounds(node).values()
-        ]
-        probability = node_probabilities(self.tree, np.array([node])).max(initial=0)
-        return self._sentence(self.model.answer(node), probability, clauses, node)
+        bounds = self._bounds(node).values()
+        return self._sentence(node, [each.plainly().text(MOST_LABELS, False) for each in bounds])
 
-    def _sentence(
-        self, answer: str | float, probability: float, clauses: list[str], node: int
-    ) -> str:
-        rows = row_count(round(self.tree.n_samples[node], 1))
-        basis = f"{rows:,} training row{'' if rows == 1 else 's'}"
-        if isinstance(answer, str):
-            claim = f"is {answer} ({percent(probability)}, from {basis})"
-        else:
-            claim = f"is about {short_number(answer)} (from {basis})"
+    def _sentence(self, node: int, clauses: list[str], probabilities: Floats | None = None) -> str:
         because = _joined(clauses) if clauses else "the tree found no column worth testing"
-        return f"{self.model.target.name} {claim} because {because}."
+        return f"{self.model.target.name} {self._claim(node, probabilities)} because {because}."
+
+    def _claim(self, node: int, probabilities: Floats | None) -> str:
+        model, unit = self.model, row_name(self.model, "training ")
+        basis = counted(self.tree.n_samples[node], unit)
+        if not model.classes:
+            answer, mean = map(short_number, (self.tree.value[node], model.mean(node)))
+            return (
+                f"is about {answer} (from {basis}{f', with a mean of {mean}' * (mean != answer)})"
+            )
+        figures = class_figures(model, node, probabilities)
+        if figures.is_unanimous:
+            return f"is {figures.answer} (100%, from {basis})"
+        return (
+            f"is {figures.answer} ({chance_text(model, figures.label, figures.probability)}; "
+            f"{figures.counts(unit)} {'was' if figures.class_count == 1 else 'were'} "
+            f"{figures.label})"
+        )
 
     def _bounds(self, end: int) -> dict[str, Bounds]:
         bounds: dict[str, Bounds] = {}
@@ -149,16 +172,8 @@ class Explainer:
         columns = self.tree.column[self.tree.path_to(end)].tolist()
         return tuple(dict.fromkeys(column for column in columns if column >= 0))
 
-    def _branches(self, row: Row) -> list[tuple[int, float]]:
-        if not row.marks & FORKED:
-            return []
-        values = np.ascontiguousarray(row.values).reshape(-1, 1)
-        found = [
-            pair
-            for _, nodes, weights in blends(self.tree, values, np.array([0]), np.array([row.node]))
-            for pair in zip(nodes.tolist(), weights.tolist(), strict=True)
-        ]
-        return sorted(found, key=lambda pair: (-pair[1], pair[0]))
+    def _blend(self, row: Row) -> Blend:
+        return blend_of(self.tree, np.ascontiguousarray(row.values).reshape(-1, 1), 0)
 
     def _is_never_seen(self, row: Row, column: int) -> bool:
         return not self.model.features[column].is_ordered and row.values[column] == NEVER_SEEN
@@ -173,17 +188,6 @@ class Explainer:
 
     def _sent(self, row: Row, column: int) -> str:
         return quote(self._shown(row, column))
-
-
-def percent(share: float) -> str:
-    """A share that rounds to neither all nor nothing unless it is."""
-    if 0.995 <= share < 1:
-        return "over 99%"
-    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
-def short_number(number: float) -> str:
-    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e15 else f"{number:.4g}"
 
 
 def _joined(parts: list[str]) -> str:

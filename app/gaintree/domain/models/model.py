@@ -1,15 +1,20 @@
 """A trained model: its trees, and all that is needed to read rows for it and to describe it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.schema import Schema
 from gaintree.domain.trees.conditions import Condition, condition_of
+from gaintree.domain.trees.decision import LIKELIEST, Decision
+from gaintree.domain.trees.traversal import node_probabilities, outputs
 from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Criterion, Json, Task
+from gaintree.domain.types import Criterion, Floats, Json, Task
+from gaintree.errors import InvalidInputError
 
 FEW = 30  # classes or categories that a reply lists in full
 
@@ -29,6 +34,10 @@ class Model:
     notes: tuple[str, ...] = ()
     reading: Json = field(default_factory=dict)
     evaluation: Json | None = None
+    rows: int = 0  # in training
+    decision: Decision = LIKELIEST
+    is_textbook: bool = False  # its leaves are written by their class, not by their risk
+    profiles: tuple[Profile, ...] = ()  # of each feature and then of the answers; or none
 
     @property
     def tree(self) -> Tree:
@@ -54,8 +63,53 @@ class Model:
     def condition(self, node: int) -> Condition:
         return condition_of(self.tree, self.features, node)
 
+    @property
+    def positive(self) -> str | None:
+        return self.classes[self.decision.positive] if len(self.classes) == 2 else None
+
+    def outputs(self, values: Floats) -> Floats:
+        """From [features, rows] to [rows, classes] probabilities, or to [rows, 1] numbers."""
+        return outputs(self.tree, values)
+
+    def deciding_at(self, threshold: float | None) -> "Model":
+        """The model with another threshold, if one is given."""
+        if threshold is None:
+            return self
+        check_two_classes("threshold", self.target)
+        return replace(self, decision=self.decision._replace(threshold=threshold))
+
+    @cached_property
+    def _node_answers(self) -> Floats:
+        if self.decision.threshold is None:
+            return self.tree.value
+        return self.decision.answers(node_probabilities(self.tree, np.arange(len(self.tree))))
+
+    @cached_property
+    def answers_given(self) -> set[str]:
+        """The classes that some leaf answers."""
+        codes = np.unique(self._node_answers[~self.tree.splits]).astype(np.int64)
+        return {self.classes[code] for code in codes.tolist()} if self.classes else set()
+
+    @cached_property
+    def greatest_risk(self) -> float:
+        """The highest probability that it gives the positive class."""
+        leaves = np.flatnonzero(~self.tree.splits)
+        return float(node_probabilities(self.tree, leaves)[:, self.decision.positive].max())
+
+    @cached_property
+    def leads_with_risk(self) -> bool:
+        """Whether a leaf is written by its probability of the positive class, or by its class."""
+        if len(self.classes) != 2 or (self.is_textbook and self.decision.threshold is None):
+            return False
+        risks = node_probabilities(self.tree, np.flatnonzero(~self.tree.splits))
+        return bool((risks % 1).any())
+
+    def mean(self, node: int) -> float:
+        """Of a regression node's own rows, which need not be its answer."""
+        return float((self.tree.mean if len(self.tree.mean) else self.tree.value)[node])
+
     def answer(self, node: int) -> str | float:
-        value = float(self.tree.value[node])
+        value = float(self._node_answers[node])
         return self.classes[int(value)] if self.classes else value
 
     def distribution(self, node: int) -> dict[str, float] | None:
@@ -79,7 +133,9 @@ class Model:
             "task": self.task,
             "target": self.target.name,
             "classes": list(self.classes) or None,
-            "rows": round(self.tree.n_samples[0]),
+            "positive": self.positive,
+            "threshold": self.decision.threshold,
+            "rows": self.rows,
             "leaves": self.tree.leaves,
             "depth": int(self.tree.depths[-1]),
             "features": [
@@ -101,6 +157,14 @@ class Model:
             "reading": self.reading,
             "evaluation": self.evaluation,
         }
+
+
+def check_two_classes(option: str, target: Feature) -> None:
+    if len(target.categories) != 2:
+        has = f"has {len(target.categories):,}" if target.categories else "is a number"
+        raise InvalidInputError(
+            f"{option} applies to two classes, and the target {quote(target.name)} {has}."
+        )
 
 
 def row_count(rows: float) -> float:

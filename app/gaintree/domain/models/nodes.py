@@ -5,13 +5,17 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.models.model import FEW, Model, row_count
+from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.types import Json
+from gaintree.errors import InvalidInputError
 
 
 def under(model: Model, root: int, depth: int | None) -> list[int]:
     """A node and those up to `depth` levels below it, in level order."""
     tree = model.tree
+    if not 0 <= root < len(tree):
+        raise InvalidInputError(f"node must be below {len(tree):,}, the number of nodes.")
     entered = tree.splits if depth is None else tree.depths < tree.depths[root] + depth
     nodes: list[int] = tree.level_order(entered, root).tolist()
     return nodes
@@ -30,11 +34,24 @@ def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
             "value": model.answer(node),
             "rows": row_count(tree.n_samples[node]),
             "distribution": model.distribution(node),
+            "probabilities": _probabilities(model, node),
+            "mean": None if model.classes else model.mean(node),
             "impurity": float(tree.impurity[node]),
             "candidates": _candidates(model, candidates[node].tolist())
             if node in candidates
             else [],
         }
+
+
+def _probabilities(model: Model, node: int) -> dict[str, float] | None:
+    """As /predict gives them. Among many classes, only of those that the node has rows of."""
+    if not model.classes:
+        return None
+    tree, shares = model.tree, node_probabilities(model.tree, np.array([node]))[0].tolist()
+    if len(shares) <= FEW:
+        return dict(zip(model.classes, shares, strict=True))
+    codes = tree.classes[tree.class_starts[node] : tree.class_starts[node + 1]].tolist()
+    return {model.classes[code]: shares[code] for code in codes}
 
 
 def _candidates(model: Model, candidates: list[list[float]]) -> list[Json]:

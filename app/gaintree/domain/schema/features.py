@@ -41,6 +41,7 @@ class Feature:
     date_order: str | None = None  # how to read 01/02/2024
     has_time: bool = False
     is_scaled: bool = False  # 130K is 130,000
+    flag: tuple[float, ...] = ()  # of a number that took only two values, such as 0 and 1: those
 
     @property
     def is_ordered(self) -> bool:

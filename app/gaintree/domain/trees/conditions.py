@@ -9,6 +9,9 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Json
 
+MOST_LABELS_SHOWN = 30
+FEW_LABELS = 3  # so many are named outright, even if the others are fewer
+
 
 class Condition(NamedTuple):
     """The branch that leads to a node."""
@@ -18,6 +21,7 @@ class Condition(NamedTuple):
     threshold: float = 0.0
     labels: tuple[str, ...] = ()
     unknown: float = 0.0  # the share of an unknown value that takes this branch
+    among: tuple[str, ...] | None = None  # the training categories that reach its parent, if fewer
 
     @property
     def value(self) -> str | float | list[str] | None:
@@ -34,10 +38,13 @@ class Condition(NamedTuple):
             "op": self.op,
             "value": self.value,
             "unknown": unknown,
+            "text": self.text(MOST_LABELS_SHOWN, say_unknown=False),
         }
 
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
-        return Bounds(self.feature).narrowed(self).text(most_labels, say_unknown)
+        return (
+            Bounds(self.feature).narrowed(self).plainly(self.among).text(most_labels, say_unknown)
+        )
 
 
 def condition_of(tree: Tree, features: Sequence[Feature], node: int) -> Condition:
@@ -52,15 +59,30 @@ def condition_of(tree: Tree, features: Sequence[Feature], node: int) -> Conditio
         return Condition(feature, "=", 0.0, (label,), unknown)
     if kind == CATEGORY_SET:
         labels = tuple(feature.categories[code] for code in tree.categories_of(parent).tolist())
-        return Condition(feature, ("in", "not in")[branch], 0.0, labels, unknown)
+        return Condition(
+            feature, ("in", "not in")[branch], 0.0, labels, unknown, _among(tree, feature, parent)
+        )
     return Condition(feature, ("is known", "is unknown")[branch], 0.0, (), unknown)
+
+
+def _among(tree: Tree, feature: Feature, node: int) -> tuple[str, ...] | None:
+    """The categories that a node's ancestors let through to it, for a column of few."""
+    if len(feature.categories) > MOST_LABELS_SHOWN:
+        return None
+    column, codes = tree.column[node], set(range(len(feature.categories)))
+    while node:
+        child, node = node, int(tree.parents[node])
+        if tree.column[node] == column and tree.kind[node] == CATEGORY_SET:
+            listed = set(tree.categories_of(node).tolist())
+            codes = codes & listed if child == tree.first_child[node] else codes - listed
+    return tuple(feature.categories[code] for code in sorted(codes))
 
 
 class Bounds(NamedTuple):
     """All that a path asks of one column."""
 
     feature: Feature
-    above: float = -math.inf
+    above: float = -math.inf  # or, in a flag that is said plainly, the same as `up_to`
     up_to: float = math.inf
     allowed: tuple[str, ...] | None = None
     excluded: tuple[str, ...] = ()
@@ -89,12 +111,21 @@ class Bounds(NamedTuple):
         takes_unknown = takes_unknown and condition.unknown == 1
         return Bounds(feature, above, up_to, allowed, excluded, takes_known, takes_unknown)
 
-    def among_seen(self) -> "Bounds":
-        """For a value that training saw, "not female" may be said more plainly as "male"."""
-        categories, gone = self.feature.categories, set(self.excluded)
-        if self.allowed is not None or not 0 < len(categories) <= 2 * len(gone):
+    def plainly(self, among: tuple[str, ...] | None = None) -> "Bounds":
+        """The same for every value that training saw, as a person would say it: "male" and not
+        "not female", and "= 1" and not "> 0.5". It is only for saying, as others may differ."""
+        if flag := self.feature.flag:
+            inside = [value for value in flag if self.above < value <= self.up_to]
+            return self._replace(above=inside[0], up_to=inside[0]) if len(inside) == 1 else self
+        seen, listed = among or self.feature.categories, set(self.allowed or self.excluded)
+        if not listed or len(seen) > 2 * len(listed) + FEW_LABELS:
             return self
-        return self._replace(allowed=tuple(label for label in categories if label not in gone))
+        named, others = ([x for x in seen if (x in listed) == side] for side in (True, False))
+        own, rest = (others, named) if self.allowed is None else (named, others)
+        is_short = len(own) <= (len(rest) if self.allowed is None else max(FEW_LABELS, len(rest)))
+        if own and (is_short or not rest):
+            return self._replace(allowed=tuple(own), excluded=())
+        return self._replace(allowed=None, excluded=tuple(rest)) if own else self
 
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
         name, show = self.feature.name, self.feature.show
@@ -104,6 +135,8 @@ class Bounds(NamedTuple):
             text = f"{name} {_labels('=', 'in', self.allowed, most_labels)}"
         elif self.excluded:
             text = f"{name} {_labels('!=', 'not in', self.excluded, most_labels)}"
+        elif self.above == self.up_to:
+            text = f"{name} = {show(self.up_to)}"
         elif self.above > -math.inf and self.up_to < math.inf:
             text = f"{show(self.above)} < {name} <= {show(self.up_to)}"
         elif self.up_to < math.inf:

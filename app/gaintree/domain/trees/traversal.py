@@ -1,18 +1,15 @@
 """The one traversal: from encoded rows to the nodes they reach and the answers there."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.arrays import ranges
-from gaintree.domain.kernels.trees.traversal import FORKED, add_shares, descend
-from gaintree.domain.trees.tree import Tree
+from gaintree.domain.kernels.layout import Routes
+from gaintree.domain.kernels.trees.traversal import FORKED, add_blends, add_shares, blend, descend
+from gaintree.domain.trees.decision import LIKELIEST, Decision
+from gaintree.domain.trees.tree import PROBABILITY_DIGITS, Tree
 from gaintree.domain.types import Floats, Ints
 
-# Sums of fractions differ in their last digits, which must not decide a tie between classes.
-PROBABILITY_DIGITS = 12
-_FORKS_AT_ONCE = 1 << 14
 _CELLS_AT_ONCE = 1 << 20
 
 
@@ -23,56 +20,62 @@ class Answers(NamedTuple):
     probabilities: Floats  # [rows, classes]
 
 
+class Blend(NamedTuple):
+    """Where a row ends when it takes every branch at each unknown value."""
+
+    nodes: Ints
+    weights: Floats
+    tests: Ints  # by column: the first split on it that the row met, or -1
+
+
 def apply(tree: Tree, values: Floats, rows: Ints | None = None) -> tuple[Ints, Ints]:
     """Where each row's one path ends, and its marks. `values` is [columns, rows]."""
+    return apply_routes(tree.routes, values, rows)
+
+
+def apply_routes(routes: Routes, values: Floats, rows: Ints | None = None) -> tuple[Ints, Ints]:
     rows = np.arange(values.shape[1]) if rows is None else rows
     nodes, marks = np.zeros(len(rows), np.int64), np.empty(len(rows), np.int64)
-    descend(tree.routes, values, rows, nodes, marks)
+    descend(routes, values, rows, nodes, marks)
     return nodes, marks
 
 
-def blends(
-    tree: Tree, values: Floats, rows: Ints, forks: Ints
-) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Follow `rows[i]` down every branch of `forks[i]`, yielding (i, node reached, weight)."""
-    pending = [(np.arange(len(rows)), forks, np.ones(len(rows)))]
-    while pending:
-        index, nodes, weights = pending.pop()
-        counts = tree.children[nodes]
-        if len(index) > 1 and counts.sum() > _FORKS_AT_ONCE:  # keep memory bounded
-            half = len(index) // 2
-            pending += [(index[p], nodes[p], weights[p]) for p in (slice(half, None), slice(half))]
-            continue
-        index, nodes = index.repeat(counts), ranges(tree.first_child[nodes], counts)
-        weights = weights.repeat(counts) * tree.unknown[nodes]
-        marks = np.empty(len(nodes), np.int64)
-        descend(tree.routes, values, rows[index], nodes, marks)
-        forked = marks & FORKED != 0
-        yield index[~forked], nodes[~forked], weights[~forked]
-        if forked.any():
-            pending.append((index[forked], nodes[forked], weights[forked]))
+def blend_of(tree: Tree, values: Floats, row: int) -> Blend:
+    found = Blend(np.empty(len(tree), np.int64), np.empty(len(tree)), np.full(len(values), -1))
+    count = blend(tree.routes, tree.unknown, values, row, *found)
+    return Blend(found.nodes[:count], found.weights[:count], found.tests)
 
 
-def predict(tree: Tree, values: Floats, rows: Ints | None = None) -> Answers:
+def predict(
+    tree: Tree, values: Floats, rows: Ints | None = None, decision: Decision = LIKELIEST
+) -> Answers:
     nodes, marks = apply(tree, values, rows)
     if len(tree.class_weights) == 0:  # regression trees never fork
         return Answers(nodes, marks, tree.value[nodes], np.empty((len(nodes), 0)))
-    probabilities = np.zeros((len(nodes), len(tree.class_weights)))
-    is_forked = marks & FORKED != 0
-    _add(tree, np.arange(len(nodes)), nodes, 1.0 - is_forked, probabilities)
-    if is_forked.any():
-        forked = np.flatnonzero(is_forked)
-        forked_rows = forked if rows is None else rows[forked]
-        for index, reached, weights in blends(tree, values, forked_rows, nodes[forked]):
-            _add(tree, forked[index], reached, weights, probabilities)
-    probabilities.round(PROBABILITY_DIGITS, out=probabilities)
-    return Answers(nodes, marks, probabilities.argmax(axis=1).astype(np.float64), probabilities)
+    probabilities = node_probabilities(tree, nodes)
+    if len(forked := np.flatnonzero(marks & FORKED)):
+        probabilities[forked] = 0.0
+        room = (np.empty(len(tree), np.int64), np.empty(len(tree)))
+        own = forked if rows is None else rows[forked]
+        add_blends(
+            tree.routes, tree.unknown, tree.shares, values, own, forked, *room, probabilities
+        )
+        probabilities[forked] = probabilities[forked].round(PROBABILITY_DIGITS)
+    return Answers(nodes, marks, decision.answers(probabilities), probabilities)
+
+
+def outputs(tree: Tree, values: Floats) -> Floats:
+    """[rows, classes] probabilities, or [rows, 1] numbers."""
+    answers = predict(tree, values)
+    return answers.probabilities if len(tree.class_weights) else answers.values[:, None]
 
 
 def node_probabilities(tree: Tree, nodes: Ints) -> Floats:
     """[nodes, classes]: what a row that stops at each of these nodes is told."""
+    if len(tree.probabilities):
+        return tree.probabilities.take(nodes, axis=0)
     probabilities = np.zeros((len(nodes), len(tree.class_weights)))
-    _add(tree, np.arange(len(nodes)), nodes, np.ones(len(nodes)), probabilities)
+    add_shares(tree.shares, nodes, probabilities)
     return probabilities.round(PROBABILITY_DIGITS, out=probabilities)
 
 
@@ -80,12 +83,7 @@ def likeliest_classes(tree: Tree) -> Floats:
     """Each node's most probable class, worked out in parts that bound the memory."""
     parts = 1 + len(tree) * len(tree.class_weights) // _CELLS_AT_ONCE
     likeliest = [
-        node_probabilities(tree, nodes).argmax(axis=1)
+        LIKELIEST.answers(node_probabilities(tree, nodes))
         for nodes in np.array_split(np.arange(len(tree)), parts)
     ]
-    return np.concatenate(likeliest).astype(np.float64)
-
-
-def _add(tree: Tree, rows: Ints, nodes: Ints, weights: Floats, probabilities: Floats) -> None:
-    shares = (tree.class_starts, tree.classes, tree.class_shares)
-    add_shares(tree.parents, tree.shrinkage, *shares, rows, nodes, weights, probabilities)
+    return np.concatenate(likeliest)

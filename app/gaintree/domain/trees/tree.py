@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
 
 from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of, sum_by
-from gaintree.domain.kernels.layout import EVERY_BRANCH, LEAF, Routes
+from gaintree.domain.kernels.layout import EVERY_BRANCH, LEAF, Routes, Shares
 from gaintree.domain.kernels.trees.traversal import add_up, hand_down, level_order
 from gaintree.domain.types import Flags, Floats, Ints
 
+# Sums of fractions differ in their last digits, which must not decide a tie between classes.
+PROBABILITY_DIGITS = 12
 GAIN, GAIN_RATIO, CUT = range(3)  # the last axis of `Tree.candidates`
 
 
@@ -27,12 +29,15 @@ class Tree:
     unknown: Floats  # the share of an unknown value that comes here from the parent
     n_samples: Floats
     impurity: Floats
-    value: Floats  # the answer: a class or a number
+    value: Floats  # the likeliest class, or the number that it answers
     shrinkage: Floats  # the factor on a node's step from its parent's probabilities to its own
     class_starts: Ints  # the classes present at each node, and their rows
     classes: Ints
     class_counts: Floats
     class_weights: Floats  # [classes]; empty for regression
+    # Where a node's answer does not follow from its rows alone. Otherwise these are empty.
+    probabilities: Floats = field(default_factory=lambda: np.empty((0, 0)))  # [nodes, classes]
+    mean: Floats = field(default_factory=lambda: np.empty(0))  # of its rows, for regression
     # [first splits, columns, 3]: what each column offered, NaN where it had nothing.
     candidates: Floats = field(default_factory=lambda: np.empty((0, 0, 3)))
 
@@ -72,6 +77,12 @@ class Tree:
     @cached_property
     def class_shares(self) -> Floats:
         return self.weighted_class_counts / self.weighted_count.repeat(sizes_of(self.class_starts))
+
+    @cached_property
+    def shares(self) -> Shares:
+        return Shares(
+            self.parents, self.shrinkage, self.class_starts, self.classes, self.class_shares
+        )
 
     @cached_property
     def routes(self) -> Routes:
@@ -122,6 +133,15 @@ class Tree:
         totals = sum_by(self.column[self.splits], removed, columns)
         return totals / totals.sum() if totals.sum() > 0 else totals
 
+    def answering(self, outputs: Floats) -> Tree:
+        """The tree with these [nodes, classes] probabilities, or these [nodes, 1] values."""
+        if len(self.class_weights) == 0:
+            mean = self.mean if len(self.mean) else self.value
+            return replace(self, value=outputs[:, 0].copy(), mean=mean)
+        outputs = outputs.round(PROBABILITY_DIGITS)
+        value = outputs.argmax(axis=1).astype(np.float64)
+        return replace(self, value=value, probabilities=outputs, shrinkage=np.ones(len(self)))
+
     def prune(self, splits: Flags, root: int = 0) -> Tree:
         """The tree under `root` with only these splits, numbered afresh and with no candidates."""
         return self.subset(self.level_order(splits, root), splits)
@@ -157,4 +177,8 @@ class Tree:
             classes=self.classes[runs],
             class_counts=self.class_counts[runs],
             class_weights=self.class_weights,
+            probabilities=self.probabilities[order]
+            if len(self.probabilities)
+            else self.probabilities,
+            mean=self.mean[order] if len(self.mean) else self.mean,
         )

@@ -18,11 +18,13 @@ def json_reply(
     )
 
 
-async def streamed(chunks: Iterator[bytes], media_type: str) -> Response:
+async def streamed(
+    chunks: Iterator[bytes], media_type: str, headers: Mapping[str, str] | None = None
+) -> Response:
     """A short reply goes out whole. A long one is made as it is sent, off the event loop."""
     first = await in_background(lambda: list(islice(chunks, 4)))
     if len(first) < 4:
-        return Response(b"".join(first), media_type=media_type)
+        return Response(b"".join(first), 200, headers, media_type)
 
     async def every_chunk() -> AsyncIterator[bytes]:
         while first:
@@ -30,4 +32,4 @@ async def streamed(chunks: Iterator[bytes], media_type: str) -> Response:
         while (chunk := await in_background(next, chunks, None)) is not None:
             yield chunk
 
-    return StreamingResponse(every_chunk(), media_type=media_type)
+    return StreamingResponse(every_chunk(), 200, headers, media_type)

@@ -55,6 +55,7 @@ class Condition(Shape):
     op: Literal["=", "in", "not in", "<=", ">", "is known", "is unknown"]
     value: str | float | list[str] | None
     unknown: float = Field(description="The share of an unknown value that takes this branch.")
+    text: str = Field(description="As a person would say it, of the values that training saw.")
 
 
 class Candidate(Shape):
@@ -73,6 +74,10 @@ class Node(Shape):
     value: str | float
     rows: float
     distribution: dict[str, float] | None
+    probabilities: dict[str, float] | None = Field(description="As a prediction gives them.")
+    mean: float | None = Field(
+        description="For regression: of its own rows. `value` is its answer."
+    )
     impurity: float
     candidates: list[Candidate] = Field(description="The working, for the first 200 splits.")
 

@@ -46,7 +46,10 @@ UNKNOWN_VALUES = Counter(
 NEVER_SEEN_VALUES = Counter(
     "gaintree_never_seen_values", "Categories that training never saw.", ("model",)
 )
-BY_MODEL = (PREDICTIONS, UNKNOWN_VALUES, NEVER_SEEN_VALUES)
+OUT_OF_RANGE_VALUES = Counter(
+    "gaintree_out_of_range_values", "Numbers and dates far outside the training range.", ("model",)
+)
+BY_MODEL = (PREDICTIONS, UNKNOWN_VALUES, NEVER_SEEN_VALUES, OUT_OF_RANGE_VALUES)
 _IS_SHARED = "PROMETHEUS_MULTIPROC_DIR" in os.environ
 
 

@@ -34,6 +34,19 @@ class Choices:
     ignore: Sequence[str] = ()
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    weight: str | None = None
+    group: str | None = None
+    time: str | None = None
+    increasing: Sequence[str] = ()
+    decreasing: Sequence[str] = ()
+
+
+# The options that each name one column, which is then no feature.
+_WHY_NO_FEATURE = {
+    "weight": "It holds the rows' weights.",
+    "group": "It is the group: its rows stay together in every validation.",
+    "time": "It is the time: validation learns from earlier rows and scores later ones.",
+}
 
 
 @dataclass(eq=False)
@@ -41,7 +54,8 @@ class InputColumn:
     """A column on its way to being a feature. Its cells are encoded in place."""
 
     meanings: Meanings
-    role: str | None = None  # the list that names it: ignore, categorical or numeric
+    role: str | None = None  # the option that names it, such as ignore or weight
+    direction: int = 0  # 1 if it is listed as increasing, and -1 as decreasing
     feature: Feature | None = None
     left_out: str | None = None
     merged: dict[str, list[str]] = field(default_factory=dict)
@@ -68,20 +82,34 @@ def assign_roles(file: list[Meanings], choices: Choices) -> tuple[list[InputColu
             hint += " To name several columns, repeat the option."
         raise InvalidInputError(f"{option}: the table has no column {quote(name)}. {hint}")
 
-    for role in ("ignore", "categorical", "numeric"):
-        for name in getattr(choices, role):
+    listed = {role: getattr(choices, role) for role in ("ignore", "categorical", "numeric")}
+    listed |= {role: [name] for role in _WHY_NO_FEATURE if (name := getattr(choices, role))}
+    for role, wanted in listed.items():
+        for name in wanted:
             column = named(name, role)
-            if column.role not in (None, role):
+            if column.role not in (None, role) and (
+                column.role != "ignore" or role not in _WHY_NO_FEATURE
+            ):
                 raise InvalidInputError(f"{quote(name)} is in both {column.role} and {role}.")
             column.role = role
-    source = file[0].table.source
+    source, unused = file[0].table.source, ("ignore", *_WHY_NO_FEATURE)
     if choices.target is not None:
         target = named(choices.target, "target")
     else:
-        free = [c for c in inputs if c.role != "ignore" and c.name not in source.ignored]
+        free = [c for c in inputs if c.role not in unused and c.name not in source.ignored]
         target = next((c for c in free if c.name == source.target), (free or inputs)[-1])
-    if target.role == "ignore":
-        raise InvalidInputError(f"{quote(target.name)} is the target, so it cannot be in ignore.")
+    if target.role in unused:
+        raise InvalidInputError(
+            f"{quote(target.name)} is the target, so it cannot be in {target.role}."
+        )
+    for option, direction in (("increasing", 1), ("decreasing", -1)):
+        for column in (named(name, option) for name in getattr(choices, option)):
+            if column.direction == -direction or column is target or column.role in unused:
+                also = "the target" if column is target else f"in {column.role or 'increasing'}"
+                raise InvalidInputError(
+                    f"{quote(column.name)} is {also}, so it cannot be in {option}."
+                )
+            column.direction = direction
     for column in inputs:
         if column.name in source.ignored and not column.role and column is not target:
             column.left_out = "The file declares that it is no feature."
@@ -93,11 +121,17 @@ def find_types(inputs: list[InputColumn], target: InputColumn, choices: Choices)
     declared = target.meanings.table.source.categorical
     for column in inputs:
         is_target, role = column is target, column.role
-        forced = role == "numeric" or (is_target and choices.task == "regression")
+        forced = role in ("numeric", "weight") or (is_target and choices.task == "regression")
         if role == "ignore":
             column.left_out = "It is listed in ignore."
         elif column.left_out:
             continue
+        elif role in _WHY_NO_FEATURE:
+            column.feature = (
+                _wholly_numbers(column.meanings)
+                if role == "group"
+                else ordered_feature(column.meanings, forced)
+            )
         elif forced or not (role or column.name in declared or (is_target and choices.task)):
             column.feature = ordered_feature(column.meanings, forced)
         elif column.name not in declared:
@@ -119,6 +153,7 @@ def find_types(inputs: list[InputColumn], target: InputColumn, choices: Choices)
                 column.feature = None
         if not column.feature and not column.meanings.column.is_all_texts and not column.left_out:
             column.meanings = column.meanings.as_texts()
+        column.left_out = _WHY_NO_FEATURE.get(column.role or "", column.left_out)
 
 
 def _wholly_numbers(meanings: Meanings) -> Feature | None:

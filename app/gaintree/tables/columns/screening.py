@@ -13,7 +13,7 @@ from gaintree.tables.formats.header import no_header
 from gaintree.tables.table import distinct
 
 _ID_WORDS = "id|no|nr|num|number|index|idx|key|row|rowid|rownames|uuid|guid|serial|pk"
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     rf"(?i:(?:.*[\W_])?(?:{_ID_WORDS})\.?|id[\W_].*|#.*|unnamed: \d+|column_1|__index_level_\d+__)"
     r"|.*[a-z](?:Id|ID|No|Number)|.*(?:编号|序号|番号|№)"
 )
@@ -78,7 +78,7 @@ def why_row_number(name: str, values: Floats) -> str | None:
     levels = distinct(values)
     if (levels % 1).any() or len(levels) < np.count_nonzero(~np.isnan(values)) or len(levels) < 2:
         return None
-    if _ID_NAME.fullmatch(name):
+    if ID_NAME.fullmatch(name):
         return "It is an id or a row number: whole numbers that never repeat."
     is_run = levels[0] in (0, 1) and levels[-1] - levels[0] + 1 == len(levels)
     if is_run and len(levels) >= FEWEST_TO_JUDGE:
@@ -97,7 +97,7 @@ def why_unrepeated(meanings: Meanings) -> str | None:
         return None  # plain without counting
     blanks = column.texts.str.strip_chars().is_in(["", "?"]).to_numpy()
     cells, values = int(column.counts[~blanks].sum()), int(np.count_nonzero(~blanks))
-    is_named = _ID_NAME.fullmatch(column.name) or _NAME_NAME.fullmatch(column.name)
+    is_named = ID_NAME.fullmatch(column.name) or _NAME_NAME.fullmatch(column.name)
     all_differ = values == cells > 1 and (cells >= FEWEST_TO_JUDGE or is_named)
     if not (all_differ or (2 * values > cells and values > 2 * FEWEST_TO_JUDGE)):
         return None

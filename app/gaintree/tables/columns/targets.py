@@ -1,9 +1,12 @@
 """The target column: whether it is classes or a number."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.types import Flags
 from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.encoding import encode
 from gaintree.tables.columns.roles import Choices, InputColumn, as_categories, encode_texts
@@ -37,6 +40,14 @@ def encode_target(
             f"There is only one class, {quote(feature.categories[0])}, so the tree is one leaf."
         )
     return feature
+
+
+def without_absent_classes(target: InputColumn, feature: Feature, kept: Flags) -> Feature:
+    present = distinct(target.values[kept])
+    if len(present) >= len(feature.categories):
+        return feature
+    target.values[kept] = present.searchsorted(target.values[kept])
+    return replace(feature, categories=tuple(feature.categories[int(code)] for code in present))
 
 
 def _task_of_numbers(

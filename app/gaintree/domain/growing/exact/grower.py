@@ -118,6 +118,7 @@ class _Growth:
         self.explained_depth = math.inf if self.explain else -1
         self.next_id = self.roots
         self.instances_seen = self.samples_seen = self.expected_samples = 0.0
+        self.mean_weight = 1.0 if self.data.weights is None else float(self.data.weights.mean())
         self.lock = threading.Lock()
 
     def run(self, roots: Frontier) -> None:
@@ -210,7 +211,7 @@ class _Growth:
         """Note the batch's nodes, and return the id of their first child."""
         summary, children = splitter.summary, branch_counts(splits)
         child_starts, runs = starts_of(children), summary.run_starts[-1]
-        n_samples = float(summary.n_samples.sum())
+        n_samples = float(summary.n_samples.sum()) / self.mean_weight
         with self.lock:
             first_child = self.next_id
             self.next_id += int(child_starts[-1])

@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.domain.kernels.layout import ENTROPY, UNUSABLE, Candidates, Summary
 from gaintree.domain.types import Floats, Ints
 
-NO_LIMIT = 2**31
+NO_LIMIT = 2**31 - 1
 NO_COLUMN = -1
 
 # Given the candidates of some nodes, returns a score for each column: the highest wins, and a
@@ -33,6 +33,9 @@ class GrowerParams:
     side_share: float = 0.0  # of the known rows, what each side of a cut needs (up to 25)
     tie: float = 1e-9  # scores this close are equal: in bits, or as a share of the impurity
     max_depth: int = NO_LIMIT
+    directions: Ints | None = (
+        None  # by column: 1 or -1 where a cut may only raise or lower the mean
+    )
 
     def choose(self, found: Candidates, summary: Summary, nodes: Ints) -> Ints:
         """The leftmost of the best columns at each node, or NO_COLUMN."""

@@ -5,6 +5,7 @@ import numpy as np
 from gaintree.domain.arrays import sizes_of
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import GrowerParams
+from gaintree.domain.growing.thresholds import midpoints
 from gaintree.domain.kernels.exact.categories import FEW_CLASSES, Workspace, search_categories
 from gaintree.domain.kernels.exact.describing import describe
 from gaintree.domain.kernels.exact.numbers import search_numbers
@@ -60,6 +61,7 @@ class Splitter:
             params.tie,
             params.class_weights,
             bool((frontier.weights == 1).all()),
+            _NONE if params.directions is None else params.directions,
             _XLOGX,
         )
         self.summary = self._describe()
@@ -164,13 +166,3 @@ class Splitter:
             order=np.empty(codes, np.int64),
             keys=np.empty(codes),
         )
-
-
-def midpoints(low: Floats, high: Floats) -> Floats:
-    """A threshold for each pair with `low <= threshold < high`: 0.15, not 0.15000000000000002."""
-    with np.errstate(all="ignore"):
-        middle = low / 2 + high / 2
-        scale = 10.0 ** (13 - np.floor(np.log10(np.maximum(-low, high))))
-        short = np.rint(middle * scale) / scale + 0.0  # adding zero clears the sign of -0.0
-    exact = np.where(middle >= high, low, middle)
-    return np.where((low <= short) & (short < high), short, exact)

@@ -13,9 +13,9 @@ from gaintree.domain.kernels.exact.subsets import (
     WEIGHTED,
     Groups,
     best_subset,
-    sort_items,
 )
 from gaintree.domain.kernels.impurity import purity, term, tie_margin, xlogx
+from gaintree.domain.kernels.intrinsics import AHEAD, prefetch
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
     EACH_CATEGORY,
@@ -30,7 +30,7 @@ from gaintree.domain.kernels.layout import (
     Splits,
     Summary,
 )
-from gaintree.domain.kernels.prefetching import AHEAD, prefetch
+from gaintree.domain.kernels.sorting import sort_items
 from gaintree.domain.types import Floats, Ids, Ints
 
 FEW_CLASSES = 4  # up to here, listing a class that a group lacks is cheaper than testing for it

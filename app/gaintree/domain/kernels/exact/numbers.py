@@ -4,7 +4,7 @@ Under a learned side the unknown values start on the second side, where the last
 from all known values, and a second scan starts with them on the first.
 """
 
-from gaintree.domain.kernels.compiling import kernel
+from gaintree.domain.kernels.compiling import inner, kernel
 from gaintree.domain.kernels.exact.scans import (
     STRETCH,
     WEIGHT,
@@ -28,9 +28,21 @@ from gaintree.domain.kernels.layout import (
     Search,
     Summary,
 )
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.types import Floats, Ids, Ints
 
 C45_LARGEST_SIDE = 25.0
+
+
+@inner
+def _excess(first: Ids, moved: Ids, targets: Floats, weights: Floats) -> float:
+    """Positive if the instances of these two lists have a higher mean than their node."""
+    total = weight = excess = 0.0
+    for i in range(len(targets)):
+        total, weight = total + weights[i] * targets[i], weight + weights[i]
+    for entries in (first, moved):
+        for entry in entries:
+            excess += weights[entry >> 2] * (targets[entry >> 2] - total / weight)
+    return excess
 
 
 @kernel
@@ -123,6 +135,10 @@ def search_numbers(
                 found.cuts[index, column] += cuts
                 if position == 0 or (best != UNUSABLE and gain <= best + margin):
                     continue
+                if len(search.directions) and search.directions[column] and position < known:
+                    excess = _excess(scanned[:position], moved, targets, weights)
+                    if search.directions[column] * excess > 0:
+                        continue
                 best = max(gain, 0.0)
                 found.position[index, column] = position
                 found.unknown_first[index, column] = side == 1

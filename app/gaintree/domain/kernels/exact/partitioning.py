@@ -5,6 +5,7 @@ import math
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inner, kernel
+from gaintree.domain.kernels.intrinsics import AHEAD, prefetch
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
     EACH_CATEGORY,
@@ -20,7 +21,6 @@ from gaintree.domain.kernels.layout import (
     Partition,
     Splits,
 )
-from gaintree.domain.kernels.prefetching import AHEAD, prefetch
 from gaintree.domain.types import Floats, Ids, Ints
 
 

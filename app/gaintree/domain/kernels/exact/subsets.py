@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.impurity import purity, term
+from gaintree.domain.kernels.sorting import sort_items
 from gaintree.domain.types import Flags, Floats, Ints
 
 MOST_GROUPS_TRIED_IN_FULL = 7
@@ -31,26 +32,6 @@ class Groups(NamedTuple):
     chosen: Flags  # [groups] the first set
     order: Ints  # scratch, by group
     keys: Floats
-
-
-@inner
-def sort_items(items: Ints, keys: Floats) -> None:
-    """Shell sort by `keys[item]`, then by item."""
-    gap = 1
-    while gap * 3 < len(items):
-        gap = gap * 9 // 4 + 1
-    while gap:
-        for i in range(gap, len(items)):
-            item = items[i]
-            at = i
-            while at >= gap:
-                other = items[at - gap]
-                if keys[other] < keys[item] or (keys[other] == keys[item] and other < item):
-                    break
-                items[at] = other
-                at -= gap
-            items[at] = item
-        gap = 0 if gap == 1 else max(1, gap * 4 // 9)
 
 
 @inline

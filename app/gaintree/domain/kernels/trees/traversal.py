@@ -5,12 +5,14 @@ import math
 from gaintree.domain.kernels.compiling import inline, kernel
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
+    EACH_CATEGORY,
     EVERY_BRANCH,
     KNOWN,
     LEAF,
     NO_BRANCH,
     THRESHOLD,
     Routes,
+    Shares,
 )
 from gaintree.domain.types import Flags, Floats, Ints
 
@@ -33,59 +35,109 @@ def find_category(routes: Routes, node: int, code: float) -> int:
     return low - first if low < end and routes.categories[low] == code else NO_BRANCH
 
 
+@inline
+def _follow(routes: Routes, values: Floats, row: int, node: int, tests: Ints) -> tuple[int, int]:
+    """Move a row down as far as one path goes. Returns that node, and the row's marks."""
+    mark = 0
+    while routes.kind[node] != LEAF:
+        kind, column = routes.kind[node], routes.column[node]
+        value = values[column, row]
+        if len(tests) and tests[column] < 0:
+            tests[column] = node
+        if math.isnan(value):
+            mark |= STEERED
+            if routes.unknown_child[node] == EVERY_BRANCH:
+                return node, mark | FORKED
+            node = routes.unknown_child[node]
+            continue
+        if kind == THRESHOLD:
+            branch = int(value > routes.threshold[node])
+        elif kind == KNOWN:
+            branch = 0
+        else:
+            branch = find_category(routes, node, value)
+            if kind == CATEGORY_SET:
+                mark |= value < 0
+                branch = int(branch == NO_BRANCH)
+            elif branch == NO_BRANCH:
+                return node, mark | STEERED
+        node = routes.first_child[node] + branch
+    return node, mark
+
+
 @kernel
 def descend(routes: Routes, values: Floats, rows: Ints, nodes: Ints, marks: Ints) -> None:
-    """Move `rows[i]` down from `nodes[i]` as far as one path goes, and add to its marks.
+    """Move `rows[i]` down from `nodes[i]` as far as one path goes, and set its marks.
 
     `values` is [columns, rows]: NaN is unknown, and a category never seen in training is -1.
     """
     for i in range(len(rows)):
-        node, mark = nodes[i], 0
-        while routes.kind[node] != LEAF:
-            kind, value = routes.kind[node], values[routes.column[node], rows[i]]
-            if math.isnan(value):
-                mark |= STEERED
-                if routes.unknown_child[node] == EVERY_BRANCH:
-                    mark |= FORKED
-                    break
-                node = routes.unknown_child[node]
-                continue
-            if kind == THRESHOLD:
-                branch = int(value > routes.threshold[node])
-            elif kind == KNOWN:
-                branch = 0
-            else:
-                branch = find_category(routes, node, value)
-                if kind == CATEGORY_SET:
-                    mark |= value < 0
-                    branch = int(branch == NO_BRANCH)
-                elif branch == NO_BRANCH:
-                    mark |= STEERED
-                    break
-            node = routes.first_child[node] + branch
-        nodes[i], marks[i] = node, mark
+        nodes[i], marks[i] = _follow(routes, values, rows[i], nodes[i], marks[:0])
 
 
 @kernel
-def add_shares(
-    parents: Ints,
-    shrinkage: Floats,
-    class_starts: Ints,
-    classes: Ints,
-    class_shares: Floats,
+def blend(
+    routes: Routes,
+    unknown: Floats,
+    values: Floats,
+    row: int,
+    nodes: Ints,
+    weights: Floats,
+    tests: Ints,
+) -> int:
+    """Follow a row down every branch of each fork. Returns how many ends it has listed.
+
+    The branches that wait are kept at the far end of the same lists.
+    """
+    count, top = 0, len(nodes) - 1
+    nodes[top], weights[top] = 0, 1.0
+    while top < len(nodes):
+        node, mark = _follow(routes, values, row, nodes[top], tests)
+        weight, top = weights[top], top + 1
+        if mark & FORKED:
+            is_each = routes.kind[node] == EACH_CATEGORY
+            listed = routes.category_starts[node + 1] - routes.category_starts[node]
+            for branch in range((listed if is_each else 2) - 1, -1, -1):
+                top, child = top - 1, routes.first_child[node] + branch
+                nodes[top], weights[top] = child, weight * unknown[child]
+        else:
+            nodes[count], weights[count], count = node, weight, count + 1
+    return count
+
+
+@inline
+def _add_node(shares: Shares, node: int, weight: float, probabilities: Floats) -> None:
+    """Add a node's probabilities, which are its own shares shrunk toward its parent's."""
+    remaining = 1.0
+    while node >= 0 and remaining > 1e-15:
+        own = remaining * shares.shrinkage[node]
+        for run in range(shares.starts[node], shares.starts[node + 1]):
+            probabilities[shares.classes[run]] += weight * own * shares.shares[run]
+        node, remaining = shares.parents[node], remaining - own
+
+
+@kernel
+def add_shares(shares: Shares, nodes: Ints, probabilities: Floats) -> None:
+    for i in range(len(nodes)):
+        _add_node(shares, nodes[i], 1.0, probabilities[i])
+
+
+@kernel
+def add_blends(
+    routes: Routes,
+    unknown: Floats,
+    shares: Shares,
+    values: Floats,
     rows: Ints,
+    places: Ints,
     nodes: Ints,
     weights: Floats,
     probabilities: Floats,
 ) -> None:
-    """Add the nodes' probabilities to their rows. Each is shrunk toward its parent's."""
+    """Add the blend of `rows[i]` to `probabilities[places[i]]`. The two lists are scratch."""
     for i in range(len(rows)):
-        node, weight = nodes[i], weights[i]
-        while node >= 0 and weight > 1e-15:
-            own = weight * shrinkage[node]
-            for run in range(class_starts[node], class_starts[node + 1]):
-                probabilities[rows[i], classes[run]] += own * class_shares[run]
-            node, weight = parents[node], weight - own
+        for end in range(blend(routes, unknown, values, rows[i], nodes, weights, nodes[:0])):
+            _add_node(shares, nodes[end], weights[end], probabilities[places[i]])
 
 
 @kernel

@@ -1,100 +1,159 @@
-"""Auto: a small tree taught by a forest, or pruned on a hold-out where there is no time for one."""
+"""Auto: an ensemble teaches, and a search finds the small tree that answers most as it does."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from gaintree.domain.growing.counting import counted
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.grower import grow, with_candidates
-from gaintree.domain.growing.exact.params import GrowerParams
-from gaintree.domain.growing.exact.partitioning import root_of
-from gaintree.domain.growing.pruning import ccp_alphas, limit_leaves, without_idle_splits
-from gaintree.domain.growing.selection import FOLDS, prune_by_error_and_size, validated_losses
-from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR
+from gaintree.domain.growing.exact.params import NO_LIMIT, GrowerParams
+from gaintree.domain.growing.histogram.ensemble import every_class
+from gaintree.domain.growing.histogram.unbinning import routes_of
+from gaintree.domain.growing.monotone import made_monotone
+from gaintree.domain.growing.pruning import limit_leaves
+from gaintree.domain.growing.thresholds import with_round_thresholds
+from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, THRESHOLD
 from gaintree.domain.learners import cart, id3
-from gaintree.domain.learners.auto.chance import by_net_gain, stopping_at_noise
-from gaintree.domain.learners.auto.distilling import distilled
-from gaintree.domain.learners.auto.shrinkage import toward_parents
-from gaintree.domain.learners.learner import Hyperparameters, Learner
+from gaintree.domain.learners.auto.sampling import binning_for, sample_of
+from gaintree.domain.learners.auto.shrinkage import toward_parents, toward_teacher
+from gaintree.domain.learners.auto.student import Student
+from gaintree.domain.learners.auto.teacher import fit_teacher
+from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Comparison, Hyperparameters, Learner
 from gaintree.domain.progress import Progress
+from gaintree.domain.trees.traversal import apply, apply_routes
 from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Ints
+from gaintree.domain.types import Floats, Ints
 
-# A table of this many cells gets this many trees in its forest, and a larger one fewer.
-USUAL_CELLS, USUAL_TREES = 30_000, 30
-FEWEST_TREES, MOST_TREES = 8, 80
-ROW_CELLS = 4  # what a row costs whatever its columns
-MOST_ROWS, MOST_CELLS = 100_000, 2_700_000  # beyond these, even the fewest trees take too long
-MOST_ROWS_BY_CLASSES = 700_000  # and beyond this, their probabilities take too much memory
-
-SMALL_NODE_SHARE = 0.002
-PRIOR_ROWS = 1.0  # what a parent's answer counts for beside a node's own rows
+# A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
+USUAL_CELLS, TEACHER_WORK, SEARCH_WORK, WORK_POWER = 20_000, 60e6, 40e6, 0.55
+OTHER_SIZES_WORK = 0.1  # of the search's, for each size that the evaluation shows
+FEWEST_TAUGHT, MADE_UP_SHARE, MOST_TAUGHT = 6000, 1.5, 150_000  # rows, real and made up
+SHOWN_LEAVES = 64  # sizes are shown up to this, or up to twice the tree's own
+MANY_CLASSES = 30  # beyond this, a probability for each class at each node is too much to keep
 
 
 def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Tree:
-    grower = GrowerParams(
-        ENTROPY if data.classes else SQUARED_ERROR,
-        params.class_weights,
-        score=by_net_gain(data, exhaustive=not params.prune),
-        min_leaf=params.min_leaf or 1,
-        max_depth=params.deepest,
-    )
-    target, learning = data.target[rows], progress.part(0.9)
-    varies = target.min() < target.max() and target.var() > 0  # tiny squares round to zero
-    if not (params.prune and varies and len(data.values)):
-        tree = grow(data, grower, root_of(data, rows), progress=learning)[0]
-        tree = toward_parents(tree, PRIOR_ROWS)
-    elif trees := _forest_size(data, len(rows)):
-        tree = distilled(_only(data, rows), grower, trees, learning)
-    else:
-        tree = toward_parents(_pruned_on_hold_out(data, rows, grower, learning), PRIOR_ROWS)
-    tree = limit_leaves(tree, params.max_leaves)
-    if params.prune:
-        tree = without_idle_splits(tree)
+    tree = _fit(data, rows, params, progress.part(0.9), with_sizes=False).tree
     if params.explain:
-        tree = with_candidates(data, rows, grower, tree, progress.part(0.1))
+        tree = _with_own_gains(
+            with_candidates(data, rows, _exact(data, params), tree, progress.part(0.1))
+        )
     progress.finish()
     return tree
 
 
-def _forest_size(data: Dataset, rows: int) -> int:
-    """How many trees there is time for; 0 if too few to be of use."""
-    width = len(data.values) + data.classes + ROW_CELLS
-    # Parting categories costs more the more there are, and more again with over two classes.
-    orders = min(data.classes, 8) if data.classes > 2 else 1
-    slowness = 1 + (data.categories - 3).clip(0, 30).sum() * orders / (20 * width)
-    # The limits go by the whole table, so that its folds are learned in the same way as it is.
-    is_too_slow = len(data) > MOST_ROWS or len(data) * width * slowness > MOST_CELLS
-    if is_too_slow or len(data) * data.classes > MOST_ROWS_BY_CLASSES:
-        return 0
-    trees = USUAL_TREES * (USUAL_CELLS / (rows * width)) ** (1 / 3) / slowness
-    return int(np.clip(round(trees), FEWEST_TREES, MOST_TREES))
+def compare(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Comparison:
+    found = _fit(data, rows, params, progress, with_sizes=True)
+    progress.finish()
+    return found
 
 
-def _only(data: Dataset, rows: Ints) -> Dataset:
-    if len(rows) == len(data):
-        return data
-    return replace(data, values=data.values.take(rows, axis=1), target=data.target[rows])
+def _fit(
+    whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress, with_sizes: bool
+) -> Comparison:
+    data = whole.subset(rows)
+    varies = np.ptp(data.target) > 0 and data.target.std() > 0 and len(data.values) > 0
+    if not (params.prune and varies):
+        return Comparison(
+            _greedy(data, params if varies else replace(params, max_depth=0), progress), {}, None
+        )
 
-
-def _pruned_on_hold_out(
-    data: Dataset, rows: Ints, grower: GrowerParams, progress: Progress
-) -> Tree:
-    grower = replace(
-        grower, score=stopping_at_noise(data, grower.score, SMALL_NODE_SHARE * len(rows))
+    sample = sample_of(data)
+    origin, scale = float(sample.target.mean()), float(sample.target.std())
+    sample = sample.standardised()
+    effort = (len(sample) * (len(data.values) + min(data.classes, 30)) / USUAL_CELLS) ** WORK_POWER
+    effort = max(effort, 0.7)
+    binning = binning_for(sample, params.directions)
+    teacher = fit_teacher(
+        sample, binning.bins(sample.values), effort * TEACHER_WORK, progress.part(0.5)
     )
-    tree = grow(data, grower, root_of(data, rows), progress=progress.part(0.5))[0]
-    if len(tree) == 1:
-        return tree
-    alphas = ccp_alphas(tree)
-    losses = validated_losses(data, rows, grower, np.unique(alphas), 1, progress.part(0.5))
-    at_stake = tree.weighted_count[0] / FOLDS * (1.0 if data.classes else tree.impurity[0])
-    return prune_by_error_and_size(tree, alphas, losses / at_stake, len(rows))
+
+    def ensemble(values: Floats) -> Floats:
+        answers = teacher.predict(binning.bins(values))
+        if not data.classes:
+            return origin + scale * answers
+        answers = every_class(answers) * params.class_weights
+        answers /= answers.sum(axis=1, keepdims=True)
+        return answers
+
+    if not teacher.has_signal():
+        leaf = _greedy(data, replace(params, max_depth=0), progress)
+        return Comparison(leaf, dict.fromkeys(_sizes(1, params), leaf), ensemble)
+    taught = np.clip((1 + MADE_UP_SHARE) * len(sample), FEWEST_TAUGHT, MOST_TAUGHT)
+    student = Student(teacher, params, max(0, int(taught) - len(sample)))
+    progress.advance(0.1)
+
+    def best(leaves: int) -> Tree:
+        trees = student.search.tree(leaves)
+        routes = routes_of(trees, binning)
+        ends = apply_routes(routes, data.values)[0]
+        tree = with_round_thresholds(counted(routes, data, ends, params.class_weights), data, ends)
+        if data.classes > MANY_CLASSES:
+            return toward_parents(tree)
+        answers = student.node_answers(trees, tree)
+        tree = toward_teacher(tree, answers if data.classes else origin + scale * answers, data)
+        return made_monotone(tree, params.directions)
+
+    def size() -> int:
+        return student.readable_size() if params.max_leaves == NO_LIMIT else params.max_leaves
+
+    student.search.improve(size, effort * SEARCH_WORK, progress.part(0.3))
+    tree, sizes = best(size()), {}
+    for leaves in _sizes(tree.leaves, params) if with_sizes else ():
+        student.search.improve(
+            leaves.__int__, OTHER_SIZES_WORK * effort * SEARCH_WORK, progress.part(0.01)
+        )
+        sizes[leaves] = tree if leaves == params.max_leaves else best(leaves)
+    return Comparison(tree, sizes, ensemble)
+
+
+def _sizes(leaves: int, params: Hyperparameters) -> list[int]:
+    most = min(max(SHOWN_LEAVES, 2 * leaves), 2 ** min(params.max_depth, 30))
+    return [2**power for power in range(1, most.bit_length())]
+
+
+def _exact(data: Dataset, params: Hyperparameters) -> GrowerParams:
+    return GrowerParams(
+        ENTROPY if data.classes else SQUARED_ERROR,
+        params.class_weights,
+        min_leaf=params.min_leaf or data.least_weight,
+        max_depth=params.deepest,
+        directions=params.directions,
+    )
+
+
+def _greedy(data: Dataset, params: Hyperparameters, progress: Progress) -> Tree:
+    """The tree of the real rows alone, with no teacher and no search."""
+    (tree,) = grow(data, _exact(data, params), progress=progress)
+    tree = limit_leaves(tree, params.max_leaves)
+    tree = with_round_thresholds(tree, data, apply(tree, data.values)[0])
+    return made_monotone(toward_parents(tree), params.directions)
+
+
+def _with_own_gains(tree: Tree) -> Tree:
+    """The tested column's candidate is the split that the tree makes, not that column's best."""
+    nodes = np.flatnonzero(tree.splits)[: len(tree.candidates)]
+    weights, first = tree.weighted_count, tree.first_child[nodes]
+    gain = (tree.savings(weights * tree.impurity) / weights)[nodes].clip(0)
+    sides = np.array([weights[first], weights[first + 1]]) / weights[nodes]
+    ratio = gain / -(sides * np.log2(sides)).sum(axis=0).clip(max=-1e-12)
+    candidates = tree.candidates.copy()
+    candidates[np.arange(len(nodes)), tree.column[nodes]] = np.transpose(
+        [
+            gain,
+            ratio if len(tree.class_weights) else np.full(len(nodes), np.nan),
+            np.where(tree.kind[nodes] == THRESHOLD, tree.threshold[nodes], np.nan),
+        ]
+    )
+    return replace(tree, candidates=candidates)
 
 
 LEARNER = Learner(
     "auto",
     fit,
     {"classification": "entropy", "regression": "squared_error"},
+    MONOTONE_OPTIONS,
+    compare,
     stand_ins={"classification": id3.LEARNER, "regression": cart.LEARNER},
 )

@@ -1,71 +1,40 @@
-"""Pulling the answers of small nodes toward their parents'."""
+"""The answers of a tree's nodes: their own rows', pulled toward a prior as far as those are few."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from gaintree.domain.arrays import owners
+from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.kernels.trees.traversal import hand_down
 from gaintree.domain.trees.traversal import likeliest_classes
 from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.types import Floats
 
-LEAST_PRIOR_ROWS = 0.5  # no node claims certainty, however sure its prior
-
-
-def _shrinkage(parents: Ints, rows: Floats, prior_rows: float) -> Floats:
-    return np.where(parents < 0, 1.0, rows / (rows + prior_rows))
+# What each prior counts for, in rows. A parent is less than one, so it never outvotes a row.
+PARENT_ROWS, TEACHER_ROWS = 0.5, 60.0
 
 
-def shrunk(parents: Ints, rows: Floats, answers: Floats, prior_rows: float) -> Floats:
-    """[outputs, nodes]: as if each node also held `prior_rows` rows with its parent's answer."""
-    shrinkage = _shrinkage(parents, rows, prior_rows)
-    blended, doubt = answers * shrinkage, 1.0 - shrinkage
-    for output in blended:
-        hand_down(parents, doubt, output)
-    return blended
-
-
-def own_answers(tree: Tree) -> Floats:
-    """[outputs, nodes]: each node's share of each class, or its mean."""
+def toward_parents(tree: Tree) -> Tree:
+    prior = PARENT_ROWS * min(1.0, float(tree.n_samples.min()))
+    shrinkage = np.append(1.0, tree.n_samples[1:] / (tree.n_samples[1:] + prior))
     if len(tree.class_weights) == 0:
-        return tree.value[None]
-    answers = np.zeros((len(tree.class_weights), len(tree)))
-    answers[tree.classes, owners(tree.class_starts)] = tree.class_shares
-    return answers
-
-
-def toward_parents(tree: Tree, prior_rows: float) -> Tree:
-    """The tree with its probabilities or its values `shrunk`."""
-    if len(tree.class_weights) == 0:
-        return replace(
-            tree, value=shrunk(tree.parents, tree.n_samples, tree.value[None], prior_rows)[0]
-        )
-    return _with_shrinkage(tree, _shrinkage(tree.parents, tree.n_samples, prior_rows))
-
-
-def toward_priors(tree: Tree, priors: Floats, prior_rows: float) -> Tree:
-    """As if each node also held `prior_rows` rows with its answer in `priors`.
-
-    Probabilities can only be a blend of a node's own and its parent's, so they take the nearest.
-    """
-    own = own_answers(tree)
-    wanted = own + (priors - own) * prior_rows / (tree.n_samples + prior_rows)
-    if len(tree.class_weights) == 0:
-        return replace(tree, value=wanted[0])
-    shrinkage, given = _shrinkage(tree.parents, tree.n_samples, LEAST_PRIOR_ROWS), own.copy()
-    for depth in range(1, tree.depths[-1] + 1):
-        nodes = np.flatnonzero(tree.depths == depth)
-        above = given[:, tree.parents[nodes]]
-        step = own[:, nodes] - above
-        along = (step * (wanted[:, nodes] - above)).sum(axis=0)
-        shrinkage[nodes] = (along / np.square(step).sum(axis=0).clip(1e-12)).clip(
-            0, shrinkage[nodes]
-        )
-        given[:, nodes] = above + shrinkage[nodes] * step
-    return _with_shrinkage(tree, shrinkage)
-
-
-def _with_shrinkage(tree: Tree, shrinkage: Floats) -> Tree:
+        values = tree.value * shrinkage
+        hand_down(tree.parents, 1.0 - shrinkage, values)
+        return tree.answering(values[:, None])
     tree = replace(tree, shrinkage=shrinkage)
     return replace(tree, value=likeliest_classes(tree))
+
+
+def toward_teacher(tree: Tree, teacher: Floats, data: Dataset) -> Tree:
+    """`teacher` is [nodes, classes or 1]. No node answers a class of which it has no row."""
+    rows = (tree.n_samples / data.row_weights.mean())[:, None]
+    if not data.classes:
+        own = tree.value[:, None]
+        return tree.answering(own + (teacher - own) * TEACHER_ROWS / (rows + TEACHER_ROWS))
+    own = np.zeros(teacher.shape)
+    own[owners(tree.class_starts), tree.classes] = tree.class_shares
+    shares = rows * own + TEACHER_ROWS * teacher + 0.1 * PARENT_ROWS * own[0]
+    likeliest = np.where(own > 0, shares, 0.0).max(axis=1, keepdims=True)
+    shares = np.where(own > 0, shares, shares.clip(max=0.99 * likeliest))
+    return tree.answering(shares / shares.sum(axis=1, keepdims=True))

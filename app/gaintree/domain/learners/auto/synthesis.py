@@ -2,49 +2,44 @@
 
 import numpy as np
 
-from gaintree.domain.arrays import starts_of
-from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.trees.traversal import apply
-from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.growing.histogram.forest import Forest
+from gaintree.domain.kernels.histogram.layout import Bins
+from gaintree.domain.types import Ints
 
-NEIGHBOURHOOD = 100  # a row's mate comes from a node of at most this many rows
-SWAP_SHARE = 0.2  # of a row's cells, those that come from its mate
-JITTER = 0.25  # the spread of a number's move, as a share of the distance to its mate's
+NEIGHBOURHOOD = 50  # a row's mate is at most this far from it in the order of some tree's leaves
+SWAP_SHARE = 0.15  # of a row's cells, those that come from its mate
+JITTER = 0.3  # the spread of a number's move, as a share of the distance to its mate's
 MATING_TREES = 8
 
 
-def with_made_up_rows(data: Dataset, trees: list[Tree], count: int) -> Floats:
-    """[columns, rows]: the real rows, then `count` more.
+def with_made_up_rows(forest: Forest, count: int) -> tuple[Bins, Ints]:
+    """The real rows and then `count` more, and the real row that each of them all started as.
 
-    Each is a real row with some cells taken from a mate nearby, and its numbers moved by a random
-    part of the distance to that mate. Numbers move by rank, so they stay values that occur.
+    Each takes some cells from a mate nearby, and has its numbers moved by a random part of the
+    distance to that mate.
     """
-    random = np.random.default_rng(1)
-    bases = np.resize(random.permutation(len(data)), count)
-    trees = trees[:MATING_TREES]
-    parts = zip(trees, np.array_split(bases, len(trees)), strict=True)
-    mates = np.concatenate([_mates(data, tree, part, random) for tree, part in parts])
-    values = np.empty((len(data.values), len(data) + count))
-    values[:, : len(data)] = data.values
-    for real, made_up, categories in zip(
-        data.values, values[:, len(data) :], data.categories, strict=True
+    random, bins, size = np.random.default_rng(1), forest.bins, len(forest.data)
+    if count == 0:
+        return bins, np.arange(size)
+    bases, members = np.resize(random.permutation(size), count), forest.members[:MATING_TREES]
+    mates = []
+    for member, part in zip(members, np.array_split(bases, len(members)), strict=True):
+        order = member.trees.nodes["start"][member.leaves].argsort(kind="stable")
+        place = np.empty(size, np.int64)
+        place[order] = np.arange(size)
+        first = (place[part] - NEIGHBOURHOOD).clip(0)
+        mates.append(order[random.integers(first, (place[part] + NEIGHBOURHOOD).clip(max=size))])
+    mated = np.concatenate(mates)
+    by_column = np.empty((len(bins.counts), size + count), np.uint16)
+    by_column[:, :size] = bins.by_column
+    for real, made_up, unknown, is_categorical in zip(
+        bins.by_column, by_column[:, size:], bins.counts, bins.is_categorical, strict=True
     ):
-        donors = np.where(random.random(count) < SWAP_SHARE, mates, bases)
-        if categories == 0:
-            order = real.argsort(kind="stable")
-            rank, known = order.argsort(), np.count_nonzero(~np.isnan(real))
-            step = JITTER * random.standard_normal(count) * (rank[bases] - rank[mates])
-            moved = (rank[donors] + np.rint(step).astype(np.int64)).clip(0, known - 1)
-            donors = np.where(np.maximum(rank[bases], rank[mates]) < known, order[moved], donors)
-        made_up[:] = real[donors]
-    return values
-
-
-def _mates(data: Dataset, tree: Tree, rows: Ints, random: np.random.Generator) -> Ints:
-    """For each of these rows, any row that the top of the tree puts with it."""
-    nodes = apply(tree.prune(tree.n_samples > NEIGHBOURHOOD), data.values)[0]
-    sizes = np.bincount(nodes)
-    places = starts_of(sizes)[nodes[rows]] + random.integers(sizes[nodes[rows]])
-    mates: Ints = nodes.argsort(kind="stable")[places]
-    return mates
+        own, other = real[bases].astype(np.int64), real[mated]
+        cells = np.where(random.random(count, np.float32) < SWAP_SHARE, other, own)
+        if not is_categorical:
+            step = np.rint(JITTER * random.standard_normal(count, np.float32) * (own - other))
+            moved = (cells + step).clip(0, unknown - 1)
+            cells = np.where(np.maximum(own, other) < unknown, moved, cells)
+        made_up[:] = cells
+    return bins._replace(by_column=by_column), np.append(np.arange(size), bases)

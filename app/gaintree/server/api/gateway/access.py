@@ -16,7 +16,7 @@ _OPEN = re.compile(r"/|/docs|/openapi\.json|(?:/v2)?/health/(?:live|ready)|/stat
 # Anything that is not listed here needs an admin key.
 _FOR_ANY_KEY = {
     "GET": re.compile(r"/models(?:/[^/]+)?|/aliases(?:/[^/]+)?|/metrics|/v2(?:/models/.+)?"),
-    "POST": re.compile(r"/models/[^/]+/(?:predict|evaluate)|/v2/models/.+/infer"),
+    "POST": re.compile(r"/models/[^/]+/(?:predict|evaluate|drift)|/v2/models/.+/infer"),
 }
 _PROXY_HEADERS = frozenset(
     {b"forwarded", b"via", b"x-real-ip", b"x-forwarded-for", b"x-forwarded-host"}

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
-from gaintree.errors import InvalidInputError
 from gaintree.exports import FORMATS, export
 from gaintree.library import documents, training
 from gaintree.library.options import ExportOptions, TrainOptions
@@ -118,9 +117,9 @@ async def get_tree(
 ) -> Response:
     """The nodes, flat and in level order, with the working of the first splits."""
     model = (await predictor_for(service, id)).model
-    if part.node >= len(model.tree):
-        raise InvalidInputError(f"node must be below {len(model.tree):,}, the number of nodes.")
-    return await streamed(_nodes_json(model, part), "application/json")
+    return await streamed(
+        _nodes_json(model, under(model, part.node, part.depth)), "application/json"
+    )
 
 
 @router.get(
@@ -148,8 +147,8 @@ def _created(entry: Entry) -> Response:
     return json_reply(orjson.Fragment(entry.summary), 201, {"Location": f"/models/{entry.id}"})
 
 
-def _nodes_json(model: Model, part: TreeQuery) -> Iterator[bytes]:
-    nodes: Iterator[Any] = describe_nodes(model, under(model, part.node, part.depth))
+def _nodes_json(model: Model, chosen: list[int]) -> Iterator[bytes]:
+    nodes: Iterator[Any] = describe_nodes(model, chosen)
     opening = b'{"criterion":"%s","nodes":[' % model.criterion.encode()
     while batch := list(islice(nodes, 2000)):
         yield opening + orjson.dumps(batch)[1:-1]

@@ -200,9 +200,7 @@ def _infer(
         raise InvalidInputError(
             f"There is no output {quote(min(unknown))}, only {', '.join(outputs)}."
         )
-    encoded = predictor.encoder.encode(rows, names)
-    predictor.observe(encoded)
-    answers = predictor.answers(encoded)
+    answers = predictor.answers(predictor.accept(predictor.encoder.encode(rows, names)))
     labels = (
         [model.classes[int(code)] for code in answers.values.tolist()] if model.classes else None
     )

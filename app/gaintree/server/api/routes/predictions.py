@@ -1,14 +1,17 @@
-"""Predicting and evaluating."""
+"""Predicting, evaluating and measuring drift."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
 
+from gaintree.domain.types import Json
 from gaintree.library import scoring
-from gaintree.library.options import FileOptions, PredictOptions
+from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
 from gaintree.library.scoring import Output
-from gaintree.library.shapes import Evaluation
+from gaintree.library.shapes import Drift, Evaluation
+from gaintree.results import count_header
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import A_DAY, TENNIS, table_request
 from gaintree.server.api.replies import json_reply, streamed
@@ -44,7 +47,7 @@ async def predict(
     predictor = await predictor_for(service, id)
     upload = await read_upload(request, service, claim)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
-    output, chunks = await while_connected(
+    output, chunks, counts = await while_connected(
         request,
         claim,
         scoring.answer_upload,
@@ -54,25 +57,37 @@ async def predict(
         service.limits,
         claim.for_table,
     )
-    return await streamed(chunks, MEDIA_TYPES[output])
+    headers = {count_header(kind): str(count) for kind, count in counts.items()}
+    return await streamed(chunks, MEDIA_TYPES[output], headers)
 
 
 @router.post(
     "/models/{id}/evaluate",
     response_model=Evaluation,
-    openapi_extra=table_request(FileOptions, TENNIS),
+    openapi_extra=table_request(EvaluateOptions, TENNIS),
 )
 async def evaluate(
     id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     """Score the model on a table that holds the true answers."""
-    model = (await predictor_for(service, id)).model
+    return await _of_table(scoring.evaluate, id, request, service, claim)
+
+
+@router.post(
+    "/models/{id}/drift", response_model=Drift, openapi_extra=table_request(FileOptions, TENNIS)
+)
+async def drift(id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
+    """Compare a table, with or without the target, with the one that the model was trained on."""
+    return await _of_table(scoring.measure_drift, id, request, service, claim)
+
+
+async def _of_table(
+    work: Callable[..., Json], name: str, request: Request, service: ServiceDep, claim: ClaimDep
+) -> Response:
+    model = (await predictor_for(service, name)).model
     upload = await read_upload(request, service, claim)
-    return json_reply(
-        await while_connected(
-            request, claim, scoring.evaluate, model, upload, service.limits, claim.for_table
-        )
-    )
+    given = (model, upload, service.limits, claim.for_table)
+    return json_reply(await while_connected(request, claim, work, *given))
 
 
 @lru_cache(64)

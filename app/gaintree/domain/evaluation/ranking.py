@@ -1,0 +1,86 @@
+"""How well probabilities rank the positive class, and what each cut-off would flag."""
+
+import numpy as np
+
+from gaintree.domain.arrays import sum_by
+from gaintree.domain.evaluation.intervals import interval
+from gaintree.domain.types import Flags, Floats, Ints, Json
+
+MOST_CUTOFFS = 100
+CALIBRATION_BINS = 10
+
+
+class Ranking:
+    """Its arrays are by distinct probability, the highest first."""
+
+    def __init__(self, risk: Floats, is_positive: Flags, weights: Floats) -> None:
+        self.is_positive, self.weights = is_positive, weights
+        levels, self.level_of = np.unique(-risk, return_inverse=True)
+        self.thresholds = 0.0 - levels
+        self.positives, self.negatives = (
+            sum_by(self.level_of, weights * side, len(levels))
+            for side in (is_positive, ~is_positive)
+        )
+        self.caught, self.false_alarms = self.positives.cumsum(), self.negatives.cumsum()
+        self.has_both = bool(self.caught[-1] and self.false_alarms[-1])
+
+    @property
+    def auc(self) -> float | None:
+        """The chance that a positive row scores above a negative one, with ties as halves."""
+        if not self.has_both:
+            return None
+        return float(self.negatives @ self._positives_above() / self.false_alarms[-1])
+
+    def scores(self, clusters: Ints | None) -> Json:
+        if (auc := self.auc) is None:
+            return dict.fromkeys(("auc_interval", "average_precision", "ks")) | {"cutoffs": []}
+        recall, alarms = self.caught / self.caught[-1], self.false_alarms / self.false_alarms[-1]
+        flagged = self.caught + self.false_alarms
+        precision, share = self.caught / flagged, flagged / flagged[-1]
+        columns = {
+            "threshold": self.thresholds,
+            "flagged": share,
+            "precision": precision,
+            "recall": recall,
+            "false_positive_rate": alarms,
+            "lift": precision / precision[-1],
+        }
+        shown = np.arange(len(share))
+        if (
+            len(shown) > MOST_CUTOFFS
+        ):  # evenly along the gains curve, which is steep where it matters
+            shown = np.unique((share + recall).searchsorted(np.linspace(0, 2, MOST_CUTOFFS)))
+        table = zip(*(column[shown].tolist() for column in columns.values()), strict=True)
+        return {
+            "auc": auc,
+            "auc_interval": interval(auc, self._influences(auc), clusters),
+            "average_precision": float(self.positives @ precision / self.caught[-1]),
+            "ks": float(np.abs(recall - alarms).max()),
+            "cutoffs": [dict(zip(columns, row, strict=True)) for row in table],
+        }
+
+    def _positives_above(self) -> Floats:
+        shares: Floats = (self.caught - self.positives / 2) / self.caught[-1]
+        return shares
+
+    def _influences(self, auc: float) -> Floats:
+        """DeLong's: the share of the other class that each row is ranked rightly against."""
+        below = 1 - (self.false_alarms - self.negatives / 2) / self.false_alarms[-1]
+        of_positive = (below - auc) / self.caught[-1]
+        of_negative = (self._positives_above() - auc) / self.false_alarms[-1]
+        by_row: Floats = np.where(
+            self.is_positive, of_positive[self.level_of], of_negative[self.level_of]
+        )
+        return self.weights * by_row
+
+
+def calibration(predicted: Floats, actual: Floats, weights: Floats) -> list[Json]:
+    """Bins of about equally many rows, by prediction. Equal predictions share a bin."""
+    edges = np.sort(predicted)[np.arange(1, CALIBRATION_BINS) * len(predicted) // CALIBRATION_BINS]
+    bins = edges.searchsorted(predicted) + edges.searchsorted(predicted, "right")
+    bins = np.unique((bins + 1) // 2, return_inverse=True)[1]
+    weight, said, seen = (np.bincount(bins, weights * x) for x in (1.0, predicted, actual))
+    table = zip(
+        (said / weight).tolist(), (seen / weight).tolist(), np.bincount(bins).tolist(), strict=True
+    )
+    return [dict(zip(("predicted", "observed", "rows"), row, strict=True)) for row in table]

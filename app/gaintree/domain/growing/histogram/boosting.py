@@ -1,0 +1,152 @@
+"""Gradient boosting: squared error for a number, and log loss for classes."""
+
+from functools import partial
+
+import numpy as np
+
+from gaintree.domain.arrays import starts_of
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter, new_trees
+from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, every_output, outputs_of
+from gaintree.domain.growing.holdout import Fold
+from gaintree.domain.kernels.histogram.best_first import BoostParams, Histograms
+from gaintree.domain.kernels.histogram.binning import MOST_BINS, transpose_bins
+from gaintree.domain.kernels.histogram.boosting import GROW, SUM, UPDATE, VALUE, Rounds, boost
+from gaintree.domain.kernels.histogram.gradients import BLOCK_ROWS, Scores
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NODES, Bins
+from gaintree.domain.threads import in_slices, is_alone
+from gaintree.domain.types import Floats
+
+_MOST_CODES = 50_000_000
+
+
+def boost_params(
+    learning_rate: float, max_leaves: int, sample_rows: float, l2: float = 3.0
+) -> BoostParams:
+    """With the usual values for the rest."""
+    return BoostParams(
+        learning_rate=learning_rate,
+        max_leaves=max_leaves,
+        max_depth=max_leaves,
+        min_samples_leaf=2.0,
+        l2=l2,
+        sample_rows=sample_rows,
+        sample_floor=0.02,
+        column_share=0.5,
+        noise=6.0,
+        min_gain=0.0,
+        category_cost=0.5,
+        category_prior=2.0,
+        seed=0,
+    )
+
+
+class Booster:
+    """One boosted model, which learns from a fold's training rows and is scored on the others."""
+
+    def __init__(
+        self, data: Dataset, bins: Bins, fold: Fold, params: BoostParams, max_rounds: int
+    ) -> None:
+        self.bins, self.params, self.rounds = bins, params, 0
+        size, outputs, nodes = len(data), outputs_of(data.classes), 2 * params.max_leaves - 1
+        self.blocks = -(-size // BLOCK_ROWS)
+        weights, held_weights = np.zeros((2, size))
+        weights[fold.train], held_weights[fold.test] = (data.row_weights[rows] for rows in fold)
+        self.state = Scores(
+            is_logistic=data.classes > 0,
+            target=data.target,
+            weights=weights,
+            held_weights=held_weights,
+            scores=np.zeros((size, outputs)),
+            residuals=np.empty((size, outputs), np.float32),
+            magnitudes=np.empty(size, np.float32),
+            leaves=np.zeros(size, np.int32),
+            block_magnitudes=np.empty(self.blocks),
+            leaf_sums=np.empty((self.blocks, nodes, outputs, 2)),
+        )
+        room = 1 + max_rounds * nodes
+        self.model = Rounds(
+            new_trees(room, min(room * most_bins(bins), _MOST_CODES)),
+            roots=np.zeros(max_rounds + 2, np.int64),
+            values=np.empty((room, outputs)),
+            losses=np.empty((max_rounds + 1, self.blocks)),
+            bounds=np.empty((nodes, 2)),
+        )
+        self._groups, self._space = new_groups(bins, outputs), _histograms(bins, outputs, params)
+        self._sorter = new_sorter(bins, size, nodes)
+        start = self.model.trees.nodes[:1]
+        start[:], start["column"], start["parent"] = 0, NO_COLUMN, -1
+        self.model.values[0] = _starting_scores(data, weights)
+        self.model.trees.used[NODES] = self.model.roots[1] = 1
+        self._run(UPDATE, 0, 1)
+
+    @property
+    def losses(self) -> Floats:
+        """The held-out rows' summed loss after 0, 1, 2, … rounds."""
+        losses: Floats = self.model.losses[: self.rounds + 1].sum(axis=1)
+        return losses
+
+    def advance(self, rounds: int) -> None:
+        first, last = self.rounds + 1, self.rounds + 1 + rounds
+        self.rounds += rounds
+        if self.blocks < 4 or is_alone():
+            self._run(GROW | SUM | VALUE | UPDATE, first, last)
+            return
+        for number in range(first, last):
+            for stage in (GROW, SUM, VALUE, UPDATE):
+                self._run(stage, number, number + 1)
+
+    def ensemble(self, rounds: int) -> BinnedEnsemble:
+        """The first rounds. Its totals are log odds, or the number."""
+        trees, roots, values, *_ = self.model
+        return BinnedEnsemble(trees, roots[: rounds + 2], every_output(values))
+
+    def _run(self, stages: int, first: int, last: int) -> None:
+        given = (self.state, self.bins, self.model, self.params, self._groups, self._space)
+
+        def on_blocks(start: int, stop: int) -> None:
+            sorter = new_sorter(self.bins, BLOCK_ROWS, len(self.model.bounds))
+            boost(*given, sorter, stages, (first, last), (start, stop))
+
+        if stages in (SUM, UPDATE):
+            in_slices(on_blocks, self.blocks, 4 * self.state.scores.size)
+        else:
+            boost(*given, self._sorter, stages, (first, last), (0, self.blocks))
+
+
+def from_log_odds(scores: Floats) -> Floats:
+    """[rows, outputs] probabilities."""
+    if scores.shape[1] == 1:
+        return 0.5 + 0.5 * np.tanh(scores / 2)
+    odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def _starting_scores(data: Dataset, weights: Floats) -> Floats:
+    if not data.classes:
+        return np.array([weights @ data.target / weights.sum()])
+    counts = np.log(np.bincount(data.target.astype(np.int64), weights, max(2, data.classes)) + 0.1)
+    scores: Floats = counts - counts.mean() if data.classes > 2 else counts[1:] - counts[0]
+    return scores
+
+
+def _histograms(bins: Bins, outputs: int, params: BoostParams) -> Histograms:
+    size, is_narrow = bins.by_column.shape[1], bins.counts <= MOST_BINS
+    narrow, starts = np.flatnonzero(is_narrow), starts_of(bins.counts + 1)
+    by_row = np.empty((size, len(narrow)), np.uint8)
+    in_slices(partial(transpose_bins, bins.by_column, narrow, by_row), size, by_row.size)
+    lanes = 2 if outputs == 1 else 8 * (outputs // 8 + 1)
+    return Histograms(
+        by_row,
+        narrow,
+        wide=np.flatnonzero(~is_narrow),
+        starts=starts,
+        narrow_starts=starts[narrow],
+        gradients=np.zeros((size, lanes), np.int32),
+        cells=np.empty((params.max_leaves, starts[-1] * lanes), np.int32),
+        slots=np.empty(2 * params.max_leaves, np.int64),
+        columns=np.empty(2 * params.max_leaves, np.int64),
+        rows=np.empty(size + 1, np.uint32),
+        rates=np.empty(size),
+    )

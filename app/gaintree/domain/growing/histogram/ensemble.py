@@ -1,0 +1,51 @@
+"""Trees on bins whose leaves' values are added up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.domain.arrays import sizes_of
+from gaintree.domain.growing.histogram.buffers import new_sorter
+from gaintree.domain.kernels.histogram.layout import Bins, Trees, Values
+from gaintree.domain.kernels.histogram.partitioning import add_outputs
+from gaintree.domain.threads import in_slices
+from gaintree.domain.types import Floats, Ints
+
+_CELLS_AT_ONCE = 1 << 16  # of the totals, which then stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedEnsemble:
+    trees: Trees
+    roots: Ints  # [trees + 1]
+    values: Values
+
+    def add_to(self, totals: Floats, bins: Bins) -> None:
+        """Add each row's values to its `totals`, which are [rows, outputs]."""
+        size, step = len(totals), max(4096, _CELLS_AT_ONCE // totals.shape[1])
+
+        def add(first: int, last: int) -> None:
+            sorter = new_sorter(bins, step, int(sizes_of(self.roots).max()))
+            for start in range(first, last, step):
+                stop = min(start + step, last)
+                add_outputs(bins, self.trees, self.roots, self.values, start, stop, sorter, totals)
+
+        in_slices(add, size, size * len(self.roots))
+
+
+def every_output(values: Floats) -> Values:
+    return Values(values, np.empty((0, 0), np.int32))
+
+
+def every_class(outputs: Floats) -> Floats:
+    """[rows, classes] probabilities, where two classes have only the second's output."""
+    return np.hstack((1 - outputs, outputs)) if outputs.shape[1] == 1 else outputs
+
+
+def outputs_of(classes: int) -> int:
+    return classes if classes > 2 else 1
+
+
+def targets_as_outputs(target: Floats, classes: int) -> Floats:
+    """[rows, outputs]: what a model that is always right would give."""
+    return np.equal(target[:, None], np.arange(classes)) * 1.0 if classes > 2 else target[:, None]

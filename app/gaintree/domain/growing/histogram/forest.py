@@ -1,0 +1,138 @@
+"""A random forest, smoothed as much as suits the rows that each tree left out."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.histogram.buffers import most_bins, new_trees
+from gaintree.domain.growing.histogram.ensemble import (
+    BinnedEnsemble,
+    every_output,
+    outputs_of,
+    targets_as_outputs,
+)
+from gaintree.domain.growing.histogram.grower import Grower, targets_of
+from gaintree.domain.kernels.histogram.boosting import clip_to_monotone
+from gaintree.domain.kernels.histogram.growing import GrowthParams, Targets
+from gaintree.domain.kernels.histogram.layout import CODES, NODES, Bins, SplitParams, Trees, Values
+from gaintree.domain.kernels.histogram.partitioning import find_leaves
+from gaintree.domain.kernels.histogram.smoothing import add_values, smooth_means, smooth_shares
+from gaintree.domain.progress import Progress
+from gaintree.domain.threads import in_slices
+from gaintree.domain.types import Flags, Floats, Ids, Ints
+
+BAG_SHARE = 0.7
+COLUMN_POWER = 0.65  # a node tries the count of columns to this power
+CATEGORY_COST = 0.5  # in variances: about what a category gains by chance
+LISTED_CLASSES = 6  # a node keeps the shares of its likeliest
+PRIOR_WEIGHTS = (0.3, 3.0, 12.0, 50.0, 200.0)  # the strengths of smoothing that are tried
+CHECKED_CELLS, FEWEST_CHECKED = 60_000, 2000  # of the left-out rows, those that choose among them
+
+
+class Member(NamedTuple):
+    trees: Trees  # just one
+    rows: Ids  # its bag, sorted by leaf
+    leaves: NDArray[np.int32]  # of every row
+    is_left_out: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    data: Dataset
+    bins: Bins
+    targets: Targets
+    members: list[Member]
+    prior_weight: float
+
+    @cached_property
+    def values(self) -> list[Values]:
+        return [self._smoothed(member) for member in self.members]
+
+    def predict(self, bins: Bins) -> Floats:
+        """[rows, outputs]"""
+        totals = np.zeros((bins.by_column.shape[1], outputs_of(self.data.classes)))
+        for member, values in zip(self.members, self.values, strict=True):
+            roots = np.array([0, len(member.trees.nodes)])
+            BinnedEnsemble(member.trees, roots, values).add_to(totals, bins)
+        return self._completed(totals / len(self.members))
+
+    def out_of_bag(self, rows: Ints) -> Floats:
+        """For each of these rows, the mean of the trees that left it out; NaN if none did."""
+        times, totals = np.zeros(len(rows)), np.zeros((len(rows), outputs_of(self.data.classes)))
+        for member, values in zip(self.members, self.values, strict=True):
+            add_values(values, member.leaves[rows], member.is_left_out[rows], totals)
+            times += member.is_left_out[rows]
+        return self._completed(totals / np.where(times, times, np.nan)[:, None])
+
+    def _completed(self, means: Floats) -> Floats:
+        """Give the share of the classes that nodes did not list to all, as common as they are."""
+        if self.data.classes > LISTED_CLASSES:
+            counts = self.data.class_counts
+            means += (1 - means.sum(axis=1, keepdims=True)).clip(0) * (counts / counts.sum())
+        return means
+
+    def _smoothed(self, member: Member) -> Values:
+        size, classes = len(member.trees.nodes), self.data.classes
+        if classes > 2:
+            shape = (size, min(classes, LISTED_CLASSES))
+            values = Values(np.empty(shape), np.empty(shape, np.int32))
+            scratch = (np.zeros(classes), np.empty(classes + 1, np.int64))
+            given = (member.trees, self.targets, member.rows, self.prior_weight)
+            smooth_shares(*given, values, *scratch)
+            return values
+        means = np.empty((size, 1))
+        smooth_means(member.trees, self.prior_weight, means)
+        if self.bins.directions.any():
+            clip_to_monotone(self.bins, member.trees, 0, size, means, np.empty((size, 2)))
+        return every_output(means)
+
+
+def checked_rows(data: Dataset) -> Ints:
+    """An even sample, on which out-of-bag predictions are compared."""
+    most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
+    return np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
+
+
+def grow_forest(
+    data: Dataset, bins: Bins, size: int, min_leaf: int, max_depth: int, progress: Progress
+) -> Forest:
+    """A regression target should have a mean of 0 and a variance of 1."""
+    weights, is_many = data.row_weights, data.classes > 2
+    listed = data.target.astype(np.int64)[:, None] if is_many else None
+    sums = weights if is_many else weights * data.target
+    targets = targets_of(sums[:, None], listed, weights, data, is_entropy=False)
+    spread = data.target.var()
+    if is_many:
+        spread = 1 - np.square(data.class_counts / weights.sum()).sum()
+    params = SplitParams(False, 0.0, float(min_leaf), CATEGORY_COST * spread, 1.0)
+    columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
+    members: dict[int, Member] = {}
+
+    def grow(first: int, last: int) -> None:
+        grower = Grower(bins, targets, params)
+        room = new_trees(2 * len(data), min(most_bins(bins), 64) * len(data))
+        for number in range(first, last):
+            rows, room.used[:] = np.flatnonzero(bags[number]).astype(np.uint32), 0
+            grower.grow(room, rows, GrowthParams(max_depth, columns, 1e-9, number))
+            nodes, codes = room.nodes[: room.used[NODES]], room.codes[: room.used[CODES]]
+            trees = Trees(nodes.copy(), codes.copy(), room.used.copy())
+            leaves = np.empty(len(data), np.int32)
+            find_leaves(bins, trees, 0, len(nodes), 0, len(data), grower.sorter, leaves)
+            members[number] = Member(trees, rows, leaves, ~bags[number])
+            progress.advance(1 / size)
+
+    in_slices(grow, size, size * data.values.size)
+    best = Forest(data, bins, targets, [members[number] for number in range(size)], 0.0)
+    rows, least = checked_rows(data), np.inf
+    truth = targets_as_outputs(data.target[rows], data.classes)
+    for prior_weight in PRIOR_WEIGHTS:
+        forest = replace(best, prior_weight=prior_weight)
+        loss = np.nansum(np.square(forest.out_of_bag(rows) - truth).sum(axis=1) * weights[rows])
+        if loss >= least:
+            break
+        best, least = forest, loss
+    return best

@@ -1,0 +1,75 @@
+"""Growing whole trees on bins."""
+
+from typing import Any
+
+import numpy as np
+
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter
+from gaintree.domain.kernels.histogram.growing import GrowthParams, Targets, Workspace, grow_tree
+from gaintree.domain.kernels.histogram.layout import (
+    NO_COLUMN,
+    NODE,
+    NODES,
+    SUMS,
+    Bins,
+    SplitParams,
+    Trees,
+)
+from gaintree.domain.types import Floats, Ids, Ints
+
+Record = tuple[Any, ...]  # a node's fields
+LEAF: Record = (NO_COLUMN, *[0] * (len(NODE.names or ()) - 1))
+
+
+def targets_of(
+    sums: Floats, outputs: Ints | None, weights: Floats, real: Dataset, is_entropy: bool
+) -> Targets:
+    """`sums` is [rows, listed], the largest first, of these `outputs` or else of the only one.
+
+    The `real` rows come first, and any others are made up.
+    """
+    parts = sums if outputs is not None or not is_entropy else np.c_[sums, weights - sums[:, 0]]
+    if is_entropy:
+        purity = (parts * np.log((parts / weights[:, None]).clip(1e-300))).sum(axis=1)
+    else:
+        purity = np.square(parts).sum(axis=1) / weights
+    is_real = np.arange(len(weights)) < len(real)
+    heads = np.stack((is_real, weights, sums[:, 0] * (outputs is None), purity), axis=1)
+    listed = np.empty((0, 1)) if outputs is None else outputs
+    classes = real.target[: len(real) if real.classes else 0].astype(np.int32)
+    return Targets(heads, listed.astype(np.int32), np.ascontiguousarray(sums), classes)
+
+
+class Grower:
+    """It is for one thread."""
+
+    def __init__(self, bins: Bins, targets: Targets, params: SplitParams) -> None:
+        self.bins, self.targets, self.params = bins, targets, params
+        size, outputs = len(targets.heads), int(targets.outputs.max(initial=0)) + 1
+        self.groups, self.sorter = new_groups(bins, outputs), new_sorter(bins, size, 2 * size)
+        self.space = Workspace(
+            histogram=np.zeros(most_bins(bins) * (SUMS + outputs + 1)),
+            heads=np.zeros((size, 4)),
+            entries=np.empty((targets.outputs.size, 2), np.int64),
+            sums=np.empty(targets.outputs.size),
+            channel_of=np.zeros(outputs, np.int64),
+            output_of=np.empty(SUMS + outputs, np.int64),
+            occupied=np.zeros(most_bins(bins) // 64 + 1, np.int64),
+            columns=np.empty(len(bins.counts), np.int64),
+            gains=np.empty(len(bins.counts)),
+        )
+
+    def grow(self, trees: Trees, rows: Ids, growth: GrowthParams, like: Record = LEAF) -> int:
+        """Add a tree of these rows, which are reordered, and return its root.
+
+        The root takes the depth of the node that it is `like`, and any split or column that it has.
+        """
+        root = int(trees.used[NODES])
+        trees.nodes[root] = like
+        node = trees.nodes[root]
+        node["parent"], node["start"], node["end"] = -1, 0, len(rows)
+        trees.used[NODES] += 1
+        scratch = (self.groups, self.sorter, self.space)
+        grow_tree(self.bins, self.targets, rows, self.params, growth, trees, *scratch)
+        return root

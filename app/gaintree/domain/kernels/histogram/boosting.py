@@ -1,0 +1,103 @@
+"""Rounds of gradient boosting."""
+
+import math
+from typing import NamedTuple
+
+from gaintree.domain.kernels.compiling import inner, kernel
+from gaintree.domain.kernels.histogram.best_first import BoostParams, Histograms, grow_best_first
+from gaintree.domain.kernels.histogram.gradients import Scores, sum_leaves, update_scores
+from gaintree.domain.kernels.histogram.layout import (
+    ALL_KNOWN,
+    NO_COLUMN,
+    NODES,
+    Bins,
+    Groups,
+    Sorter,
+    Trees,
+)
+from gaintree.domain.types import Floats, Ints
+
+# The stages of a round, as bits. SUM and UPDATE work on blocks of rows, which threads may share.
+GROW, SUM, VALUE, UPDATE = 1, 2, 4, 8
+LARGEST_STEP = 4.0  # in log odds, where a leaf's hessians are nearly zero
+
+
+class Rounds(NamedTuple):
+    """The model so far. Round 0 is one leaf, which holds the starting score."""
+
+    trees: Trees
+    roots: Ints  # [rounds + 1]
+    values: Floats  # [nodes, outputs]
+    losses: Floats  # [rounds, blocks] on the held-out rows, after each round
+    bounds: Floats  # [nodes of one tree, 2] scratch
+
+
+@kernel
+def clip_to_monotone(
+    bins: Bins, trees: Trees, root: int, end: int, values: Floats, bounds: Floats
+) -> None:
+    """Hold the two sides of each split on a monotone column to their own side of a middle value."""
+    bounds[0, 0], bounds[0, 1] = -math.inf, math.inf
+    for index in range(root, end):
+        node, low, high = trees.nodes[index], bounds[index - root, 0], bounds[index - root, 1]
+        values[index, 0] = min(max(values[index, 0], low), high)
+        if node.column == NO_COLUMN:
+            continue
+        first = node.first_child
+        for child in range(first - root, first - root + 2):
+            bounds[child, 0], bounds[child, 1] = low, high
+        direction = bins.directions[node.column]
+        if direction and node.cut != ALL_KNOWN:
+            middle = min(max((values[first, 0] + values[first + 1, 0]) / 2, low), high)
+            bounds[first - root, int(direction > 0)] = middle
+            bounds[first - root + 1, int(direction < 0)] = middle
+
+
+@inner
+def _set_values(
+    state: Scores, bins: Bins, model: Rounds, root: int, end: int, params: BoostParams
+) -> None:
+    """A Newton step at each node."""
+    sums, outputs = state.leaf_sums[0], model.values.shape[1]
+    for index in range(end - 1, root - 1, -1):
+        own, parent = sums[index - root], model.trees.nodes[index].parent
+        for output in range(outputs):
+            for part in range(2):
+                for block in range(1, len(state.leaf_sums)):
+                    own[output, part] += state.leaf_sums[block, index - root, output, part]
+                if index > root:
+                    sums[parent - root, output, part] += own[output, part]
+            step = own[output, 0] / (own[output, 1] + params.l2 / min(outputs, 2))
+            if state.is_logistic:
+                step = min(max(step, -LARGEST_STEP), LARGEST_STEP)
+            model.values[index, output] = params.learning_rate * step
+    if outputs == 1:
+        clip_to_monotone(bins, model.trees, root, end, model.values, model.bounds)
+
+
+@kernel
+def boost(
+    state: Scores,
+    bins: Bins,
+    model: Rounds,
+    params: BoostParams,
+    groups: Groups,
+    space: Histograms,
+    sorter: Sorter,
+    stages: int,
+    rounds: tuple[int, int],
+    blocks: tuple[int, int],
+) -> None:
+    """Run some stages of some rounds, on some blocks of rows."""
+    for number in range(rounds[0], rounds[1]):
+        if stages & GROW:
+            grow_best_first(state, bins, model.trees, params, groups, sorter, space)
+            model.roots[number + 1] = model.trees.used[NODES]
+        root, end = model.roots[number], model.roots[number + 1]
+        for block in range(blocks[0], blocks[1] if stages & SUM else 0):
+            sum_leaves(state, bins, model.trees, root, end, block, sorter)
+        if stages & VALUE:
+            _set_values(state, bins, model, root, end, params)
+        for block in range(blocks[0], blocks[1] if stages & UPDATE else 0):
+            loss = update_scores(state, model.values, params.sample_floor, block)
+            model.losses[number, block] = loss

@@ -1,0 +1,100 @@
+"""The steps of a boosting round that visit every row. Each works on fixed blocks of rows, so sums
+do not depend on how many threads share them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaintree.domain.kernels.compiling import inline, inner
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, Bins, Sorter, Trees
+from gaintree.domain.kernels.histogram.partitioning import sort_into_leaves
+from gaintree.domain.types import Floats
+
+BLOCK_ROWS = 1 << 14
+
+
+class Scores(NamedTuple):
+    """Where one boosted model stands on each row."""
+
+    is_logistic: bool
+    target: Floats  # [rows] a class or a number
+    weights: Floats  # [rows] 0 for a row that is held out
+    held_weights: Floats  # [rows] 0 for a row that is not
+    scores: Floats  # [rows, outputs]
+    residuals: NDArray[np.float32]  # [rows, outputs] the target less the prediction
+    magnitudes: NDArray[np.float32]  # [rows] how much each would tell the next tree
+    leaves: NDArray[np.int32]  # [rows] in the last tree
+    block_magnitudes: Floats  # [blocks]
+    leaf_sums: Floats  # [blocks, nodes, outputs, 2] weighted residuals and hessians
+
+
+@inline
+def hessian(residual: float, is_logistic: bool) -> float:
+    """p(1 - p) is the same whether the residual is -p or 1 - p."""
+    return abs(residual) * (1.0 - abs(residual)) if is_logistic else 1.0
+
+
+@inner
+def update_scores(state: Scores, values: Floats, floor: float, block: int) -> float:
+    """Add the last tree's `values` and find the residuals. Returns the held-out rows' loss."""
+    outputs, loss, magnitudes = values.shape[1], 0.0, 0.0
+    for row in range(block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))):
+        scores, residuals = state.scores[row], state.residuals[row]
+        value, target, held = values[state.leaves[row]], state.target[row], state.held_weights[row]
+        if outputs == 1:
+            scores[0] += value[0]
+            if state.is_logistic:
+                residual = target - 1.0 / (1.0 + math.exp(-scores[0]))
+                loss -= held * math.log(1.0 + 1e-15 - abs(residual)) if held else 0.0
+            else:
+                residual = target - scores[0]
+                loss += held * residual * residual
+            residuals[0], squares = residual, residual * residual
+        else:
+            greatest, total, squares = -math.inf, 0.0, 0.0
+            for output in range(outputs):
+                scores[output] += value[output]
+                greatest = max(greatest, scores[output])
+            for output in range(outputs):
+                residuals[output] = math.exp(np.float32(scores[output] - greatest))
+                total += residuals[output]
+            loss -= held * math.log(1e-15 + residuals[int(target)] / total) if held else 0.0
+            for output in range(outputs):
+                residuals[output] = (output == target) - residuals[output] / total
+                squares += residuals[output] ** 2
+        state.magnitudes[row] = state.weights[row] * (math.sqrt(squares) + floor)
+        magnitudes += state.magnitudes[row]
+    state.block_magnitudes[block] = magnitudes
+    return loss
+
+
+@inner
+def sum_leaves(
+    state: Scores, bins: Bins, trees: Trees, root: int, end: int, block: int, sorter: Sorter
+) -> None:
+    """Send every row down the new tree, sampled or not, and add up each leaf's gradients."""
+    start, stop = block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))
+    sort_into_leaves(bins, trees, root, end, start, stop, sorter)
+    for index in range(root, end):
+        sums = state.leaf_sums[block, index - root]
+        for output in range(len(sums)):
+            sums[output, 0] = sums[output, 1] = 0.0
+        if trees.nodes[index].column != NO_COLUMN:
+            continue
+        rows = sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]
+        if len(sums) == 1:
+            gradients = hessians = 0.0
+            for row in rows:
+                state.leaves[row] = index
+                gradients += state.weights[row] * state.residuals[row, 0]
+                hessians += state.weights[row] * hessian(state.residuals[row, 0], state.is_logistic)
+            sums[0, 0], sums[0, 1] = gradients, hessians
+            continue
+        for row in rows:
+            state.leaves[row] = index
+            weight, residuals = state.weights[row], state.residuals[row]
+            for output in range(len(sums)):
+                sums[output, 0] += weight * residuals[output]
+                sums[output, 1] += weight * hessian(residuals[output], True)

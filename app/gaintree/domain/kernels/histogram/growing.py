@@ -1,0 +1,219 @@
+"""Growing a whole tree level by level, for a forest and for the search among trees."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.histogram.arithmetic import uniform
+from gaintree.domain.kernels.histogram.layout import (
+    ANY_CUT,
+    NO_COLUMN,
+    NODES,
+    SAMPLES,
+    SUMS,
+    WEIGHT,
+    WORK,
+    Bins,
+    Groups,
+    Node,
+    Sorter,
+    SplitParams,
+    Trees,
+)
+from gaintree.domain.kernels.histogram.partitioning import partition
+from gaintree.domain.kernels.histogram.splitting import (
+    NO_GAIN,
+    add_node,
+    offer_column,
+    purity,
+    store_set,
+)
+from gaintree.domain.kernels.intrinsics import add_four, lowest_bit
+from gaintree.domain.types import Floats, Ids, Ints
+
+# A node is split at a small gain only if its impurity would pay for this many leaves, as it may
+# when columns matter only together.
+LEAVES_OF_HOPE, SMALL_GAIN = 8.0, 0.25
+
+
+class Targets(NamedTuple):
+    """What each row teaches. With many outputs a row lists only the few that it has."""
+
+    heads: Floats  # [rows, 4] its SAMPLES (0 if made up), WEIGHT, sum of one output, and purity
+    outputs: NDArray[np.int32]  # [rows, listed]; empty for one output
+    sums: Floats  # [rows, listed]
+    classes: NDArray[np.int32]  # [real rows] a leaf answers only a class that it holds; or empty
+
+
+class GrowthParams(NamedTuple):
+    max_depth: int
+    max_columns: int  # tried at a node, drawn at random
+    min_gain: float  # what a leaf must remove of the impurity
+    seed: int
+
+
+class Workspace(NamedTuple):
+    histogram: Floats  # [bins × channels] zero between columns
+    heads: Floats  # [rows, 4] in the node's order
+    entries: Ints  # [rows × listed, 2] a row and a channel
+    sums: Floats  # [rows × listed]
+    channel_of: Ints  # [outputs] zero between nodes
+    output_of: Ints  # [channels]
+    occupied: Ints  # a bit for each bin; zero between columns
+    columns: Ints  # in the order of the draw
+    gains: Floats  # [columns] at the node that was searched last
+
+
+_PURITY = 3
+
+
+@inner
+def _describe(
+    targets: Targets, rows: Ids, params: SplitParams, node: Node, groups: Groups, space: Workspace
+) -> tuple[int, int, bool]:
+    """Fill the node's figures and copy its targets.
+
+    Returns its channels, its entries, and whether its real rows differ in class.
+    """
+    total, width, entries = groups.total, SUMS, 0
+    n_samples = weight = first_sum = own_purity = 0.0
+    for i in range(len(rows)):
+        head, copy = targets.heads[rows[i]], space.heads[i]
+        copy[SAMPLES], copy[WEIGHT], copy[SUMS] = head[SAMPLES], head[WEIGHT], head[SUMS]
+        n_samples += head[SAMPLES]
+        weight += head[WEIGHT]
+        first_sum += head[SUMS]
+        own_purity += head[_PURITY]
+    total[SAMPLES], total[WEIGHT], total[SUMS] = n_samples, weight, first_sum
+    for row in rows[: len(rows) if len(targets.outputs) else 0]:
+        for place in range(targets.outputs.shape[1]):
+            output, amount = targets.outputs[row, place], targets.sums[row, place]
+            if amount == 0.0:
+                break
+            if space.channel_of[output] == 0:
+                space.channel_of[output], space.output_of[width] = width, output
+                total[width] = 0.0
+                width += 1
+            channel = space.channel_of[output]
+            total[channel] += amount
+            space.entries[entries, 0], space.entries[entries, 1] = row, channel
+            space.sums[entries] = amount
+            entries += 1
+
+    right, is_mixed = 0.0, len(targets.classes) == 0
+    for row in rows:
+        if row >= len(targets.classes):
+            break
+        is_mixed |= targets.classes[row] != targets.classes[rows[0]]
+        if len(targets.outputs) == 0:
+            right = max(right, first_sum if targets.classes[row] else weight - first_sum)
+        elif space.channel_of[targets.classes[row]]:
+            right = max(right, total[space.channel_of[targets.classes[row]]])
+    for channel in range(SUMS, width):
+        space.channel_of[space.output_of[channel]] = 0
+    width = max(width, SUMS + 1)
+    node.n_samples, node.weight, node.error = n_samples, weight, weight - right
+    node.total, node.impurity = first_sum, own_purity - purity(total, width, params)
+    return width, entries, is_mixed
+
+
+@inline
+def _gather(
+    bins: Bins, column: int, rows: Ids, width: int, entries: int, groups: Groups, space: Workspace
+) -> int:
+    """Sum the node's rows by bin, and move the occupied bins into the groups."""
+    by_row, histogram, stride = bins.by_column[column], space.histogram, width + 1
+    count, unknown = 0, bins.counts[column]
+    for i in range(len(rows)):
+        add_four(histogram, by_row[rows[i]] * stride, space.heads, 4 * i)
+    for i in range(entries):
+        at = by_row[uint64(space.entries[i, 0])] * stride + space.entries[i, 1]
+        histogram[uint64(at)] += space.sums[i]
+    if len(rows) > unknown:
+        for code in range(unknown + 1):
+            groups.bins[uint64(count)] = code
+            count += histogram[uint64(code * stride + WEIGHT)] != 0.0
+    else:  # it is cheaper to ask the rows than to look at every bin
+        for row in rows:
+            space.occupied[by_row[row] >> 6] |= 1 << (by_row[row] & 63)
+        for word in range((unknown >> 6) + 1):
+            bits, space.occupied[word] = space.occupied[word], 0
+            while bits:
+                groups.bins[uint64(count)] = (word << 6) + lowest_bit(bits)
+                count, bits = count + 1, bits & (bits - 1)
+    for group in range(count):
+        source, sums = histogram[groups.bins[group] * stride :], groups.sums[group * width :]
+        if width == SUMS + 1:
+            sums[SAMPLES], sums[WEIGHT], sums[SUMS] = source[SAMPLES], source[WEIGHT], source[SUMS]
+            source[SAMPLES] = source[WEIGHT] = source[SUMS] = 0.0
+            continue
+        for channel in range(width):
+            sums[channel], source[channel] = source[channel], 0.0
+    return count
+
+
+@kernel
+def grow_tree(
+    bins: Bins,
+    targets: Targets,
+    rows: Ids,
+    params: SplitParams,
+    growth: GrowthParams,
+    trees: Trees,
+    groups: Groups,
+    sorter: Sorter,
+    space: Workspace,
+) -> None:
+    """Grow from the last node of `trees`, which keeps any column or split that it was given.
+
+    `rows` are ascending, so the real ones come first. They are left sorted by leaf.
+    """
+    index, columns = trees.used[NODES] - 1, space.columns
+    for column in range(len(columns)):
+        columns[column] = column
+    while index < trees.used[NODES]:
+        node, index = trees.nodes[index], index + 1
+        own = rows[node.start : node.end]
+        width, entries, is_mixed = _describe(targets, own, params, node, groups, space)
+        given, is_given = node.column, node.column != NO_COLUMN and node.cut != ANY_CUT
+        node.column, node.gain = given if is_given else NO_COLUMN, NO_GAIN
+        if (
+            not is_mixed
+            or node.depth >= growth.max_depth
+            or node.n_samples < 2 * params.min_samples_leaf
+            or node.impurity <= growth.min_gain
+            or trees.used[NODES] + 2 > len(trees.nodes)
+        ):
+            node.column = NO_COLUMN
+            continue
+        before, tried = purity(groups.total, width, params), 0
+        for place in range(0 if is_given else len(columns)):
+            if growth.max_columns < len(columns):
+                if tried >= growth.max_columns:
+                    break
+                draw = uniform(growth.seed, index * len(columns) + place)
+                other = place + int(draw * (len(columns) - place))
+                columns[place], columns[other] = columns[other], columns[place]
+            column = columns[place]
+            if given in (NO_COLUMN, column):
+                count = _gather(bins, column, own, width, entries, groups, space)
+                # Rounding must not decide between equal gains, so the leftmost column gets them.
+                handicap = before + 1e-9 * node.impurity * place / len(columns)
+                gain = offer_column(bins, column, groups, count, width, params, handicap, node)
+                space.gains[column], tried = gain, tried + (gain > 0.5 * NO_GAIN)
+                trees.used[WORK] += len(own) + entries + 4 * count * width + 40
+        if not is_given and node.column != NO_COLUMN:
+            is_small = node.gain < SMALL_GAIN * growth.min_gain and given == NO_COLUMN
+            is_hopeless = is_small and node.impurity < LEAVES_OF_HOPE * growth.min_gain
+            if is_hopeless or not store_set(trees, groups, node):
+                node.column = NO_COLUMN
+        if node.column != NO_COLUMN:
+            middle = node.start + partition(bins, trees, node, own, sorter)
+            if node.start < middle < node.end:
+                node.first_child = add_node(trees, index - 1, node.depth + 1, node.start, middle)
+                add_node(trees, index - 1, node.depth + 1, middle, node.end)
+            else:
+                node.column = NO_COLUMN

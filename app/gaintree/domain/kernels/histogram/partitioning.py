@@ -1,0 +1,131 @@
+"""Sending lists of rows down trees, in growing and in predicting alike."""
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.histogram.layout import (
+    ALL_KNOWN,
+    NO_COLUMN,
+    Bins,
+    Node,
+    Sorter,
+    Trees,
+    Values,
+)
+from gaintree.domain.types import Floats, Ids, Ints
+
+
+@inner
+def partition(bins: Bins, trees: Trees, node: Node, rows: Ids, sorter: Sorter) -> int:
+    """Put the first child's rows first, each side in its order. Returns how many they are."""
+    column, unknown = bins.by_column[node.column], bins.counts[node.column]
+    spare, is_listed = sorter.spare, sorter.is_listed
+    first = second = uint64(0)
+    if bins.is_categorical[node.column] and node.cut != ALL_KNOWN:
+        listed = trees.codes[node.set_start : node.set_end]
+        for code in listed:
+            is_listed[code] = 1
+        is_listed[unknown] = node.unknown_first
+        for i in range(len(rows)):
+            row = rows[i]
+            rows[first] = spare[second] = row
+            first += uint64(is_listed[column[row]])
+            second = uint64(i + 1) - first
+        for code in listed:
+            is_listed[code] = 0
+        is_listed[unknown] = 0
+    else:
+        cut, also = min(node.cut, unknown - 1), unknown if node.unknown_first else -1
+        for i in range(len(rows)):
+            row = rows[i]
+            rows[first] = spare[second] = row
+            first += uint64((column[row] <= cut) | (column[row] == also))
+            second = uint64(i + 1) - first
+    for i in range(second):
+        rows[first + uint64(i)] = spare[i]
+    return np.int64(first)  # type: ignore[return-value]
+
+
+@kernel
+def split_rows(bins: Bins, trees: Trees, index: int, rows: Ids, sorter: Sorter) -> int:
+    return partition(bins, trees, trees.nodes[index], rows, sorter)
+
+
+@inner
+def sort_into_leaves(
+    bins: Bins, trees: Trees, root: int, end: int, start: int, stop: int, sorter: Sorter
+) -> None:
+    """Sort the rows from `start` to `stop` by node, for the tree of the nodes up to `end`."""
+    spans = sorter.spans
+    for row in range(start, stop):
+        sorter.rows[uint64(row - start)] = row
+    spans[0, 0], spans[0, 1] = 0, stop - start
+    for index in range(root, end):
+        node = trees.nodes[index]
+        if node.column != NO_COLUMN:
+            first = middle = spans[index - root, 0]
+            last, child = spans[index - root, 1], node.first_child - root
+            if first < last:
+                middle += partition(bins, trees, node, sorter.rows[first:last], sorter)
+            spans[child, 0], spans[child, 1] = first, middle
+            spans[child + 1, 0], spans[child + 1, 1] = middle, last
+
+
+@kernel
+def find_leaves(
+    bins: Bins,
+    trees: Trees,
+    root: int,
+    end: int,
+    start: int,
+    stop: int,
+    sorter: Sorter,
+    leaves: NDArray[np.int32],
+) -> None:
+    """Write the node at which each of these rows ends."""
+    sort_into_leaves(bins, trees, root, end, start, stop, sorter)
+    for index in range(root, end):
+        if trees.nodes[index].column == NO_COLUMN:
+            for row in sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]:
+                leaves[row] = index
+
+
+@inline
+def add_value(values: Values, node: int, totals: Floats) -> None:
+    own = values.values[node]
+    if len(values.outputs):
+        for place in range(len(own)):
+            totals[uint64(values.outputs[node, place])] += own[place]
+    else:
+        for output in range(len(own)):
+            totals[output] += own[output]
+
+
+@kernel
+def add_outputs(
+    bins: Bins,
+    trees: Trees,
+    roots: Ints,
+    values: Values,
+    start: int,
+    stop: int,
+    sorter: Sorter,
+    totals: Floats,
+) -> None:
+    """Add its leaf of every tree to each row's `totals`. `roots` ends with the last's end."""
+    for tree in range(len(roots) - 1):
+        root, end = roots[tree], roots[tree + 1]
+        sort_into_leaves(bins, trees, root, end, start, stop, sorter)
+        for index in range(root, end):
+            if trees.nodes[index].column != NO_COLUMN:
+                continue
+            rows = sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]
+            if totals.shape[1] == 1:
+                value = values.values[index, 0]
+                for row in rows:
+                    totals[row, 0] += value
+            else:
+                for row in rows:
+                    add_value(values, index, totals[row])

@@ -1,0 +1,64 @@
+"""The values of a forest's nodes: each mean as if the node also held some rows like its parent."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaintree.domain.kernels.compiling import kernel
+from gaintree.domain.kernels.histogram.growing import Targets
+from gaintree.domain.kernels.histogram.layout import Trees, Values
+from gaintree.domain.kernels.histogram.partitioning import add_value
+from gaintree.domain.types import Flags, Floats, Ids, Ints
+
+
+@kernel
+def smooth_means(trees: Trees, prior_weight: float, values: Floats) -> None:
+    for index in range(len(values)):
+        node = trees.nodes[index]
+        prior, above = (prior_weight, values[node.parent, 0]) if index else (0.0, 0.0)
+        values[index, 0] = (node.total + prior * above) / (node.weight + prior)
+
+
+@kernel
+def smooth_shares(
+    trees: Trees,
+    targets: Targets,
+    rows: Ids,
+    prior_weight: float,
+    values: Values,
+    sums: Floats,
+    present: Ints,
+) -> None:
+    """List each node's likeliest classes. `rows` are as the tree left them; `sums` is zeros."""
+    listed = values.outputs.shape[1]
+    for index in range(len(values.outputs)):
+        node, outputs, shares = trees.nodes[index], values.outputs[index], values.values[index]
+        count, prior = 0, prior_weight if index else 0.0
+        for row in rows[node.start : node.end]:
+            present[count] = output = targets.outputs[row, 0]
+            count += sums[output] == 0.0
+            sums[output] += targets.sums[row, 0]
+        for place in range(listed if index else 0):
+            present[count] = output = values.outputs[node.parent, place]
+            count += sums[output] == 0.0 and values.values[node.parent, place] > 0.0
+            sums[output] += prior * values.values[node.parent, place]
+        for place in range(listed):
+            outputs[place], shares[place] = 0, 0.0
+        for output in present[:count]:
+            share, place = sums[output] / (node.weight + prior), listed
+            sums[output] = 0.0
+            while place and shares[place - 1] < share:
+                place -= 1
+                if place + 1 < listed:
+                    outputs[place + 1], shares[place + 1] = outputs[place], shares[place]
+            if place < listed:
+                outputs[place], shares[place] = output, share
+
+
+@kernel
+def add_values(
+    values: Values, leaves: NDArray[np.int32], is_counted: Flags, totals: Floats
+) -> None:
+    """Add the values of its leaf to the totals of each row that is counted."""
+    for row in range(len(leaves)):
+        if is_counted[row]:
+            add_value(values, leaves[row], totals[row])

@@ -1,0 +1,95 @@
+"""The ensemble that teaches the tree: a random forest and boosting, blended by validation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.exact.params import NO_LIMIT
+from gaintree.domain.growing.histogram.boosting import boost_params
+from gaintree.domain.growing.histogram.ensemble import outputs_of, targets_as_outputs
+from gaintree.domain.growing.histogram.forest import Forest, checked_rows, grow_forest
+from gaintree.domain.growing.histogram.stopping import Boosted, boost_folds
+from gaintree.domain.kernels.histogram.layout import Bins
+from gaintree.domain.progress import Progress
+from gaintree.domain.types import Floats, Ints
+
+FEWEST_TREES, MOST_TREES = 10, 40
+FOLDS = 5
+FEWEST_ROUNDS, USUAL_ROUNDS, MOST_ROUNDS = 25, 80, 250
+FOREST_WORK = 0.3  # of the teacher's
+NOISY = 10.0  # a forest that wants more smoothing than this has a noisy target
+SIGNIFICANT = 3.0  # standard errors by which the teacher must beat a constant answer
+
+
+class Teacher(NamedTuple):
+    forest: Forest
+    boosted: Boosted | None  # None where too few rounds would fit in the time
+    forest_share: float
+    rows: Ints  # some that it was not fitted on,
+    held_out: Floats  # and its [rows, outputs] predictions for them
+
+    def predict(self, bins: Bins) -> Floats:
+        """[rows, outputs]"""
+        found = self.forest.predict(bins)
+        if self.boosted:
+            found = self.forest_share * found + (1 - self.forest_share) * self.boosted.predict(bins)
+        return found
+
+    def has_signal(self) -> bool:
+        """Whether its held-out predictions go with the target by more than chance would give."""
+        data = self.forest.data
+        weights = data.row_weights[self.rows]
+        if len(weights) == 0:
+            return False
+        truth = targets_as_outputs(data.target[self.rows], data.classes)
+        truth, found = (a - np.average(a, axis=0, weights=weights) for a in (truth, self.held_out))
+        products = weights * (truth * found).sum(axis=1)
+        # Shuffled rows would give this variance. It suits a few positive rows that are all found,
+        # and the products' own variance suits one lucky hit, so we take the mean of the two.
+        shuffled = np.square(weights) @ np.square(found) @ truth.var(axis=0)
+        if (clusters := data.holdout.clusters(self.rows)) is not None:
+            products, shuffled = np.bincount(clusters, products), 0.0
+        variance = products.var() * len(products)
+        spread = ((variance + shuffled) / 2 if shuffled else variance) ** 0.5
+        return bool(products.sum() > SIGNIFICANT * spread + 1e-9)
+
+
+def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> Teacher:
+    """`work` is about how many nanoseconds it may take. A number should be standardised."""
+    tree_work = len(data) * (150 + 20 * len(data.values) ** 0.65 * np.log2(len(data)) ** 0.5)
+    size = int(np.clip(round(FOREST_WORK * work / tree_work, -1), FEWEST_TREES, MOST_TREES))
+    forest = grow_forest(data, bins, size, 1, NO_LIMIT, progress.part(FOREST_WORK))
+    is_noisy, boosting = forest.prior_weight > NOISY, progress.part(1 - FOREST_WORK)
+    boosted = _boosted(data, bins, is_noisy, (1 - FOREST_WORK) * work, boosting)
+
+    rows = checked_rows(data)
+    by_forest = forest.out_of_bag(rows)
+    by_boosting = boosted.held_out(bins, rows) if boosted else by_forest
+    is_held = ~np.isnan(by_forest[:, 0] + by_boosting[:, 0])
+    rows, by_forest, by_boosting = rows[is_held], by_forest[is_held], by_boosting[is_held]
+    truth, weights = targets_as_outputs(data.target[rows], data.classes), data.row_weights[rows]
+    gap = by_forest - by_boosting
+    fitted = weights @ ((truth - by_boosting) * gap).sum(axis=1)
+    fitted /= weights @ np.square(gap).sum(axis=1) or 1.0
+    share = 0.05 + 0.9 * float(np.clip(fitted, 0, 1))
+    return Teacher(forest, boosted, share, rows, by_boosting + share * gap)
+
+
+def _boosted(
+    data: Dataset, bins: Bins, is_noisy: bool, work: float, progress: Progress
+) -> Boosted | None:
+    size, outputs = len(data), outputs_of(data.classes)
+    leaves = int(np.clip(size**0.5 / 14, 5, 48) if is_noisy else np.clip(size**0.5 / 4, 12, 96))
+    sample_rows = min(0.5 * size, 200 * size**0.5)
+    round_work = size * (10 + 7 * outputs) + sample_rows * len(data.values) * (1 + outputs / 6)
+    round_work += leaves * (bins.counts.sum() + 20 * len(data.values)) * (1.5 + outputs)
+    rounds = work / round_work
+    used = int(np.clip(rounds // USUAL_ROUNDS, 1, FOLDS))
+    folds = data.holdout.folds(np.arange(size), FOLDS if used > 1 else 2 * FOLDS, used)
+    if rounds < FEWEST_ROUNDS or not folds:
+        return None
+    rounds = int(min(rounds / used, MOST_ROUNDS))
+    learning_rate = float(np.clip((10 if is_noisy else 30) / rounds, 0.12, 0.4))
+    params = boost_params(learning_rate, leaves, float(sample_rows), l2=3.0 if is_noisy else 1.0)
+    return boost_folds(data, bins, folds, params, rounds, progress)
