@@ -1,3 +1,4 @@
+import gzip
 import json
 import math
 from contextlib import suppress
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from gaintree.errors import InvalidInputError
 from gaintree.server.api.routes.tensors import Datatype, parse_request
 from tests.server.api.test_models import trained
-from tests.support.models import mixed_rows, to_csv
+from tests.support.models import limits, mixed_rows, to_csv
 
 HEADER, *ROWS = mixed_rows(40, 1, 0.1)
 
@@ -141,6 +142,15 @@ def test_a_matrix_may_hold_the_metadatas_inputs_or_every_column(server, ignore):
         assert reply.json()["outputs"][0]["data"] == ["p", "n"]
 
 
+def test_millions_of_tiny_rows_in_a_small_compressed_body_are_refused(server):
+    rows = b"[]," * 20_000_000
+    body = b'{"inputs":[{"name":"x","shape":[0],"datatype":"FP64","data":[%s[]]}]}' % rows
+    path, headers = f"/v2{trained(server.http)}/infer", {"content-encoding": "gzip"}
+    assert (
+        server.http.post(path, content=gzip.compress(body, 1), headers=headers).status_code == 413
+    )
+
+
 CELLS = st.sampled_from([None, True, 1, 2**70, 0.5, math.nan, math.inf, "NaN", [], [1, [2]], {}])
 TENSORS = st.fixed_dictionaries(
     {
@@ -160,5 +170,5 @@ TENSORS = st.fixed_dictionaries(
 def test_any_tensors_are_read_in_their_shape_or_refused(tensors, binary):
     text = json.dumps({"inputs": tensors}).encode()
     with suppress(InvalidInputError):
-        _, columns = parse_request(text + binary, str(len(text)))
+        _, columns = parse_request(text + binary, str(len(text)), limits())
         assert list(map(len, columns)) == [math.prod(tensor["shape"]) for tensor in tensors]

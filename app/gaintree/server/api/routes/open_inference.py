@@ -190,7 +190,7 @@ def _infer(
     service: Service, predictor: Predictor, name: str, body: bytes, json_length: str | None
 ) -> Response:
     model = predictor.model
-    request, columns = parse_request(body, json_length)
+    request, columns = parse_request(body, json_length, service.limits)
     rows, names = _rows(model, request, columns)
     service.limits.check_shape(len(rows), predictor.width)
     outputs = {output["name"]: output for output in _outputs(model, len(rows))}

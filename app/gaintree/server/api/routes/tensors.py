@@ -11,7 +11,8 @@ from gaintree.domain.messages import quote
 from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 from gaintree.library.shapes import Shape
-from gaintree.tables.formats.json_text import parse_json
+from gaintree.tables.formats.json_text import parse_rows
+from gaintree.tables.options import Limits
 
 Datatype = Literal[
     "BOOL", "UINT8", "UINT16", "UINT32", "UINT64", "INT8", "INT16", "INT32", "INT64",
@@ -54,13 +55,15 @@ class InferenceRequest(Shape):
         return bool(self.parameters and self.parameters.binary_data_output)
 
 
-def parse_request(body: bytes, json_length: str | None) -> tuple[InferenceRequest, list[list[Any]]]:
+def parse_request(
+    body: bytes, json_length: str | None, limits: Limits
+) -> tuple[InferenceRequest, list[list[Any]]]:
     """The request, and each input's cells. Binary tensors follow the JSON, in order."""
     if json_length is not None and not (json_length.isdecimal() and len(json_length) < 15):
         raise InvalidInputError("Inference-Header-Content-Length must be a number of bytes.")
     at = len(body) if json_length is None else int(json_length)
     try:
-        request = InferenceRequest.model_validate(parse_json(_nan_as_null(body[:at])))
+        request = InferenceRequest.model_validate(parse_rows(_nan_as_null(body[:at]), limits))
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
         where = quote(".".join(map(str, fault["loc"])))
