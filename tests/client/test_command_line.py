@@ -41,6 +41,9 @@ def test_from_training_to_a_scored_file(server, tmp_path):
     )
     output("predict", "cli", TENNIS, "-o", tmp_path / "scored.parquet")
     assert pl.read_parquet(tmp_path / "scored.parquet").height == 14
+    european = TENNIS.read_text().replace(",", ";")
+    kept = output("predict", "cli", "-", "--keep-dialect", input=european)
+    assert kept.startswith("\ufeffoutlook;") and kept.splitlines()[1].endswith("no;1,0;0,0")
     assert "Accuracy 100.0%" in output("evaluate", "cli", TENNIS)
     assert 'FROM "days"' in output("export", "cli", "--format", "sql", "--table", "days")
     output("alias", "cli", "--delete")

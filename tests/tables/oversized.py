@@ -30,7 +30,7 @@ files = [
     (packed(b"[", b"[1],", 60, b"[1]]"), {}),
     (packed(b"", b"{}\n", 60), {}),
     (packed(b"[", b"[1],", 10, b"[1]]"), {"max_rows": 1000}),
-    (packed(b"", b"[1]\n", 10), {"max_rows": 1000}),
+    (packed(b"", b"{}\n", 10), {"max_rows": 1000}),
     (packed(b"a,b\n", b"1,2\n", 500), {"max_bytes": 2**26}),
     (packed(b"a,b\n", b"1,2\n", 10), {"max_rows": 10**6}),
     (packed(b"a,b\n", b"1,2\n", 10), {"max_cells": 10**6}),

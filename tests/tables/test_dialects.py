@@ -10,7 +10,7 @@ from gaintree.errors import InvalidInputError
 from gaintree.tables.options import ReadOptions
 from gaintree.tables.reading import read_table
 from gaintree.tables.writing import as_records
-from tests.support.models import as_bytes, fit, from_csv, limits, scored, text, to_csv
+from tests.support.models import answers, as_bytes, fit, from_csv, limits, scored, text, to_csv
 from tests.tables.savings import INPUTS, ods, ods_cell, zipped
 
 
@@ -88,6 +88,12 @@ def test_a_model_that_kept_single_quotes_in_its_categories_still_scores_its_file
     assert [row[2] for row in from_csv(scored(kept, table))[1:]] == ["yes", "no", "yes"]
 
 
+def test_a_curled_quote_or_dash_is_another_spelling():
+    model = fit("c,y / O'Neil,p / O’Neil,p / O'Neil,p / 10–20,n")
+    assert model.features[0].categories == ("10–20", "O'Neil")
+    assert answers(model, [["10-20"], ["o’neil"]]) == ["n", "p"]
+
+
 def test_a_bare_na_among_quoted_texts_or_booleans_is_unknown():
     model = fit(INPUTS / "r-na-target.csv")
     assert (model.classes, model.summary()["rows"]) == (("a", "b"), 4)
@@ -118,6 +124,7 @@ def test_rs_row_names_need_no_header_cell(separator):
     [
         "Leaf,Petal,Result / length,width,kind / 1,2,p / 3,4,n",
         "length,width,kind / cm,mm, / 1,2,p / 3,4,n",
+        "length,kind / cm, / 1,p / 3,n",
         "Sales,North,Final / sky,wind,play" + " / sun,weak,yes / rain,strong,no" * 3,
     ],
 )

@@ -55,6 +55,7 @@ def test_a_key_that_early_rows_lack_keeps_its_place():
     rows = [{"b": 1, "y": "p"}, {"a": 2, "b": 2, "y": "n"}, {"b": 3, "c": 1, "y": "n"}]
     assert fit(rows).columns == ("a", "b", "c")
     assert fit([{"a": 1}, {"a": 2, "y": "p"}]).target.name == "y"
+    assert fit([*rows, *rows, {"b": 1, "y": "p", "note": "checked"}]).target.name == "y"
 
 
 def test_an_export_saved_again_with_a_bom_is_read(server, tmp_path):

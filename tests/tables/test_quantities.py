@@ -141,7 +141,7 @@ def test_many_timestamps_mean_what_each_means_alone_and_few_are_parsed(layout, m
     quickly = column(cells)
     assert len(parsed) < 500
     assert column(cells, categorical=["x"])[1][:3000] == cells[:3000]
-    monkeypatch.setattr(clocks, "FEWEST_TEXTS", 10**9)
+    monkeypatch.setattr(clocks, "FEWEST_ROWS", 10**9)
     assert quickly == column(cells)
     assert quickly[0] == "date"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.schema.text import UNKNOWN, UNKNOWN_AMONG_NUMBERS, category_key
+from gaintree.domain.schema.text import UNKNOWN, UNKNOWN_AMONG_NUMBERS, category_key, straight
 from gaintree.errors import InvalidInputError
 
 _WHOLE = re.compile(r"-?(?:0|[1-9][0-9]*)")
@@ -14,7 +14,7 @@ _WHOLE = re.compile(r"-?(?:0|[1-9][0-9]*)")
 
 def spellings(feature: Feature, label: str) -> list[str]:
     key = category_key(label, feature.case_sensitive)
-    found = [key, label if keeps_case(feature) else label.lower()]
+    found = [key, label if keeps_case(feature) else label.lower(), straight(key)]
     if key in ("0", "1", "false", "true"):
         found += [other for other, code in feature.codes.items() if code == feature.codes[key]]
     found += [f"{text}.0" for text in found if _WHOLE.fullmatch(text)]

@@ -14,6 +14,7 @@ from gaintree.domain.schema.text import (
     category_key,
     cell_text,
     number_text,
+    straight,
     tidy,
 )
 from gaintree.domain.schema.times import read_time, time_text
@@ -54,8 +55,10 @@ class Feature:
             category_key(label, self.case_sensitive): float(code)
             for code, label in enumerate(self.categories)
         }
-        for key in [key for key in codes if key[:1] == key[-1:] == "'"]:  # a reader may strip these
-            codes.setdefault(category_key(key[1:-1], self.case_sensitive), codes[key])
+        for key, code in list(codes.items()):
+            codes.setdefault(straight(key), code)
+            if key[:1] == key[-1:] == "'":  # a file's reader may take these for its quotes
+                codes.setdefault(category_key(key[1:-1], self.case_sensitive), code)
         for digit, word in (("0", "false"), ("1", "true")):  # databases write one for the other
             if self.type == "boolean" and word in codes:
                 codes[digit] = codes[word]
@@ -100,7 +103,8 @@ class Feature:
             return _time(text)
         if self.has_number_labels and (number := read_number(text)) and not number.has_word:
             text = number_text(number.value(mark))
-        return self.codes.get(category_key(text, self.case_sensitive), NEVER_SEEN)
+        key = category_key(text, self.case_sensitive)
+        return self.codes.get(key if key in self.codes else straight(key), NEVER_SEEN)
 
     def show(self, value: float) -> str | float:
         """An encoded value, or a threshold, in the user's terms."""

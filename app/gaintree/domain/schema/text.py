@@ -12,6 +12,7 @@ BOOLEANS = ("false", "true")
 
 PADDING = " \t\r\n\v\f\x00\xa0\u2009\u200b\u202f\u3000\ufeff"
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 # A leading zero marks a code such as 007, which is not the number 7.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
 EXACT_WHOLE = 2**53
@@ -26,6 +27,11 @@ def tidy(text: str) -> str:
 def narrow(text: str) -> str:
     """Full-width letters and digits as their usual forms."""
     return text if text.isascii() else text.translate(_HALF_WIDTH)
+
+
+def straight(text: str) -> str:
+    """Quotes and dashes as they were typed, before a word processor curled them."""
+    return text if text.isascii() else text.translate(_STRAIGHT)
 
 
 def number_text(number: float) -> str:

@@ -21,7 +21,7 @@ _ROW = {
 }
 _FILE = {"type": "string", "format": "binary"}
 _FORMATS = (
-    "Rows as JSON, or a file: CSV, xlsx, Parquet, ARFF, JSON or JSON Lines, gzipped or not. "
+    "Rows as JSON, or a file: CSV, a workbook, Parquet, ARFF, JSON or JSON Lines, packed or not. "
     "Options may also be JSON keys or form fields."
 )
 

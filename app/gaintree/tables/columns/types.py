@@ -16,6 +16,7 @@ from gaintree.domain.schema.text import (
     UNKNOWN_AMONG_NUMBERS,
     category_key,
     number_text,
+    straight,
 )
 from gaintree.domain.types import Flags
 from gaintree.errors import InvalidInputError
@@ -167,7 +168,8 @@ def categorical_feature(meanings: Meanings) -> tuple[Feature, dict[str, list[str
     column, case_sensitive = meanings.column, bool(meanings.options.case_sensitive)
     codes: dict[str, list[int]] = {}
     for code in np.flatnonzero(~meanings.is_blank).tolist():
-        codes.setdefault(category_key(meanings.texts[code], case_sensitive), []).append(code)
+        key = straight(category_key(meanings.texts[code], case_sensitive))
+        codes.setdefault(key, []).append(code)
     signs = {key for key in codes if key.lower() in UNKNOWN_AMONG_NUMBERS}
     is_boolean = bool(codes.keys() - signs) and codes.keys() - signs <= set(BOOLEANS)
     blanks = meanings.blanks

@@ -84,7 +84,7 @@ def _second_holds_names(rows: Sequence[Record], options: ReadOptions) -> bool:
     first, second, *rest = rows
     unknown = {*UNKNOWN, *UNKNOWN_AMONG_NUMBERS, *options.blanks}
     words = [cell for cell in second if cell.lower() not in unknown]
-    if len(words) < 2 or any(map(_is_value, words)):
+    if len(second) < 2 or not words or any(map(_is_value, words)):
         return False
     over_values = over_repeats = 0
     for word, cells in zip(second, _columns(rest, len(second)), strict=True):

@@ -10,7 +10,7 @@ import polars as pl
 
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.rows import check_lengths
-from gaintree.domain.schema.text import EXACT_WHOLE, cell_text
+from gaintree.domain.schema.text import EXACT_WHOLE, cell_text, tidy
 from gaintree.errors import InvalidInputError
 from gaintree.tables.formats.header import column_names, no_rows, unnamed
 from gaintree.tables.formats.json_text import Lines, parse_rows
@@ -78,10 +78,12 @@ def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
             f"Row {at + 1} is {quote(rows[at])}. Send every row as an object, or every row as an "
             "array."
         )
+    target = None
     if shape is dict:
         keys = list(dict.fromkeys(itertools.chain(columns or (), *rows)))
         limits.check_shape(len(rows), len(keys))
         keys = keys if columns else _in_order(rows, len(keys))
+        target = next((tidy(key) for key in reversed(keys) if _is_usual(key, rows)), None)
         cells = [list(map(operator.methodcaller("get", key), rows)) for key in keys]
     else:
         keys = list(columns) if columns else [unnamed(place) for place in range(len(rows[0]))]
@@ -91,7 +93,13 @@ def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
     if not keys:
         raise InvalidInputError("The rows have no columns.")
     names = column_names(keys)
-    return load(Source(names, frame_of(names, cells), len(rows), {"format": sent.format}), options)
+    frame, reading = frame_of(names, cells), {"format": sent.format}
+    return load(Source(names, frame, len(rows), reading, target=target), options)
+
+
+def _is_usual(key: str, rows: list[dict[str, Any]]) -> bool:
+    """A key that only the odd row has is not taken for the target."""
+    return 4 * sum(map(operator.contains, rows, itertools.repeat(key))) >= len(rows)
 
 
 def _in_order(rows: list[dict[str, Any]], count: int) -> list[str]:

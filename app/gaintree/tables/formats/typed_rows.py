@@ -6,7 +6,8 @@ with any other key, whose value it would pass over unchecked.
 """
 
 import re
-from operator import itemgetter
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
@@ -25,7 +26,12 @@ class TypedRows:
         names = {field: feature.name for field, feature in required.items()}
         unused = {*schema.columns, schema.target.name} - set(names.values())
         names |= {f"unused{place}": name for place, name in enumerate(unused)}
-        self._required_cells = itemgetter(slice(len(required)))
+        # For one name, attrgetter gives no tuple.
+        self._required_cells: Callable[[Any], tuple[Any, ...]] = (
+            attrgetter(*required)
+            if len(required) > 1
+            else lambda row: msgspec.structs.astuple(row)[: len(required)]
+        )
         self._decoder: msgspec.json.Decoder[Any] | None = None
         if not any(map(_NEEDS_ESCAPING.search, names.values())):
             fields: list[Any] = [(field, _cell_type(f)) for field, f in required.items()]
@@ -41,8 +47,7 @@ class TypedRows:
         if self._decoder is None:
             return None
         try:
-            rows = map(msgspec.structs.astuple, self._decoder.decode(body).rows)
-            return list(map(self._required_cells, rows))
+            return list(map(self._required_cells, self._decoder.decode(body).rows))
         except (msgspec.MsgspecError, RecursionError, UnicodeError):
             return None
 

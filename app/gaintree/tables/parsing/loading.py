@@ -31,7 +31,7 @@ def load(source: Source, options: ReadOptions) -> Table:
         for parts in zip(source.names, head.columns, cells, parsers, counts, strict=True)
     ]
     _read_odd_cells(source, columns)
-    return Table(source, cells, [with_clocks_apart(column, options) for column in columns])
+    return Table(source, cells, columns)
 
 
 def as_texts(source: Source, column: Column) -> Column:
@@ -52,7 +52,8 @@ def batches(frame: pl.LazyFrame, rows: int, width: int) -> Iterable[pl.DataFrame
 
 def _column(name: str, key: str, values: Floats, parser: Parser, not_finite: int) -> Column:
     if parser.vocabulary:
-        return Column(name, key, values, parser.vocabulary.texts(), None, not_finite)
+        column = Column(name, key, values, parser.vocabulary.texts(), None, not_finite)
+        return with_clocks_apart(column) if parser.has_clocks else column
     odd = np.flatnonzero(np.isinf(values[: len(values) if not_finite else 0]))
     empty = not_finite - len(odd)
     return Column(name, key, values, _NO_TEXTS, odd, empty, parser.mark, parser.holds_times)

@@ -17,6 +17,7 @@ from gaintree.domain.schema.numbers import COMMA, POINT, Written, read_number
 from gaintree.domain.schema.text import EXACT_WHOLE, tidy
 from gaintree.errors import InvalidInputError
 from gaintree.tables.options import ReadOptions
+from gaintree.tables.parsing import clocks
 from gaintree.tables.table import Source
 
 _FLOAT = re.compile(r"-?[0-9.]+(?:[eE][+-]?[0-9]+)?")
@@ -47,6 +48,7 @@ class Parser(NamedTuple):
     mark: str | None = None  # the decimal mark that its first cells proved
     holds_times: bool = False
     is_float: bool = False  # its first cells are all floats as Polars reads them
+    has_clocks: bool = False  # its texts' codes have a time of day folded in
 
 
 def parser_for(name: str, head: pl.Series, source: Source, options: ReadOptions) -> Parser:
@@ -66,6 +68,10 @@ def parser_for(name: str, head: pl.Series, source: Source, options: ReadOptions)
         times = cell.str.to_datetime(layout, time_unit="ms", strict=False, cache=False)
         times = pl.when(cell.str.contains(f"^{_ISO_TIME.pattern}$")).then(times)  # it is lenient
         return Parser(_seconds(cell, times).alias(head.name), holds_times=True)
+    if clocks.are_many_timestamps(texts, source.rows, options):
+        days = Vocabulary()
+        pick = clocks.with_clock(days.codes(clocks.at_midnight(cell)), cell)
+        return Parser(pick, days, has_clocks=True)
     numbers = {text: n for text in texts if (n := read_number(tidy(text))) and n.is_amount}
     if 2 * len(numbers) < len(texts):
         return text_parser(cell, kind, texts)
