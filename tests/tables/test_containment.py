@@ -53,6 +53,11 @@ def test_line_breaks_in_an_arff_file_cost_no_time():
     assert time.monotonic() - started < 3
 
 
+def test_an_unclosed_list_of_values_in_an_arff_file_is_named_at_once():
+    with pytest.raises(InvalidInputError, match="line 2 does not end in }"):
+        fit(b"@relation r\n@attribute a {" + b"'x', " * 100 + b"\n@data\n")
+
+
 def run(script):
     command = [sys.executable, "-c", script]
     done = subprocess.run(command, env=environment(), capture_output=True, timeout=60)

@@ -105,6 +105,10 @@ def test_a_bare_na_among_quoted_texts_or_booleans_is_unknown():
     assert fit('"land","y" / NA,p / DE,n').features[0].categories == ("DE", "NA")
 
 
+def test_spaces_part_the_cells_where_every_comma_is_a_decimal_mark():
+    assert text("width depth y / 0,7 0,4 p / 0,2 0,4 n / 0,8 0,3 p").startswith("width <= 0.4")
+
+
 def test_orange_declares_the_target_the_categories_and_what_is_no_feature():
     model = fit("kind\tzip\tsize\twho / d\td\tc\ts / class\t\t\tmeta / a\t1\t1.5\tx / b\t2\t2.5\ty")
     assert (model.target.name, [c["name"] for c in model.ignored]) == ("kind", ["who"])
@@ -137,6 +141,7 @@ def test_two_lines_that_could_be_the_header_need_skip(table):
 def test_a_title_above_a_table_of_words_is_skipped_in_training_and_scoring():
     table = "sky,wind,play" + " / sun,weak,yes / rain,strong,no" * 2
     assert text(f"Report,as of,2024-05-01 / {table}") == text(table)
+    assert cells("Report;2024; / sky;wind;play / sun;weak;yes")[0] == ["sky", "wind", "play"]
     assert scored(fit(table), f"Sales,North,Final / {table}") == scored(fit(table), table)
 
 

@@ -13,7 +13,8 @@ Result = TypeVar("Result")
 _LEAST = Caps(memory=2**27, seconds=10)
 _TIMES_THE_LIMIT = 4  # decoded cells exist in several forms at once
 _TIMES_THE_FILE = 20_000  # no real table packs so well
-_BYTES_A_SECOND = 2**24
+_BYTES_A_SECOND = 2**24  # of that room
+_SENT_BYTES_A_SECOND = 2**15
 
 
 def damaged(kind: str, cause: object) -> InvalidInputError:
@@ -34,7 +35,8 @@ def decode(
     A file that `states_its_size` is measured by `work`, so an impossible allocation means damage.
     """
     room = min(_TIMES_THE_LIMIT * limits.max_bytes, _TIMES_THE_FILE * len(data))
-    caps = Caps(_LEAST.memory + room, _LEAST.seconds + room // _BYTES_A_SECOND)
+    seconds = min(room // _BYTES_A_SECOND, len(data) // _SENT_BYTES_A_SECOND)
+    caps = Caps(_LEAST.memory + room, _LEAST.seconds + seconds)
     try:
         return isolated(caps, work, data, limits, *arguments)
     except CrashError as error:
@@ -48,5 +50,5 @@ def decode(
             raise damaged(kind, error) from None
     raise TooLargeError(
         f"Reading the {kind} takes more than {need}, the limit that follows from its size and "
-        "GAINTREE_MAX_BYTES. Send fewer rows or columns, and clear any cell far outside the table."
+        "GAINTREE_MAX_BYTES. Send fewer rows or columns; in a sheet, clear any stray cell."
     )

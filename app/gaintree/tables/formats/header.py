@@ -74,9 +74,13 @@ def _columns(rows: Sequence[Record], width: int) -> list[list[str]]:
     return [[row[at] for row in rows if at < len(row) and row[at]] for at in range(width)]
 
 
-def _is_unlike_names(record: Record, below: Record) -> bool:
+def _has_gaps(record: Record, below: Record) -> bool:
     """Only the first column, that of row names, often goes without a name."""
-    return sum(map(bool, record[1:])) < len(below) - 1 or any(map(_is_value, record))
+    return sum(map(bool, record[1:])) < len(below) - 1
+
+
+def _is_unlike_names(record: Record, below: Record) -> bool:
+    return _has_gaps(record, below) or any(map(_is_value, record))
 
 
 def _second_holds_names(rows: Sequence[Record], options: ReadOptions) -> bool:
@@ -95,9 +99,15 @@ def _second_holds_names(rows: Sequence[Record], options: ReadOptions) -> bool:
             return False
         over_values += len(known) > 1 and word[0].isalpha() and all(map(_is_value, known))
         over_repeats += len(known) >= 2 * len(set(known)) > 0
-    if over_values or over_repeats < len(second):
-        return over_values > 0
-    return _is_unlike_names(first, second) or (len(second) > 2 and len(rest) >= _FEWEST_ALIKE)
+    if over_values:
+        return True
+    if len(words) < len(second):
+        return False
+    if _has_gaps(first, second) and any(map(_is_value, first)):
+        return True
+    if _is_unlike_names(first, second):
+        return over_repeats > 0
+    return over_repeats == len(second) > 2 and len(rest) >= _FEWEST_ALIKE
 
 
 def _below_titles(head: Sequence[Record], options: ReadOptions) -> int:

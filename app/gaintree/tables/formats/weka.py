@@ -17,6 +17,8 @@ from gaintree.tables.table import Source, Table
 _OPENING = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 # The parser knows no dates. As strings they are recognised like those of any other file.
 _DATE = re.compile(r"""(?im)^(@attribute (?:'[^']*'|"[^"]*"|\S+)[ \t]+)date\b.*$""")
+# On these the parser's own pattern takes exponential time.
+_UNCLOSED = re.compile(r"""(?im)^@attribute (?:'[^'\n]*'|"[^"\n]*"|\S+)[ \t]+\{(?!.*\}[ \t]*$)""")
 
 
 def looks_like_arff(data: bytes) -> bool:
@@ -31,6 +33,9 @@ def _source(data: bytes, limits: Limits) -> Source:
     text = io.StringIO(data.decode().rstrip(), newline=None).read()
     text = re.sub(r"(?im)^[ \t]*(@relation|@attribute)\s+", r"\1 ", text)
     text = _DATE.sub(r"\1string", text)
+    if unclosed := _UNCLOSED.search(text):
+        line = text.count("\n", 0, unclosed.start()) + 1
+        raise InvalidInputError(f"The ARFF file is not valid: line {line} does not end in }}.")
     limits.check_shape(text.count("\n"), len(re.findall("(?im)^@attribute", text)))
     try:
         found = arff.loads(text)

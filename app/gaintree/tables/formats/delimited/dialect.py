@@ -16,6 +16,7 @@ SEPARATORS = ("\t", ";", "|", ",")  # on a tie the first wins: a comma is the li
 SPACE = " "  # stands for any run of spaces and tabs
 HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n')
 _SAMPLE_BYTES = 1 << 18
+_COMMA_OUTSIDE_NUMBER = re.compile(rb"(?<![0-9]),|,[^0-9]")
 _LINE = re.compile(rb"[^\r\n]+")
 
 
@@ -83,7 +84,9 @@ def find_dialect(data: bytes, options: ReadOptions) -> Dialect:
     # Spaces occur in any text, so they part the cells only where nothing else will do.
     spaced = _with_quote(sample, SPACE)
     spaced_share, spaced_width = _agreement(sample, spaced)
-    has_rival = share > 0.5 and not (best.separator == "\t" and spaced_width > width)
+    is_among_spaces = best.separator == "\t" and spaced_width > width
+    is_decimal_mark = best.separator == "," and not _COMMA_OUTSIDE_NUMBER.search(sample)
+    has_rival = share > 0.5 and not (is_among_spaces or is_decimal_mark)
     is_regular = spaced_share == 1 or (share == 0 and spaced_share > 0.5)
     return spaced if is_regular and not has_rival else best
 
