@@ -8,6 +8,7 @@ import time
 import psutil
 import pytest
 
+import gaintree
 from gaintree import isolation
 from gaintree.errors import InvalidInputError
 from gaintree.isolation import Caps, isolated
@@ -38,6 +39,14 @@ def test_a_file_that_crashes_its_reader_is_refused_and_the_next_is_read(name):
         fit(INPUTS / name)
     assert refused.value.status == 422
     assert text(SAVINGS["Parquet"]) == text(CLEAN)
+
+
+def test_as_a_job_it_fails_alone(server):
+    with gaintree.Client(server.url) as client:
+        bad, good = map(client.submit, (INPUTS / "damaged-page.parquet", SAVINGS["Parquet"]))
+        with pytest.raises(gaintree.JobError, match="Parquet file is damaged"):
+            client.wait(bad)
+        assert client.wait(good).rows == 26
 
 
 @pytest.mark.parametrize("form", ORIGINALS)
