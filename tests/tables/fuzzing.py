@@ -141,7 +141,7 @@ def tensors(chance):
         binary = changed(binary, chance)
     head = orjson.dumps(request)
     length = chance.choice([str(len(head))] * 9 + [None, "0", "-1", "٣", str(len(head) + 1)])
-    parsed, columns = parse_request(head + binary, length)
+    parsed, columns = parse_request(head + binary, length, LIMITS)
     assert [len(column) for column in columns] == [math.prod(t.shape) for t in parsed.inputs]
 
 

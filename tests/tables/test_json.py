@@ -45,7 +45,7 @@ def test_the_fast_path_answers_only_as_the_other_does(key, value, count):
     predictor = Predictor("0" * 24, model)
     (quick,) = answer_at_once(predictor, [body], limits())
     try:
-        _, chunks = answer_upload(predictor, Upload(body, says_json=True), None, limits())
+        chunks = answer_upload(predictor, Upload(body, says_json=True), None, limits()).chunks
         assert quick == b"".join(chunks)
     except InvalidInputError:
         assert quick is None
