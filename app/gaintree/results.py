@@ -97,6 +97,7 @@ class Summary(_Result):
     notes: list[str]
     reading: Json
     evaluation: Evaluation | None
+    trees: int = field(default=1, kw_only=True)
     positive: str | None = field(default=None, kw_only=True)
     threshold: float | None = field(default=None, kw_only=True)
 
@@ -123,6 +124,10 @@ class Prediction(_Result):
     reason: str | None = None
     path: list[Json] | None = None
     branches: list[Json] | None = None
+    leaf: int | None = None
+    base: float | None = None
+    scale: str | None = None
+    contributions: list[Json] | None = None
 
 
 @dataclass(slots=True)

@@ -22,9 +22,9 @@ def generated(rows, classes, numbers=5, categories=(), blanks=0.0, seed=0):
     )
 
 
-def learned(algorithm, data, prune=False, **plan):
+def learned(algorithm, data, prune=False, progress=None, **plan):
     plan = Hyperparameters(**{"class_weights": np.ones(data.classes), "prune": prune} | plan)
-    return algorithm.fit(data, np.arange(len(data)), plan, Progress())
+    return algorithm.fit(data, np.arange(len(data)), plan, progress or Progress())
 
 
 def assert_same_tree(first, second, tolerance=0.0):

@@ -8,7 +8,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from gaintree.domain.evaluation.metrics import outcomes, score
 from gaintree.domain.growing.pruning import ccp_alphas
 from gaintree.domain.learners import cart
-from gaintree.domain.trees.traversal import outputs, predict
+from gaintree.domain.trees.ensemble import outputs
+from gaintree.domain.trees.traversal import predict
 from tests.domain.tables import generated, learned
 
 

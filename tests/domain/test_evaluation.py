@@ -33,7 +33,7 @@ def test_noise_scores_at_the_baseline_however_well_it_is_memorised(algorithm, si
     assert model.tree.leaves <= 3 if algorithm == "auto" else model.tree.leaves > 100
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])
 def test_held_out_rows_have_no_part_in_a_tree(algorithm):
     data, rows = generated(500, 3, 3, (5,), blanks=0.05), np.arange(400)
     values, target = data.values.copy(), data.target.copy()

@@ -142,7 +142,7 @@ def test_class_weights_change_the_answer_and_not_the_counts(algorithm, weights):
         ({"max_dept": 2}, "Did you mean max_depth"),
         ({"max_depth": 0}, "max_depth"),
         ({"max_depth": True}, "max_depth"),
-        ({"algorithm": "forest"}, "'cart'"),
+        ({"algorithm": "jungle"}, "'cart'"),
         ({"ignore": ["play"], "target": "play"}, "is the target"),
         ({"ignore": ["wind"], "numeric": ["wind"]}, "both"),
         ({"numeric": ["wind"]}, "line 2.*'weak'"),

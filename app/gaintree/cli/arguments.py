@@ -67,6 +67,7 @@ def parser() -> argparse.ArgumentParser:
     show.add_argument(
         "--node", type=int, help="print the table of gains at this node; the root is 0"
     )
+    show.add_argument("--tree", type=int, help="of an ensemble, print the tree with this number")
     show.add_argument("--cutoffs", action="store_true", help="print what each threshold would flag")
     command("delete", "remote.delete", "delete a model").add_argument("model")
 
@@ -75,6 +76,7 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("-f", "--format", help="such as rules, svg or sql; default: text")
     export.add_argument("--dialect", choices=("sqlite", "postgresql", "mysql", "mssql"))
     export.add_argument("--table", help="the table that the SQL reads")
+    export.add_argument("--tree", type=int, help="of an ensemble, the tree with this number")
     export.add_argument("--depth", type=int, help="the levels to draw")
     export.add_argument("--threshold", type=float, help=_THRESHOLD)
     export.add_argument("-o", "--output", help="a file to write")
@@ -101,13 +103,14 @@ def _add_keys(keys: argparse.ArgumentParser) -> None:
 
 def _add_training(train: argparse.ArgumentParser) -> None:
     train.add_argument("-t", "--target", help="default: the last column")
-    train.add_argument("-a", "--algorithm", help="such as c45 or cart; default: auto")
+    train.add_argument("-a", "--algorithm", help="such as c45, cart or boosting; default: auto")
     train.add_argument("--task", choices=("classification", "regression"))
     train.add_argument("--name", help="a free label")
     for option in ("ignore", "categorical", "numeric", "increasing", "decreasing"):
         train.add_argument(f"--{option}", action="append", metavar="COLUMN", help="repeatable")
-    for option in ("max-depth", "max-leaves", "min-leaf"):
+    for option in ("max-depth", "max-leaves", "min-leaf", "trees"):
         train.add_argument(f"--{option}", type=int, metavar="N")
+    train.add_argument("--learning-rate", type=float, help="for boosting")
     train.add_argument("--weight", metavar="COLUMN", help="row weights")
     train.add_argument("--group", metavar="COLUMN", help="its rows stay together in validation")
     train.add_argument("--time", metavar="COLUMN", help="validate on later rows than were learned")

@@ -12,6 +12,7 @@ from typing import Any
 from gaintree.cli.reports import (
     cutoffs_table,
     drift_report,
+    importances_table,
     model_report,
     models_table,
     node_report,
@@ -38,6 +39,8 @@ _TRAINING = (
         "increasing",
         "decreasing",
         "cut_penalty",
+        "trees",
+        "learning_rate",
     ),
 )
 
@@ -69,7 +72,7 @@ def show(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
         model = client.model(arguments.model)
         if arguments.node is not None:
-            nodes = client.tree(model, node=arguments.node, depth=1)
+            nodes = client.tree(model, node=arguments.node, depth=1, tree=arguments.tree or 0)
             _print(arguments, nodes, lambda: node_report(model, nodes))
         elif arguments.cutoffs:
             cutoffs = model.evaluation and model.evaluation.cutoffs
@@ -129,7 +132,9 @@ def export(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
         form = arguments.format or ("json" if arguments.json else "text")
         text = client.export(
-            arguments.model, form, **_given(arguments, "dialect", "table", "depth", "threshold")
+            arguments.model,
+            form,
+            **_given(arguments, "dialect", "table", "depth", "tree", "threshold"),
         )
     if arguments.json and form != "json":
         text = json.dumps({"format": form, "text": text}) + "\n"
@@ -169,7 +174,13 @@ def _given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 
 def _show(arguments: argparse.Namespace, client: Client, model: Model) -> None:
-    _print(arguments, model, lambda: model_report(model, client.export(model, "text")))
+    def report() -> str:
+        number = getattr(arguments, "tree", None)
+        if model.trees > 1 and number is None:
+            return model_report(model, importances_table(model))
+        return model_report(model, client.export(model, "text", tree=number or 0))
+
+    _print(arguments, model, report)
 
 
 def _print(arguments: argparse.Namespace, result: object, as_text: Callable[[], str]) -> None:

@@ -37,6 +37,14 @@ def model_report(model: Model, tree_text: str) -> str:
     return "\n".join(lines + [f"Note: {note}" for note in model.notes])
 
 
+def importances_table(model: Model) -> str:
+    used = sorted((f for f in model.features if f.required), key=lambda f: -f.importance)
+    table = _table(
+        [("COLUMN", "IMPORTANCE"), *((f.name, f"{f.importance:.1%}") for f in used[:30])]
+    )
+    return f"{table}\n\nIt has {model.trees:,} trees. To see one: gaintree show {model.id} --tree 0"
+
+
 def score_line(scores: Evaluation) -> str:
     if scores.accuracy is None or scores.accuracy_interval is None:
         return (
@@ -72,7 +80,7 @@ def node_report(model: Model, nodes: list[Json]) -> str:
     counts = ", ".join(f"{rows:g} {label}" for label, rows in (node["distribution"] or {}).items())
     lines = [
         f"Node {node['id']} ({where}): {node['rows']:g} rows{f' ({counts})' if counts else ''}, "
-        f"impurity {_figure(node['impurity'])}"
+        f"impurity {_figure(node['impurity']) or 'not kept'}"
     ]
     if not children:
         return f"{lines[0]}\nIt is a leaf, and answers {node['value']}."
@@ -86,7 +94,11 @@ def node_report(model: Model, nodes: list[Json]) -> str:
         for c in node["candidates"]
     ]
     table = _table([("COLUMN", "GAIN", "GAIN RATIO", "THRESHOLD"), *gains])
-    lines += ["", table if gains else "The gains are kept only for the first 200 splits.", ""]
+    lines += [
+        "",
+        table if gains else "The gains are kept only for a single tree's first 200 splits.",
+        "",
+    ]
     if gains and model.algorithm == "c45" and model.options.get("cut_penalty", True):
         lines.insert(-1, "A number's gain is less its penalty; --no-cut-penalty trains without it.")
     return "\n".join(lines + [f"--node {c['id']}: {c['condition']['text']}" for c in children])

@@ -99,7 +99,7 @@ class Client:
         return map(Model.from_summary, self._items("/models"))
 
     def tree(self, model: Model | str, **part: int) -> list[Json]:
-        """`node` and `depth` ask for a part."""
+        """`node` and `depth` ask for a part, and `tree` for one of an ensemble."""
         nodes: list[Json] = self._json("GET", f"{_at('models', model)}/tree", params=part)["nodes"]
         return nodes
 

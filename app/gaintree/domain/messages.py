@@ -24,3 +24,7 @@ def nearest(name: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     by_folded = {choice[:LONGEST_QUOTE].casefold(): choice for choice in choices}
     found = difflib.get_close_matches(name[:LONGEST_QUOTE].casefold(), by_folded, 1, cutoff)
     return by_folded[found[0]] if found else None
+
+
+def joined(parts: list[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"

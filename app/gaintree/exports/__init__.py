@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.errors import InvalidInputError
 from gaintree.exports.document import as_json
@@ -16,17 +17,18 @@ from gaintree.exports.text import as_rules, as_text
 class Format(NamedTuple):
     write: Callable[..., str]  # takes a model, and its options as keywords
     media_type: str
-    options: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()  # with `tree`, it is given the tree of that number
+    takes_ensembles: bool = False  # whole
 
 
 FORMATS = {
-    "text": Format(as_text, "text/plain"),
-    "rules": Format(as_rules, "text/plain"),
-    "dot": Format(as_dot, "text/vnd.graphviz", ("depth",)),
-    "svg": Format(as_svg, "image/svg+xml", ("depth",)),
+    "text": Format(as_text, "text/plain", ("tree",)),
+    "rules": Format(as_rules, "text/plain", ("tree",)),
+    "dot": Format(as_dot, "text/vnd.graphviz", ("depth", "tree")),
+    "svg": Format(as_svg, "image/svg+xml", ("depth", "tree")),
     "sql": Format(as_sql, "application/sql", ("dialect", "table")),
     "pmml": Format(as_pmml, "application/xml"),
-    "json": Format(as_json, "application/json"),
+    "json": Format(as_json, "application/json", takes_ensembles=True),
 }
 
 
@@ -35,4 +37,16 @@ def export(model: Model, format: str, threshold: float | None = None, **options:
     for option in sorted(given.keys() - FORMATS[format].options):
         takers = [name for name, other in FORMATS.items() if option in other.options]
         raise InvalidInputError(f"{option} applies only to format={' or '.join(takers)}.")
-    return FORMATS[format].write(model.deciding_at(threshold), **given)
+    chosen, model = FORMATS[format], model.deciding_at(threshold)
+    # A drawing names its tree in its title. A text could be taken for the whole model.
+    if "tree" in given or "depth" in chosen.options:
+        model = one_tree(model, given.pop("tree", None))
+    elif model.ensemble and not chosen.takes_ensembles:
+        whole = [name for name, other in FORMATS.items() if other.takes_ensembles]
+        single = [name for name, other in FORMATS.items() if "tree" in other.options]
+        raise InvalidInputError(
+            f"format={format} holds one tree, and this model has {len(model.trees):,}. For the "
+            f"whole model use {', '.join(whole)}; for one tree, {', '.join(single)} with tree=0 "
+            "or another number."
+        )
+    return chosen.write(model, **given)

@@ -5,13 +5,15 @@ from dataclasses import asdict
 import orjson
 
 from gaintree.domain.models.document import tree_to_lists
+from gaintree.domain.models.ensemble_document import ensemble_to_lists
 from gaintree.domain.models.model import Model
+from gaintree.domain.types import Json
 
 FORMAT, VERSION = "gaintree", 2
 
 
 def as_json(model: Model) -> str:
-    document = {
+    document: Json = {
         "format": FORMAT,
         "version": VERSION,
         "name": model.name,
@@ -28,6 +30,9 @@ def as_json(model: Model) -> str:
         "positive": model.positive,
         "threshold": model.decision.threshold,
         "profiles": model.profiles,
-        "tree": tree_to_lists(model.tree),
     }
+    if model.ensemble:
+        document["ensemble"] = ensemble_to_lists(model.ensemble)
+    else:
+        document["tree"] = tree_to_lists(model.tree)
     return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY).decode()

@@ -43,7 +43,7 @@ class Drawing(NamedTuple):
 def drawing_of(model: Model, depth: int | None) -> Drawing:
     tree, levels = model.tree, _levels(model, depth)
     leaves = tree.subtree_sums((~tree.splits).astype(np.float64)).astype(np.int64)
-    title = f"{model.target.name}: {tree.leaves:,} lea{'f' if tree.leaves == 1 else 'ves'}"
+    title = f"{model.title}: {tree.leaves:,} lea{'f' if tree.leaves == 1 else 'ves'}"
     if len(levels) <= tree.depths[-1]:
         title += f", drawn to depth {len(levels) - 1} of {tree.depths[-1]}"
     boxes, beyond = [], []
@@ -87,17 +87,18 @@ def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
         if model.leads_with_risk:
             figures = class_figures(model, node)
             lines[1:] = [risk_text(model, figures), figures.counts(row_name(model))]
-    elif isinstance(answer, str):
+    elif model.classes:
         figures = class_figures(model, node)
         lines = [risk_text(model, figures), figures.counts(row_name(model))]
         if model.leads_with_risk:
             lines, fill = [*lines, f"→ {answer}"], _tint(0.5, figures.probability**0.5)
         else:
-            lines = [answer, *([f"100%, {rows}"] if figures.is_unanimous else lines)]
+            lines = [figures.answer, *([f"100%, {rows}"] if figures.is_unanimous else lines)]
             fill = _tint(tree.value[node] * 0.382, figures.probability)
     else:
-        spread = np.ptp(tree.value) or 1.0
-        lines, fill = [short_number(answer), rows], _tint(0, (answer - tree.value.min()) / spread)
+        strength = (tree.value[node] - tree.value.min()) / (np.ptp(tree.value) or 1.0)
+        lines = [answer if isinstance(answer, str) else short_number(answer), rows]
+        fill = _tint(0, strength)
     is_folded = bool(tree.splits[node]) and not is_open
     lines += [f"{leaves:,} leaves folded"] * is_folded
     parent, branch = (str(tree.parents[node]), _branch(model, node)) if node else (None, "")

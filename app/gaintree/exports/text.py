@@ -9,6 +9,7 @@ from gaintree.domain.models.figures import (
     risk_text,
     row_name,
 )
+from gaintree.domain.models.members import Member
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.trees.conditions import Bounds, narrowed
 
@@ -50,6 +51,8 @@ def as_rules(model: Model) -> str:
 def _support(model: Model, leaf: int) -> str:
     unit = row_name(model)
     basis = counted(model.tree.n_samples[leaf], unit)
+    if isinstance(model, Member):
+        return basis
     if not model.classes:
         mean, spread = model.mean(leaf), model.tree.impurity[leaf] ** 0.5
         own = f", mean {mean:.4g}" * (f"{mean:.4g}" != f"{model.answer(leaf):.4g}")
@@ -72,11 +75,10 @@ def _leaf_tests(model: Model) -> Iterator[tuple[int, str]]:
 
 def _answer(model: Model, node: int) -> str:
     answer = model.answer(node)
-    return (
-        answer
-        if isinstance(answer, str)
-        else f"{answer:.{10 if model.mean(node) == answer else 6}g}"
-    )
+    if isinstance(answer, str):
+        return answer
+    is_own_mean = model.mean(node) == answer and not isinstance(model, Member)
+    return f"{answer:.{10 if is_own_mean else 6}g}"
 
 
 def _leaf(model: Model, node: int) -> str:

@@ -1,20 +1,24 @@
 """Loading a model from its JSON document."""
 
+from collections.abc import Sequence
 from itertools import repeat
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import quote
-from gaintree.domain.models.document import check_tree, tree_from_lists
+from gaintree.domain.models.document import check_moments, check_tree, tree_from_lists
+from gaintree.domain.models.ensemble_document import ensemble_from_lists
 from gaintree.domain.models.model import Model, check_two_classes
-from gaintree.domain.schema.dates import EARLIEST, LATEST
 from gaintree.domain.schema.features import Feature, FeatureType
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.text import UNKNOWN, category_key, tidy
 from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.trees.ensemble import Scale
+from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Json, Task
 from gaintree.errors import InvalidInputError
 from gaintree.exports.document import FORMAT, VERSION
@@ -55,6 +59,26 @@ class TreeLists(_Strict):
     working: Annotated[list[float | None], Field(fail_fast=True)]
 
 
+class EnsembleLists(_Strict):
+    """Arrays by node, tree after tree. The answer is `base` plus one leaf of each, on `scale`."""
+
+    scale: Scale
+    base: Numbers
+    tree_starts: Indexes
+    kind: Indexes
+    column: Indexes
+    first_child: Indexes
+    unknown_child: Indexes
+    category_starts: Indexes
+    categories: Indexes
+    threshold: Numbers
+    rows: Numbers
+    gain: Numbers
+    output_starts: Indexes
+    outputs: Indexes
+    values: Numbers
+
+
 class FeatureEntry(_Strict):
     name: str = Field(min_length=1)
     type: FeatureType
@@ -93,8 +117,9 @@ class Document(_Strict):
     notes: list[str]
     reading: Reading
     evaluation: Evaluation | None
-    tree: TreeLists
+    tree: TreeLists | None = None
     # From version 2 on.
+    ensemble: EnsembleLists | None = None  # in place of `tree`
     rows: int | None = Field(None, ge=1, lt=2**53)
     positive: str | None = None
     threshold: Threshold | None = None
@@ -103,7 +128,7 @@ class Document(_Strict):
 
 def load(stored: str | bytes) -> Model:
     """A document that was checked before it was stored."""
-    return _model(orjson.loads(stored))
+    return _model(orjson.loads(stored), is_foreign=False)
 
 
 def load_foreign(document: Any, limits: Limits) -> Model:
@@ -121,7 +146,9 @@ def load_foreign(document: Any, limits: Limits) -> Model:
         fault = error.errors(include_input=False)[0]
         where = quote(".".join(map(str, fault["loc"])))
         raise InvalidInputError(f"The document is not valid at {where}: {fault['msg']}.") from None
-    model = _model(document)
+    if bool(document.get("tree")) == bool(document.get("ensemble")):
+        raise InvalidInputError("The document must have either a tree or an ensemble.")
+    model = _model(document, is_foreign=True)
     limits.check_shape(0, len(model.columns))
     limits.check_classes(len(model.classes), quote(model.target.name))
     _check_features(model)
@@ -129,29 +156,23 @@ def load_foreign(document: Any, limits: Limits) -> Model:
         check_two_classes("A document's positive or threshold", model.target)
         if document.get("positive") != model.positive:
             raise InvalidInputError("The document's positive is not one of its classes.")
-    check_tree(model.tree, model.features, len(model.classes))
     _check_profiles(model)
     return model
 
 
-def _model(document: Json) -> Model:
-    def feature(entry: Json) -> Feature:
-        return Feature(**_with_tuples(entry))
-
-    tree, classes = (
-        tree_from_lists(document["tree"], len(document["features"])),
-        document["target"]["categories"],
-    )
-    learner = LEARNERS[document["algorithm"]]
+def _model(document: Json, is_foreign: bool) -> Model:
+    features = tuple(Feature(**_with_tuples(entry)) for entry in document["features"])
+    target, learner = Feature(**_with_tuples(document["target"])), LEARNERS[document["algorithm"]]
+    classes, trees = target.categories, _trees(document, features, target, is_foreign)
     if (positive := document.get("positive")) in classes:
         code = classes.index(positive)
     else:
-        code = rarer_class(tree.class_counts[: len(classes)])
+        code = rarer_class(trees[0].class_counts[: len(classes)]) if len(classes) == 2 else 1
     task: Task = "classification" if classes else "regression"
     return Model(
-        (tree,),
-        tuple(map(feature, document["features"])),
-        feature(document["target"]),
+        trees,
+        features,
+        target,
         tuple(document["columns"]),
         document["algorithm"],
         task,
@@ -162,11 +183,23 @@ def _model(document: Json) -> Model:
         tuple(document["notes"]),
         document["reading"],
         document["evaluation"],
-        document.get("rows") or round(tree.n_samples[:1].sum()),
+        document.get("rows") or max(1, round(trees[0].n_samples[0])),
         Decision(code, document.get("threshold")),
         learner.is_textbook,
         tuple(Profile(**_with_tuples(entry)) for entry in document.get("profiles", ())),
     )
+
+
+def _trees(
+    document: Json, features: Sequence[Feature], target: Feature, is_foreign: bool
+) -> Sequence[Tree]:
+    classes = len(target.categories)
+    if document.get("ensemble"):
+        return ensemble_from_lists(document["ensemble"], features, classes, is_foreign)
+    tree = tree_from_lists(document["tree"], len(features))
+    if is_foreign:
+        check_tree(tree, features, classes)
+    return (tree,)
 
 
 def _with_tuples(entry: Json) -> Json:
@@ -205,6 +238,7 @@ def _check_profiles(model: Model) -> None:
         ends = profile and (profile.low, profile.high)
         fits &= not profile or profile.is_ordered == feature.is_ordered
         fits &= not feature.flag or (feature.type == "numeric" and feature.flag == ends)
-        fits &= feature.type == "numeric" or all(EARLIEST <= end <= LATEST for end in ends or ())
+        if ends and feature.type in ("date", "time"):
+            check_moments(feature, np.array(ends))
     if not fits:
         raise InvalidInputError("The document's profiles do not fit its features.")

@@ -9,6 +9,7 @@ import orjson
 
 from gaintree import exports
 from gaintree.domain import threads
+from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.domain.types import Json
@@ -68,8 +69,8 @@ class LocalModel(Summary):
         model, upload = self._predictor.model, _upload(table, options)
         return Drift.of(with_polars(scoring.measure_drift, model, upload, _limits()))
 
-    def tree(self, node: int = 0, depth: int | None = None) -> list[Json]:
-        model = self._predictor.model
+    def tree(self, node: int = 0, depth: int | None = None, tree: int = 0) -> list[Json]:
+        model = one_tree(self._predictor.model, tree)
         return list(describe_nodes(model, under(model, node, depth)))
 
     def export(self, format: str = "text", **options: Any) -> str:

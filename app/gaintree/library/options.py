@@ -80,7 +80,11 @@ class EvaluateOptions(FileOptions):
 
 class PredictOptions(FileOptions):
     threshold: Threshold | None = Field(None, description=f"{_THRESHOLD} Default: the model's.")
-    explain: bool = Field(False, description="Add each row's path, and a reason in one sentence.")
+    explain: bool = Field(
+        False,
+        description="Add a reason in one sentence, with a tree's path or an ensemble's "
+        "contributions.",
+    )
     keep_dialect: bool = Field(
         False, description="Write CSV with the file's own separator and decimal mark, and a BOM."
     )
@@ -88,7 +92,11 @@ class PredictOptions(FileOptions):
 
 class TrainOptions(FileOptions):
     target: str | None = Field(None, description="The column to predict. Default: the last.")
-    algorithm: Algorithm = Field("auto", description="`auto` finds the most accurate small tree.")
+    algorithm: Algorithm = Field(
+        "auto",
+        description="`auto` finds the best small tree; `id3`, `c45` and `cart` are the "
+        "textbooks'; `forest` and `boosting` are ensembles, more accurate and not for reading.",
+    )
     task: Task | None = Field(None, description="Default: inferred from the target.")
     ignore: list[str] = Field([], description="Columns to leave out.")
     categorical: list[str] = Field([], description="Columns to read as categories, and to keep.")
@@ -96,6 +104,12 @@ class TrainOptions(FileOptions):
     max_depth: Size | None = Field(None, description="The most tests on any path.")
     max_leaves: Size | None = Field(None, description="The best tree with at most so many leaves.")
     min_leaf: Size | None = Field(None, description="The fewest training rows in a branch.")
+    trees: Annotated[int, Field(ge=1, le=10_000)] | None = Field(
+        None, description="For `forest` (default: 100) and `boosting` (default: by validation)."
+    )
+    learning_rate: Annotated[float, Field(ge=1e-4, le=1)] | None = Field(
+        None, description="For `boosting`. Default: by validation."
+    )
     prune: bool | None = Field(None, description="Default: true, except for `id3`.")
     class_weight: Literal["balanced"] | dict[str, Weight] | None = Field(
         None, description='`balanced`, or a weight for each class: `{"yes": 3}`, or `yes:3`.'
@@ -127,7 +141,7 @@ class TrainOptions(FileOptions):
     name: str | None = Field(None, max_length=200, description="A free label.")
     case_sensitive: bool | None = Field(None, description="Whether `a` and `A` are two values.")
 
-    @field_validator("max_depth", "max_leaves", "min_leaf", mode="before")
+    @field_validator("max_depth", "max_leaves", "min_leaf", "trees", mode="before")
     @classmethod
     def _not_a_flag(cls, value: object) -> object:
         return str(value) if isinstance(value, bool) else value
@@ -173,6 +187,9 @@ class ExportOptions(BaseModel):
         None, pattern=r"^[^.]+(\.[^.]+){0,2}$", description="For `sql`. Default: `data`."
     )
     depth: int | None = Field(None, ge=0, description="For `dot` and `svg`: the levels to draw.")
+    tree: int | None = Field(
+        None, ge=0, description="For `text`, `rules` and drawings: an ensemble's tree, from 0."
+    )
     threshold: Threshold | None = Field(None, description=f"{_THRESHOLD} Default: the model's.")
 
 

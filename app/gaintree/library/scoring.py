@@ -16,7 +16,8 @@ from gaintree.domain.schema.schema import Names
 from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
-from gaintree.library.predictor import Batch, Predictor
+from gaintree.library.predictor import Predictor
+from gaintree.library.replies.writer import Batch
 from gaintree.library.uploads import Reserve, Upload, reserve_nothing
 from gaintree.tables.binding import bind, bind_target, bind_weights
 from gaintree.tables.columns.structure import as_counts
@@ -38,6 +39,7 @@ from gaintree.tables.writing import (
 
 Output = Literal["json", "csv", "parquet"]
 
+QUICK_MICROSECONDS = 4000  # the most that is done at once, while other requests wait
 _CELLS_AT_ONCE = 100_000
 
 
@@ -72,9 +74,9 @@ def answer_at_once(
     except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
         return [None] * len(bodies)
     batch = predictor.checked(encoded)
-    answers = predictor.quick_predictions(batch, len(bodies))
-    if answers is None:
+    if predictor.writer.work(batch, False) > QUICK_MICROSECONDS:
         return [None] * len(bodies)
+    answers = predictor.predictions(batch, False)
     predictor.observe(batch)
     opening = _opening(predictor)
     return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
@@ -238,9 +240,7 @@ def _added_columns(predictor: Predictor, batch: Batch, explain: bool) -> Added:
         answers = predictor.answers(batch, rows)
         prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
         added = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
-        if explain:
-            added.append(Labels(np.arange(len(rows)), predictor.reasons(batch, rows, answers)))
-        return added
+        return [*added, *predictor.writer.reasons(batch, rows)] if explain else added
 
-    names = ["prediction", *(f"probability_{label}" for label in classes), *["reason"] * explain]
-    return Added(names, columns)
+    names = ["prediction", *(f"probability_{label}" for label in classes)]
+    return Added(names + predictor.writer.reason_columns * explain, columns)

@@ -145,6 +145,7 @@ class ModelSummary(Shape):
         None, description="The probability from which it is the answer."
     )
     rows: int
+    trees: int = Field(1, description="More than one in an ensemble.")
     leaves: int
     depth: int
     features: list[FeatureSummary]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.domain.evaluation.cross_validation import cross_validate, validation_for
-from gaintree.domain.evaluation.drift import with_profiles
+from gaintree.domain.evaluation.drift import usual_answers, with_profiles
 from gaintree.domain.evaluation.findings import findings
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.learners.learner import Hyperparameters
@@ -14,6 +14,7 @@ from gaintree.domain.models.model import Model, check_two_classes
 from gaintree.domain.progress import Progress
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import TrainOptions
@@ -45,24 +46,28 @@ def train(
         max_leaves=options.max_leaves or NO_LIMIT,
         min_leaf=options.min_leaf,
         directions=_directions(prepared, decision),
+        trees=options.trees,
+        learning_rate=options.learning_rate,
         cut_penalty=options.cut_penalty is not False,
     )
-    evaluation, share = None, _FITTING
+    evaluation, held_out, share = None, None, _FITTING
     if options.evaluate:
         validation = validation_for(data, prepared.structure.group, prepared.structure.time)
         if trials := len(validation.folds):
             share, classes = _FITTING / (trials + 1), prepared.target.categories
             scoring = progress.part(share * trials)
-            evaluation = cross_validate(
+            evaluation, held_out = cross_validate(
                 data, validation, learner, params, classes, scoring, decision
             )
         else:
             what = "row" if len(data) == 1 else "group or time"
             prepared.notes.append(f"With one {what} there is nothing left to evaluate on.")
-    in_effect = {"target": prepared.target.name, "task": data.task, "prune": params.prune}
+    in_effect: Json = {"target": prepared.target.name, "task": data.task}
+    in_effect |= {"prune": params.prune} if "prune" in learner.options else {}
     given = {name: value for name, value in options if value not in (None, []) and name != "name"}
+    fitted = learner.fit(data, np.arange(len(data)), params, progress.part(share))
     model = Model(
-        (learner.fit(data, np.arange(len(data)), params, progress.part(share)),),
+        (fitted,) if isinstance(fitted, Tree) else fitted,
         prepared.features,
         prepared.target,
         prepared.columns,
@@ -78,7 +83,9 @@ def train(
         decision=decision,
         is_textbook=learner.is_textbook,
     )
-    return replace(with_profiles(model, data.values), notes=(*prepared.notes, *findings(model)))
+    answers = usual_answers(model, data.values, held_out)
+    notes = (*prepared.notes, *findings(model, answers))
+    return replace(with_profiles(model, data.values, answers), notes=notes)
 
 
 def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:

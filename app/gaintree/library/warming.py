@@ -7,7 +7,9 @@ from gaintree.domain.kernels.trees.checking import check_cells
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
+from gaintree.domain.trees.contributions import contributions
 from gaintree.domain.trees.traversal import blend_of, predict
+from gaintree.domain.trees.tree import Tree
 
 
 def warm_kernels() -> None:
@@ -16,13 +18,17 @@ def warm_kernels() -> None:
     values = random.integers(0, 4, (2, 90)).astype(np.float64)
     target = (values.sum(axis=0) > 3).astype(np.float64)
     values[0, :2] = np.nan
-    rising = Hyperparameters(np.ones(2), prune=True, directions=np.array([1, 0]))
+    rising = Hyperparameters(np.ones(2), prune=True, trees=3, directions=np.array([1, 0]))
     data = Dataset(values, np.array([0, 4]), target, classes=2)
+    rows = np.arange(len(data))
     for learner in LEARNERS.values():
-        tree = learner.fit(data, np.arange(len(data)), rising, Progress())
-        _ = predict(tree, values), blend_of(tree, values, 0), tree.depths
+        fitted = learner.fit(data, rows, rising, Progress())
+        if isinstance(fitted, Tree):
+            _ = predict(fitted, values), blend_of(fitted, values, 0), fitted.depths
+        else:
+            contributions(fitted, values, rows[:1], fitted.totals(values, rows[:1]), rows[:1])
     data = Dataset(values, data.categories, values[1] % 3, classes=3)
-    LEARNERS["auto"].fit(data, np.arange(len(data)), Hyperparameters(np.ones(3), True), Progress())
+    LEARNERS["forest"].fit(data, rows, Hyperparameters(np.ones(3), False, trees=2), Progress())
     check_cells(np.empty((0, 5)), values, *np.zeros((2, 90), np.int64))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.domain.evaluation.intervals import clusters_of
 from gaintree.domain.evaluation.metrics import Outcomes, main_scores, outcomes, score
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.holdout import FEWEST_ROWS, Fold
@@ -14,7 +15,7 @@ from gaintree.domain.learners.learner import Comparison, Hyperparameters, Learne
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel
 from gaintree.domain.trees.decision import LIKELIEST, Decision
-from gaintree.domain.trees.traversal import outputs
+from gaintree.domain.trees.ensemble import outputs
 from gaintree.domain.types import Floats, Json
 
 FOLDS = 5
@@ -57,7 +58,7 @@ def cross_validate(
     classes: tuple[str, ...],
     progress: Progress,
     decision: Decision = LIKELIEST,
-) -> Json:
+) -> tuple[Json, Outcomes]:
     """Fit afresh without each fold, every choice of the learner's included, and score on
     that fold."""
     method, folds = validation
@@ -68,18 +69,18 @@ def cross_validate(
 
         given = (data, fold.train, replace(params, explain=False), progress.part(1 / len(folds)))
         if learner.compare:
-            tree, sizes, ensemble = learner.compare(*given)
+            estimator, sizes, ensemble = learner.compare(*given)
         else:
-            tree, sizes, ensemble = Comparison(learner.fit(*given), {}, None)
+            estimator, sizes, ensemble = Comparison(learner.fit(*given), {}, None)
         by_size = {leaves: tried(partial(outputs, other)) for leaves, other in sizes.items()}
-        return _Tried(tried(partial(outputs, tree)), by_size, ensemble and tried(ensemble))
+        return _Tried(tried(partial(outputs, estimator)), by_size, ensemble and tried(ensemble))
 
-    if len(folds) > 1 and not learner.compare:
-        data.prepare()
+    if len(folds) > 1 and not (learner.compare or "trees" in learner.options):
+        data.prepare()  # for the exact grower
     parts = in_parallel(try_fold, folds)
     rows = np.concatenate([fold.test for fold in folds])
     weights, own = data.row_weights[rows], Outcomes.joined([part.own for part in parts])
-    scores = score(own, classes, method, decision, weights, data.holdout.clusters(rows))
+    scores = score(own, classes, method, decision, weights, clusters_of(data.holdout, rows))
 
     def brief(found: list[Outcomes]) -> Json:
         return main_scores(Outcomes.joined(found), data.classes, decision.positive, weights)
@@ -90,7 +91,7 @@ def cross_validate(
             for leaves in max((part.sizes for part in parts), key=len)
         ]
         scores["ensemble"] = brief([part.ensemble or part.own for part in parts])
-    return scores
+    return scores, own
 
 
 def _at_most(tried: _Tried, leaves: int) -> Outcomes:

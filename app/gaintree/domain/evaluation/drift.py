@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.domain.evaluation.metrics import Outcomes
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.models.checking import KINDS, Checker
 from gaintree.domain.models.figures import percent
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.profiles import Profile, flag_values, sampled_rows
-from gaintree.domain.trees.traversal import predict
 from gaintree.domain.types import Floats, Json
 
 SHIFTED, MUCH_SHIFTED = 0.1, 0.25  # the usual readings of the population stability index
@@ -18,7 +18,17 @@ MOST_NOTES = 20
 _CELLS_AT_ONCE = 2_000_000
 
 
-def with_profiles(model: Model, values: Floats) -> Model:
+def usual_answers(model: Model, values: Floats, held_out: Outcomes | None) -> Floats:
+    """Its `_answers` for a sample of these training rows.
+
+    An ensemble is surer of its own rows than of any to come, so for it held-out rows are better.
+    """
+    if model.ensemble and held_out:
+        return held_out.risk if model.positive else held_out.predicted
+    return _answers(model, values.take(sampled_rows(values.shape[1]), axis=1))
+
+
+def with_profiles(model: Model, values: Floats, answers: Floats) -> Model:
     """The model with the distribution of each feature, and of its answers, on these rows."""
     profiles = [
         Profile.of(cells, f.is_ordered) for f, cells in zip(model.features, values, strict=True)
@@ -27,7 +37,6 @@ def with_profiles(model: Model, values: Floats) -> Model:
         replace(feature, flag=flag_values(cells, profile)) if feature.type == "numeric" else feature
         for feature, cells, profile in zip(model.features, values, profiles, strict=True)
     )
-    answers = _answers(model, values.take(sampled_rows(values.shape[1]), axis=1))
     profiles.append(Profile.of(answers, is_ordered=len(model.classes) <= 2))
     return replace(model, features=features, profiles=tuple(profiles))
 
@@ -89,10 +98,11 @@ def _feature_notes(model: Model, column: int, psi: float, chance: float, shares:
 
 def _answers(model: Model, values: Floats) -> Floats:
     """Each row's number, its probability of the positive class, or among more classes its class."""
-    step, parts = _CELLS_AT_ONCE // max(10, len(model.classes)), []
+    step, parts = _CELLS_AT_ONCE // max(10, len(model.classes), len(values)), []
     for start in range(0, values.shape[1], step):
-        found = predict(model.tree, values, np.arange(start, min(start + step, values.shape[1])))
-        parts.append(
-            found.probabilities[:, model.decision.positive] if model.positive else found.values
-        )
+        found = model.outputs(np.ascontiguousarray(values[:, start : start + step]))
+        if len(model.classes) > 2:
+            parts.append(model.decision.answers(found))
+        else:
+            parts.append(found[:, model.decision.positive if model.positive else 0])
     return np.concatenate(parts)

@@ -2,19 +2,22 @@
 
 import math
 
+import numpy as np
+
 from gaintree.domain.growing.holdout import FEWEST_ROWS
 from gaintree.domain.growing.thresholds import roundest
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.models.figures import percent
 from gaintree.domain.models.model import Model
-from gaintree.domain.types import Json
+from gaintree.domain.trees.ensemble import every_class
+from gaintree.domain.types import Floats
 
 SELDOM = 0.1  # the recall under which a threshold is proposed
 
 
-def findings(model: Model) -> list[str]:
-    """What the figures say, in plain words."""
-    found = [_no_better(model), _giveaway(model), _never_predicted(model)]
+def findings(model: Model, answers: Floats) -> list[str]:
+    """What the figures say, in plain words. `answers` are its usual ones."""
+    found = [_no_better(model), _giveaway(model), _never_predicted(model, answers)]
     return [finding for finding in found if finding]
 
 
@@ -46,18 +49,22 @@ def _no_better(model: Model) -> str | None:
 
 
 def _giveaway(model: Model) -> str | None:
-    tree = model.tree
-    if len(tree) == 1 or tree.n_samples[0] < FEWEST_ROWS:
+    if not model.required or model.rows < FEWEST_ROWS or (model.ensemble and not model.evaluation):
         return None
-    importances = tree.importances(len(model.features))
+    importances = model.estimator.importances(len(model.features))
     if not (scores := model.evaluation):
+        tree = model.tree
         unexplained = float((tree.weighted_count * tree.impurity)[~tree.splits].sum())
         unexplained /= tree.weighted_count[0] * tree.impurity[0] or 1
     elif model.classes:
         unexplained = (1 - scores["accuracy"]) / (1 - scores["baseline"] or 1)
     else:
         unexplained = 2 * (1 - (scores["r2"] or 0))
-    if importances.max() < 0.97 or unexplained > 0.04 or len(model.features) == 1:
+    if (
+        importances.max() < (0.7 if model.ensemble else 0.97)
+        or unexplained > 0.04
+        or len(model.features) == 1
+    ):
         return None
     return (
         f"The column {quote(model.features[importances.argmax()].name)} alone gives the target "
@@ -65,11 +72,18 @@ def _giveaway(model: Model) -> str | None:
     )
 
 
-def _never_predicted(model: Model) -> str | None:
+def _never_predicted(model: Model, answers: Floats) -> str | None:
+    if not model.classes:
+        return None
+    if not model.ensemble:
+        given = {model.answer(leaf) for leaf in np.flatnonzero(~model.tree.splits).tolist()}
+    else:
+        shares = every_class(answers[:, None])[:, :: 1 if model.decision.positive else -1]
+        codes = model.decision.answers(shares) if model.positive else answers
+        given = {model.classes[int(code)] for code in np.unique(codes)}
     if model.positive:
-        return _better_threshold(model)
-    never = [label for label in model.classes if label not in model.answers_given]
-    if not never:
+        return _better_threshold(model, model.positive, model.positive not in given, answers)
+    if not (never := [label for label in model.classes if label not in given]):
         return None
     subject = "class {} is" if len(never) == 1 else "classes {} are"
     return (
@@ -78,37 +92,32 @@ def _never_predicted(model: Model) -> str | None:
     )
 
 
-def _better_threshold(model: Model) -> str | None:
-    scores, positive = model.evaluation or {}, model.positive or ""
+def _better_threshold(model: Model, positive: str, is_never: bool, risks: Floats) -> str | None:
+    scores = model.evaluation or {}
     recall = scores["per_class"][positive]["recall"] if scores else 1.0
-    is_never = positive not in model.answers_given
     if not (is_never or (recall < SELDOM and model.decision.threshold is None)):
         return None
     bar = "the likelier" if model.decision.threshold is None else "at the threshold"
     how_often = "never" if is_never else "seldom"
     finding = f"The class {quote(positive)} is {how_often} predicted, as it is {how_often} {bar}."
-    if not model.required:
+    levels, counts = np.unique(risks, return_counts=True)
+    if len(levels) == 1 or (scores.get("cutoffs") and scores["auc_interval"][0] <= 0.5):
         return finding
     if not scores.get("cutoffs"):
         return f"{finding} Set threshold to the probability at which you would act."
-    if scores["auc_interval"][0] <= 0.5:
-        return finding
-    # The cut-off with the best F1, of those that this model's own probabilities reach.
-    reached = [
-        c for c in scores["cutoffs"] if c["recall"] and c["threshold"] <= model.greatest_risk
-    ]
-    best = max(
-        reached or scores["cutoffs"][-1:], key=lambda c: 1 / (1 / c["precision"] + 1 / c["recall"])
-    )
+    # The folds' probabilities are not quite this model's. So each of its own thresholds is judged
+    # by the share of rows that it flags, and what flagging as many caught on unseen rows.
+    flagged = counts[::-1].cumsum()[::-1][1:] / len(risks)
+    curve = np.array([(0, 0), *((c["flagged"], c["recall"]) for c in scores["cutoffs"])]).T
+    caught, prevalence = np.interp(flagged, *curve), scores["cutoffs"][-1]["precision"]
+    best = int((caught / (flagged + prevalence)).argmax())  # by F1
+    low, high = levels[best], levels[best + 1]
+    if model.ensemble:  # its levels lie close, and a round number near one flags about as many
+        low, high = 0.96 * low, 1.04 * high
+    threshold = roundest(float(0.9 * low + 0.1 * high), float(high))
+    precision = min(1.0, caught[best] * prevalence / flagged[best])
     return (
-        f"{finding} With threshold={_rounded_down(best['threshold'], scores['cutoffs'])} it would "
-        f"flag about {percent(best['flagged'])} of rows and catch {percent(best['recall'])} of "
-        f"{quote(positive)}; {percent(best['precision'])} of those flagged would be right. "
-        "evaluation.cutoffs has the other choices."
+        f"{finding} With threshold={threshold} it would flag about {percent(flagged[best])} of "
+        f"rows and catch {percent(caught[best])} of {quote(positive)}; {percent(precision)} of "
+        "those flagged would be right. evaluation.cutoffs has the other choices."
     )
-
-
-def _rounded_down(threshold: float, cutoffs: list[Json]) -> float:
-    """The roundest threshold that stays above the next cut-off."""
-    lower = max((c["threshold"] for c in cutoffs if c["threshold"] < threshold), default=0.0)
-    return 0.0 - roundest(-threshold, -lower) if threshold > lower else threshold

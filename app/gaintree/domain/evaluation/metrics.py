@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.arrays import sum_by
-from gaintree.domain.evaluation.intervals import interval, proportion_interval
+from gaintree.domain.evaluation.intervals import Clusters, interval, proportion_interval
 from gaintree.domain.evaluation.ranking import Ranking, calibration
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.types import Floats, Ints, Json
@@ -61,7 +61,7 @@ def score(
     method: str,
     decision: Decision = LIKELIEST,
     weights: Floats | None = None,
-    clusters: Ints | None = None,
+    clusters: Sequence[Clusters] = (),
 ) -> Json:
     """Rows of one of the `clusters` may err together, which widens the intervals."""
     weights = np.ones(len(found.actual)) if weights is None else weights
@@ -99,7 +99,7 @@ def _log_loss(probabilities: Floats, weights: Floats) -> float:
 
 
 def _classification(
-    found: Outcomes, classes: Sequence[str], weights: Floats, clusters: Ints | None
+    found: Outcomes, classes: Sequence[str], weights: Floats, clusters: Sequence[Clusters]
 ) -> Json:
     total, count = float(weights.sum()), len(classes)
     pairs = (found.actual * count + found.predicted).astype(np.int64)
@@ -144,7 +144,7 @@ def _r2(found: Outcomes, weights: Floats) -> float | None:
     return 1 - error / variance if np.ptp(found.actual) and variance else None
 
 
-def _regression(found: Outcomes, weights: Floats, clusters: Ints | None) -> Json:
+def _regression(found: Outcomes, weights: Floats, clusters: Sequence[Clusters]) -> Json:
     errors, spreads = _squares(found, weights)
     shares, r2, bounds = weights / weights.sum(), _r2(found, weights), None
     error, variance = float(shares @ errors), float(shares @ spreads)

@@ -12,11 +12,10 @@ from gaintree.domain.threads import in_parallel
 
 ROUNDS, LEAVES, LEARNING_RATE, BINS = 40, 8, 0.15, 32
 MOST_CLASSES = 7  # the rarer are taken as one
-LEAST_GAIN = 0.002  # of the loss
 
 
-def helps(data: Dataset, column: int, folds: list[Fold]) -> bool:
-    """It must lower the held-out loss in all, and in most of the folds."""
+def helps(data: Dataset, column: int, folds: list[Fold], least_gain: float) -> bool:
+    """It must lower the held-out loss in every fold, and in all by that share."""
     if data.classes > MOST_CLASSES:
         rank = np.argsort(-data.class_counts, kind="stable").argsort().clip(max=MOST_CLASSES - 1)
         data = replace(data, target=rank[data.target.astype(np.int64)] * 1.0, classes=MOST_CLASSES)
@@ -33,5 +32,5 @@ def helps(data: Dataset, column: int, folds: list[Fold]) -> bool:
         return [float(booster.losses[-1]) for booster in boosters]
 
     with_it, without = np.reshape(in_parallel(losses, folds), (-1, 2)).T
-    is_lower = with_it.sum() < (1 - LEAST_GAIN) * without.sum()
-    return bool(is_lower and (with_it < without).mean() > 0.7)
+    is_lower = with_it.sum() < (1 - least_gain) * without.sum()
+    return bool(is_lower and (with_it < without).all())

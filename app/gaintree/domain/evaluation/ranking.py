@@ -1,10 +1,12 @@
 """How well probabilities rank the positive class, and what each cut-off would flag."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gaintree.domain.arrays import sum_by
-from gaintree.domain.evaluation.intervals import interval
-from gaintree.domain.types import Flags, Floats, Ints, Json
+from gaintree.domain.evaluation.intervals import Clusters, interval
+from gaintree.domain.types import Flags, Floats, Json
 
 MOST_CUTOFFS = 100
 CALIBRATION_BINS = 10
@@ -31,7 +33,7 @@ class Ranking:
             return None
         return float(self.negatives @ self._positives_above() / self.false_alarms[-1])
 
-    def scores(self, clusters: Ints | None) -> Json:
+    def scores(self, clusters: Sequence[Clusters]) -> Json:
         if (auc := self.auc) is None:
             return dict.fromkeys(("auc_interval", "average_precision", "ks")) | {"cutoffs": []}
         recall, alarms = self.caught / self.caught[-1], self.false_alarms / self.false_alarms[-1]

@@ -43,6 +43,12 @@ class Dataset:
     def class_counts(self) -> Floats:
         return sum_by(self.target.astype(np.int64), self.row_weights, self.classes)
 
+    def with_class_weights(self, class_weights: Floats) -> "Dataset":
+        """With those as part of the rows' weights."""
+        if (class_weights == 1).all():
+            return self
+        return replace(self, weights=self.row_weights * class_weights[self.target.astype(np.int64)])
+
     def standardised(self) -> "Dataset":
         """With weights of mean 1, and a number target of mean 0 and variance 1."""
         target = self.target

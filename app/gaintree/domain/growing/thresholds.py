@@ -27,6 +27,8 @@ def midpoints(low: Floats, high: Floats) -> Floats:
 def roundest(low: float, high: float, is_time: bool = False) -> float:
     """The roundest threshold with `low <= threshold < high`, and of those the nearest the
     middle."""
+    if low <= 0 < high:
+        return 0.0
     middle, top = low / 2 + high / 2, math.floor(math.log10(max(-low, high)))
     decimal = (
         (digit, power - (digit > 1)) for power in range(top, top - 15, -1) for digit in (1, 5)

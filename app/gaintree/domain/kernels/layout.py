@@ -126,6 +126,10 @@ class Routes(NamedTuple):
     unknown_child: Ints  # or EVERY_BRANCH
     category_starts: Ints
     categories: Ints  # ascending within a node
+    # Most tests again, in a form that needs no branch: a value goes to the second child if it is
+    # above the node's bound, or if the bit for its code plus one is set in the node's mask.
+    bounds: Floats  # NaN where the test has no such form
+    masks: Ints
 
 
 class Shares(NamedTuple):
@@ -136,3 +140,11 @@ class Shares(NamedTuple):
     starts: Ints  # [nodes + 1] each node's classes and their shares
     classes: Ints
     shares: Floats
+
+
+class LeafValues(NamedTuple):
+    """What each leaf of an ensemble adds to its outputs."""
+
+    starts: Ints  # [nodes + 1]
+    outputs: Ints
+    values: Floats

@@ -20,7 +20,7 @@ from gaintree.domain.kernels.layout import (
     Summary,
 )
 from gaintree.domain.kernels.trees.raising import Stack, prune_and_raise
-from gaintree.domain.learners.learner import Hyperparameters, Learner
+from gaintree.domain.learners.learner import TREE_OPTIONS, Hyperparameters, Learner
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_slices
 from gaintree.domain.trees.tree import CUT, Tree
@@ -148,4 +148,6 @@ def _on_seen_values(data: Dataset, rows: Ints, tree: Tree) -> Tree:
     return replace(tree, threshold=threshold, candidates=candidates)
 
 
-LEARNER = Learner("c45", fit, {"classification": "entropy"}, ("cut_penalty",), is_textbook=True)
+LEARNER = Learner(
+    "c45", fit, {"classification": "entropy"}, (*TREE_OPTIONS, "cut_penalty"), is_textbook=True
+)

@@ -9,7 +9,12 @@ from gaintree.domain.growing.monotone import made_monotone
 from gaintree.domain.growing.pruning import ccp_alphas, limit_leaves
 from gaintree.domain.growing.selection import prune_by_validation
 from gaintree.domain.kernels.layout import GINI, SQUARED_ERROR
-from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Hyperparameters, Learner
+from gaintree.domain.learners.learner import (
+    MONOTONE_OPTIONS,
+    TREE_OPTIONS,
+    Hyperparameters,
+    Learner,
+)
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Ints
@@ -41,5 +46,8 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
 
 
 LEARNER = Learner(
-    "cart", fit, {"classification": "gini", "regression": "squared_error"}, MONOTONE_OPTIONS
+    "cart",
+    fit,
+    {"classification": "gini", "regression": "squared_error"},
+    (*TREE_OPTIONS, *MONOTONE_OPTIONS),
 )

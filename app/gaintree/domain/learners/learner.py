@@ -7,9 +7,11 @@ from typing import NamedTuple
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.progress import Progress
+from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Criterion, Floats, Ints, Task
 
+TREE_OPTIONS = ("prune", "max_leaves")
 MONOTONE_OPTIONS = ("increasing", "decreasing")
 
 
@@ -23,6 +25,8 @@ class Hyperparameters:
     max_leaves: int = NO_LIMIT
     min_leaf: int | None = None
     directions: Ints | None = None  # by column: how the second class, or the value, may move
+    trees: int | None = None
+    learning_rate: float | None = None
     cut_penalty: bool = True
     explain: bool = True  # keep the split candidates; a tree grown only to be scored needs none
 
@@ -34,7 +38,7 @@ class Hyperparameters:
 class Comparison(NamedTuple):
     """A fitted tree, and what else might have been served."""
 
-    tree: Tree
+    estimator: Estimator
     sizes: dict[int, Tree]  # the best of at most so many leaves
     ensemble: Callable[[Floats], Floats] | None  # from [columns, rows] to [rows, classes or 1]
 
@@ -43,9 +47,9 @@ class Comparison(NamedTuple):
 class Learner:
     name: str
     # Fits on some rows of a table, given in ascending order, and looks at no other.
-    fit: Callable[[Dataset, Ints, Hyperparameters, Progress], Tree]
+    fit: Callable[[Dataset, Ints, Hyperparameters, Progress], Estimator]
     criteria: Mapping[Task, Criterion]  # of each task that it can do
-    options: tuple[str, ...] = ()  # of those that only some learners take
+    options: tuple[str, ...] = TREE_OPTIONS  # of those that only some learners take
     # Like `fit`, for a learner whose evaluation also shows other sizes and an ensemble.
     compare: Callable[[Dataset, Ints, Hyperparameters, Progress], Comparison] | None = None
     is_textbook: bool = False  # its leaves are written as the books write them, by their class

@@ -29,12 +29,12 @@ def _key(name: str) -> str:
 def tree_to_lists(tree: Tree) -> Json:
     """Arrays by name. `working` holds the split candidates, in which NaN stands for null."""
     lists = {name: getattr(tree, name) for name in _INTEGERS + _LISTS}
-    lists |= {_key(name): _compact(getattr(tree, name)) for name in _NUMBERS + _OTHER_NUMBERS}
+    lists |= {_key(name): compact(getattr(tree, name)) for name in _NUMBERS + _OTHER_NUMBERS}
     lists |= {"probabilities": tree.probabilities.ravel(), "mean": tree.mean}
     return lists | {"working": tree.candidates.ravel()}
 
 
-def _compact(numbers: Floats) -> Floats | Ints:
+def compact(numbers: Floats) -> Floats | Ints:
     with np.errstate(invalid="ignore"):
         whole = numbers.astype(np.int64)
     return whole if (whole == numbers).all() else numbers
@@ -46,12 +46,12 @@ def tree_from_lists(lists: Mapping[str, Any], columns: int) -> Tree:
     arrays |= {name: np.array(lists[_key(name)], np.float64) for name in _NUMBERS + _OTHER_NUMBERS}
     candidates = np.array(lists["working"], np.float64)
     splits, rest = divmod(len(candidates), 3 * max(columns, 1))
-    _require(rest == 0 and (columns > 0 or splits == 0), "working does not fit the features")
+    require(rest == 0 and (columns > 0 or splits == 0), "working does not fit the features")
     probabilities, classes = (
         np.array(lists.get("probabilities", []), np.float64),
         len(arrays["class_weights"]),
     )
-    _require(len(probabilities) in (0, len(arrays["kind"]) * classes), "probabilities does not fit")
+    require(len(probabilities) in (0, len(arrays["kind"]) * classes), "probabilities does not fit")
     arrays["probabilities"] = probabilities.reshape((-1, classes) if len(probabilities) else (0, 0))
     arrays["mean"] = np.array(lists.get("mean", []), np.float64)
     return Tree(**arrays, candidates=candidates.reshape(splits, columns, 3))
@@ -60,43 +60,41 @@ def tree_from_lists(lists: Mapping[str, Any], columns: int) -> Tree:
 def check_tree(tree: Tree, features: Sequence[Feature], classes: int) -> None:
     """Refuse arrays that are not one whole tree over these features. Kernels check no index."""
     size = len(tree)
-    _require(size > 0, "it has no nodes")
+    require(size > 0, "it has no nodes")
     for name in _INTEGERS + _NUMBERS:
-        _require(
+        require(
             len(getattr(tree, name)) == size, f"{_key(name)} does not have one entry for each node"
         )
     for name in _NUMBERS + _OTHER_NUMBERS:
-        _require(
-            np.isfinite(getattr(tree, name)), f"{_key(name)} holds a number that is not finite"
-        )
+        require(np.isfinite(getattr(tree, name)), f"{_key(name)} holds a number that is not finite")
     _check_links(tree)
     _check_tests(tree, features)
-    _require((tree.n_samples > 0) & (tree.n_samples < 1e15), "a node's rows are out of range")
-    _require((tree.impurity >= 0) & (tree.impurity < 1e290), "an impurity is out of range")
-    _require(
+    require((tree.n_samples > 0) & (tree.n_samples < 1e15), "a node's rows are out of range")
+    require((tree.impurity >= 0) & (tree.impurity < 1e290), "an impurity is out of range")
+    require(
         (tree.shrinkage >= 0) & (tree.shrinkage <= 1) & (tree.shrinkage[0] == 1),
         "trust is out of range",
     )
-    _require((tree.unknown >= 0) & (tree.unknown <= 1), "a share in unknown is out of range")
+    require((tree.unknown >= 0) & (tree.unknown <= 1), "a share in unknown is out of range")
     shares = sum_by(tree.parents[1:], tree.unknown[1:], size)
-    _require(np.abs(shares - tree.splits) < 1e-6, "a node's shares in unknown do not add up to 1")
-    _require(len(tree.class_weights) == classes, "class_weights does not match the classes")
-    _check_lists(tree.class_starts, tree.classes, np.full(size, classes), "classes")
-    _require(len(tree.class_counts) == len(tree.classes), "class_rows does not match classes")
+    require(np.abs(shares - tree.splits) < 1e-6, "a node's shares in unknown do not add up to 1")
+    require(len(tree.class_weights) == classes, "class_weights does not match the classes")
+    check_lists(tree.class_starts, tree.classes, np.full(size, classes), "classes")
+    require(len(tree.class_counts) == len(tree.classes), "class_rows does not match classes")
     below = sum_by(tree.parents[1:], tree.n_samples[1:], size)
-    _require(
+    require(
         np.isclose(below, tree.n_samples * tree.splits), "a node's children do not share its rows"
     )
-    _require(len(tree.mean) in (0, 0 if classes else size), "mean does not fit the nodes")
+    require(len(tree.mean) in (0, 0 if classes else size), "mean does not fit the nodes")
     if not classes:
-        _require(np.abs(tree.mean) < 1e150, "a mean is out of range")
-        _require(np.abs(tree.value) < 1e150, "a value is out of range")
-        _require(np.isin(tree.unknown, (0, 1)), "a regression tree cannot blend branches")
+        require(np.abs(tree.mean) < 1e150, "a mean is out of range")
+        require(np.abs(tree.value) < 1e150, "a value is out of range")
+        require(np.isin(tree.unknown, (0, 1)), "a regression tree cannot blend branches")
         return
     for counts in (tree.class_counts, tree.class_weights):
-        _require((counts > 1e-300) & (counts < 1e15), "a class's rows or weight is out of range")
+        require((counts > 1e-300) & (counts < 1e15), "a class's rows or weight is out of range")
     totals = sum_by(owners(tree.class_starts), tree.class_counts, size)
-    _require(
+    require(
         np.isclose(totals, tree.n_samples, atol=0), "a node's class_rows do not add up to its rows"
     )
     own = owners(tree.class_starts)
@@ -107,62 +105,82 @@ def check_tree(tree: Tree, features: Sequence[Feature], classes: int) -> None:
     is_shared = np.array_equal(keys, (own * classes + tree.classes)[is_split]) and np.allclose(
         sum_by(places, tree.class_counts[own > 0], len(keys)), tree.class_counts[is_split]
     )
-    _require(is_shared, "a node's children do not share its class_rows")
+    require(is_shared, "a node's children do not share its class_rows")
     if len(tree.probabilities):
         is_whole = np.abs(tree.probabilities.sum(axis=1) - 1) < 1e-6
-        _require(
+        require(
             is_whole & (tree.probabilities >= 0).all(axis=1), "probabilities do not add up to 1"
         )
-        _require(np.isin(tree.unknown, (0, 1)), "a tree with probabilities cannot blend branches")
-    _require(tree.weighted_count > 0, "a node has no weight")
-    _require(tree.value == likeliest_classes(tree), "a node's value is not its likeliest class")
+        require(np.isin(tree.unknown, (0, 1)), "a tree with probabilities cannot blend branches")
+    require(tree.weighted_count > 0, "a node has no weight")
+    require(tree.value == likeliest_classes(tree), "a node's value is not its likeliest class")
 
 
 def _check_links(tree: Tree) -> None:
-    _require((tree.kind >= LEAF) & (tree.kind <= KNOWN), "a node's kind is unknown")
-    _require((tree.children >= 0) & (tree.children < len(tree)), "an index is out of range")
-    _require(tree.children.sum() == len(tree) - 1, "a child is out of range or a node is unreached")
+    require((tree.kind >= LEAF) & (tree.kind <= KNOWN), "a node's kind is unknown")
+    require((tree.children >= 0) & (tree.children < len(tree)), "an index is out of range")
+    require(tree.children.sum() == len(tree) - 1, "a child is out of range or a node is unreached")
     in_order = tree.first_child == starts_of(tree.children)[:-1] + 1
     goes_down = (tree.first_child > np.arange(len(tree))) | (tree.children == 0)
-    _require(in_order & goes_down, "first_child is out of range or makes a cycle")
+    require(in_order & goes_down, "first_child is out of range or makes a cycle")
+
+
+def check_columns(
+    kind: Ints,
+    column: Ints,
+    threshold: Floats,
+    category_starts: Ints,
+    categories: Ints,
+    features: Sequence[Feature],
+) -> None:
+    """Each node's test fits the column that it names."""
+    in_range = (column >= 0) & (column < len(features))
+    require(np.where(kind != LEAF, in_range, column == -1), "a column index is out of range")
+    # Leaves have column -1, which is the entry added at the end.
+    levels = np.array([len(feature.categories) for feature in features] + [0])[column]
+    check_lists(category_starts, categories, levels, "categories")
+    has_list = (kind == EACH_CATEGORY) | (kind == CATEGORY_SET)
+    require((np.diff(category_starts) > 0) == has_list, "a node's categories do not fit its kind")
+    require((kind != THRESHOLD) | (levels == 0), "a category has a threshold")
+    for place, feature in enumerate(features):
+        if feature.type in ("date", "time"):
+            check_moments(feature, threshold[column == place])
+
+
+def check_moments(feature: Feature, seconds: Floats) -> None:
+    """Dates and times must be fit to be written."""
+    low, high = (EARLIEST, LATEST) if feature.type == "date" else (-LONGEST, LONGEST)
+    require(~((seconds < low) | (seconds > high)), f"a {feature.type} is out of range")
 
 
 def _check_tests(tree: Tree, features: Sequence[Feature]) -> None:
-    in_range = (tree.column >= 0) & (tree.column < len(features))
-    _require(np.where(tree.splits, in_range, tree.column == -1), "a column index is out of range")
-    # Leaves have column -1, which is the entry added at the end.
-    levels = np.array([len(feature.categories) for feature in features] + [0])[tree.column]
-    _check_lists(tree.category_starts, tree.categories, levels, "categories")
+    lists = (tree.category_starts, tree.categories)
+    check_columns(tree.kind, tree.column, tree.threshold, *lists, features)
     listed = np.diff(tree.category_starts)
-    has_list = (tree.kind == EACH_CATEGORY) | (tree.kind == CATEGORY_SET)
-    _require((listed > 0) == has_list, "a node's categories do not fit its kind")
-    _require((tree.kind != THRESHOLD) | (levels == 0), "a category has a threshold")
     expected = np.where(tree.kind == EACH_CATEGORY, listed.clip(2), 2) * tree.splits
-    _require(tree.children == expected, "a node's children do not fit its kind")
-    _require((tree.kind != EACH_CATEGORY) | (listed > 1), "a split has only one branch")
+    require(tree.children == expected, "a node's children do not fit its kind")
+    require((tree.kind != EACH_CATEGORY) | (listed > 1), "a split has only one branch")
     is_known = tree.kind == KNOWN
-    _require(tree.unknown[tree.first_child[is_known] + 1] == 1, "unknown misses its own branch")
-    _require(len(tree.candidates) <= tree.splits.sum(), "working has more splits than the tree")
-    _require(~np.isinf(tree.candidates), "working holds a number that is not finite")
+    require(tree.unknown[tree.first_child[is_known] + 1] == 1, "unknown misses its own branch")
+    require(len(tree.candidates) <= tree.splits.sum(), "working has more splits than the tree")
+    require(~np.isinf(tree.candidates), "working holds a number that is not finite")
     for column, feature in enumerate(features):
         cuts = tree.candidates[:, column, CUT]
-        _require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
+        require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
         if feature.type in ("date", "time"):
-            low, high = (EARLIEST, LATEST) if feature.type == "date" else (-LONGEST, LONGEST)
-            moments = np.append(tree.threshold[tree.column == column], cuts)
-            _require(~((moments < low) | (moments > high)), f"a {feature.type} is out of range")
+            check_moments(feature, cuts)
 
 
-def _check_lists(starts: Ints, items: Ints, limits: Ints, name: str) -> None:
+def check_lists(starts: Ints, items: Ints, limits: Ints, name: str) -> None:
     """Each node has an ascending list of indexes below its limit."""
     fits = len(starts) == len(limits) + 1 and starts[0] == 0 and starts[-1] == len(items)
     fits = fits and (starts >= 0).all() and (np.diff(starts) >= 0).all()
-    _require(fits, f"the starts of {name} are out of range")
+    require(fits, f"the starts of {name} are out of range")
     nodes = owners(starts)
-    _require((items >= 0) & (items < limits[nodes]), f"an index in {name} is out of range")
-    _require((np.diff(items) > 0) | (np.diff(nodes) > 0), f"a node's {name} are not in order")
+    require((items >= 0) & (items < limits[nodes]), f"an index in {name} is out of range")
+    require((np.diff(items) > 0) | (np.diff(nodes) > 0), f"a node's {name} are not in order")
 
 
-def _require(holds: Any, fault: str) -> None:
+def require(holds: Any, fault: str) -> None:
     if not np.all(holds):
         raise InvalidInputError(f"The document's tree is not valid: {fault}.")

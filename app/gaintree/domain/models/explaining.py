@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.kernels.trees.traversal import FORKED
-from gaintree.domain.messages import quote
+from gaintree.domain.messages import joined, quote
 from gaintree.domain.models.figures import (
     chance_text,
     class_figures,
@@ -17,7 +17,7 @@ from gaintree.domain.models.figures import (
     short_number,
 )
 from gaintree.domain.models.model import Model, row_count
-from gaintree.domain.schema.features import NEVER_SEEN
+from gaintree.domain.schema.features import NEVER_SEEN, Feature
 from gaintree.domain.schema.text import cell_text
 from gaintree.domain.trees.conditions import Bounds, Condition, narrowed
 from gaintree.domain.trees.traversal import Blend, blend_of
@@ -65,6 +65,10 @@ class Explainer:
                 "which no training row brought this far, so the answer stops there."
             )
         return [notes[column] for column in columns if column in notes]
+
+    def steps(self, end: int) -> list[tuple[int, Json]]:
+        """The column and the step, less a row's value, of each node down to this one."""
+        return [self._step(node)[::2] for node in self.tree.path_to(end)[1:]]
 
     def path(self, row: Row, end: int | None = None, start: int = 0) -> list[Json]:
         """The steps below `start`, down to `end` or else to where the row's one path ends."""
@@ -120,7 +124,7 @@ class Explainer:
         ]
         if len(children) > MOST_LABELS:
             shares.append(f"{len(children) - MOST_LABELS} more")
-        clauses.append(f"{name} is unknown, which blends {_joined(shares)}")
+        clauses.append(f"{name} is unknown, which blends {joined(shares)}")
         return self._sentence(row.node, clauses, probabilities)
 
     @cached_property
@@ -132,7 +136,7 @@ class Explainer:
         return self._sentence(node, [each.plainly().text(MOST_LABELS, False) for each in bounds])
 
     def _sentence(self, node: int, clauses: list[str], probabilities: Floats | None = None) -> str:
-        because = _joined(clauses) if clauses else "the tree found no column worth testing"
+        because = joined(clauses) if clauses else "the tree found no column worth testing"
         return f"{self.model.target.name} {self._claim(node, probabilities)} because {because}."
 
     def _claim(self, node: int, probabilities: Floats | None) -> str:
@@ -179,16 +183,19 @@ class Explainer:
         return not self.model.features[column].is_ordered and row.values[column] == NEVER_SEEN
 
     def _shown(self, row: Row, column: int) -> str | float | None:
-        if math.isnan(row.values[column]):
-            return None
-        if self._is_never_seen(row, column):
-            cell = row.cell(column)
-            return cell_text(cell) if isinstance(cell, str | int | float) else str(cell)
-        return self.model.features[column].show(float(row.values[column]))
+        return shown_value(self.model.features[column], float(row.values[column]), row.cell, column)
 
     def _sent(self, row: Row, column: int) -> str:
         return quote(self._shown(row, column))
 
 
-def _joined(parts: list[str]) -> str:
-    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+def shown_value(
+    feature: Feature, value: float, cell: Callable[[int], object], column: int
+) -> str | float | None:
+    """An encoded value in the user's terms. One that was never seen is shown as it was sent."""
+    if math.isnan(value):
+        return None
+    if value == NEVER_SEEN and not feature.is_ordered:
+        sent = cell(column)
+        return cell_text(sent) if isinstance(sent, str | int | float) else str(sent)
+    return feature.show(value)

@@ -1,5 +1,6 @@
 """A trained model: its trees, and all that is needed to read rows for it and to describe it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,7 +12,8 @@ from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.schema import Schema
 from gaintree.domain.trees.conditions import Condition, condition_of
 from gaintree.domain.trees.decision import LIKELIEST, Decision
-from gaintree.domain.trees.traversal import node_probabilities, outputs
+from gaintree.domain.trees.ensemble import Ensemble, Estimator, outputs
+from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Criterion, Floats, Json, Task
 from gaintree.errors import InvalidInputError
@@ -21,7 +23,7 @@ FEW = 30  # classes or categories that a reply lists in full
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    trees: tuple[Tree, ...]
+    trees: Sequence[Tree]  # one in a tuple, or an Ensemble
     features: tuple[Feature, ...]  # in the order of the trees' columns
     target: Feature
     columns: tuple[str, ...]  # the training table's, without the target
@@ -45,6 +47,14 @@ class Model:
         (tree,) = self.trees
         return tree
 
+    @cached_property
+    def ensemble(self) -> Ensemble | None:
+        return self.trees if isinstance(self.trees, Ensemble) else None
+
+    @property
+    def estimator(self) -> Estimator:
+        return self.ensemble or self.tree
+
     @property
     def classes(self) -> tuple[str, ...]:
         return self.target.categories
@@ -52,7 +62,7 @@ class Model:
     @cached_property
     def required(self) -> list[int]:
         """The columns that some tree tests."""
-        tested = np.concatenate([tree.column[tree.splits] for tree in self.trees])
+        tested = self.estimator.routes.column[self.estimator.splits]
         columns: list[int] = np.unique(tested).tolist()
         return columns
 
@@ -69,7 +79,7 @@ class Model:
 
     def outputs(self, values: Floats) -> Floats:
         """From [features, rows] to [rows, classes] probabilities, or to [rows, 1] numbers."""
-        return outputs(self.tree, values)
+        return outputs(self.estimator, values)
 
     def deciding_at(self, threshold: float | None) -> "Model":
         """The model with another threshold, if one is given."""
@@ -85,24 +95,21 @@ class Model:
         return self.decision.answers(node_probabilities(self.tree, np.arange(len(self.tree))))
 
     @cached_property
-    def answers_given(self) -> set[str]:
-        """The classes that some leaf answers."""
-        codes = np.unique(self._node_answers[~self.tree.splits]).astype(np.int64)
-        return {self.classes[code] for code in codes.tolist()} if self.classes else set()
-
-    @cached_property
-    def greatest_risk(self) -> float:
-        """The highest probability that it gives the positive class."""
-        leaves = np.flatnonzero(~self.tree.splits)
-        return float(node_probabilities(self.tree, leaves)[:, self.decision.positive].max())
-
-    @cached_property
     def leads_with_risk(self) -> bool:
         """Whether a leaf is written by its probability of the positive class, or by its class."""
         if len(self.classes) != 2 or (self.is_textbook and self.decision.threshold is None):
             return False
         risks = node_probabilities(self.tree, np.flatnonzero(~self.tree.splits))
         return bool((risks % 1).any())
+
+    @property
+    def title(self) -> str:
+        """What its tree answers."""
+        return self.target.name
+
+    def scores(self, node: int) -> dict[str, float] | None:
+        """What a tree of an ensemble adds to each class, among over two."""
+        return None
 
     def mean(self, node: int) -> float:
         """Of a regression node's own rows, which need not be its answer."""
@@ -125,7 +132,7 @@ class Model:
         return found
 
     def summary(self) -> Json:
-        importances = self.tree.importances(len(self.features)).tolist()
+        importances = self.estimator.importances(len(self.features)).tolist()
         required = set(self.required)
         return {
             "name": self.name,
@@ -136,8 +143,9 @@ class Model:
             "positive": self.positive,
             "threshold": self.decision.threshold,
             "rows": self.rows,
-            "leaves": self.tree.leaves,
-            "depth": int(self.tree.depths[-1]),
+            "trees": len(self.trees),
+            "leaves": self.estimator.leaves,
+            "depth": int(self.estimator.depths.max()),
             "features": [
                 {
                     "name": feature.name,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from gaintree.domain.models.members import Member
 from gaintree.domain.models.model import FEW, Model, row_count
 from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.types import Json
@@ -36,7 +37,8 @@ def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
             "distribution": model.distribution(node),
             "probabilities": _probabilities(model, node),
             "mean": None if model.classes else model.mean(node),
-            "impurity": float(tree.impurity[node]),
+            "scores": model.scores(node),
+            "impurity": None if isinstance(model, Member) else float(tree.impurity[node]),
             "candidates": _candidates(model, candidates[node].tolist())
             if node in candidates
             else [],

@@ -64,12 +64,6 @@ def predict(
     return Answers(nodes, marks, decision.answers(probabilities), probabilities)
 
 
-def outputs(tree: Tree, values: Floats) -> Floats:
-    """[rows, classes] probabilities, or [rows, 1] numbers."""
-    answers = predict(tree, values)
-    return answers.probabilities if len(tree.class_weights) else answers.values[:, None]
-
-
 def node_probabilities(tree: Tree, nodes: Ints) -> Floats:
     """[nodes, classes]: what a row that stops at each of these nodes is told."""
     if len(tree.probabilities):

@@ -10,6 +10,7 @@ import numpy as np
 from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of, sum_by
 from gaintree.domain.kernels.layout import EVERY_BRANCH, LEAF, Routes, Shares
 from gaintree.domain.kernels.trees.traversal import add_up, hand_down, level_order
+from gaintree.domain.trees.routes import make_routes
 from gaintree.domain.types import Flags, Floats, Ints
 
 # Sums of fractions differ in their last digits, which must not decide a tie between classes.
@@ -89,7 +90,7 @@ class Tree:
         unknown_child = np.full(len(self), EVERY_BRANCH)
         takers = np.flatnonzero(self.unknown[1:] == 1) + 1
         unknown_child[self.parents[takers]] = takers
-        return Routes(
+        return make_routes(
             self.kind,
             self.column,
             self.threshold,

@@ -6,6 +6,7 @@ from fastapi import Path
 from pydantic import ConfigDict, Field
 
 from gaintree.domain.schema.features import FeatureType
+from gaintree.domain.trees.ensemble import Scale
 from gaintree.domain.types import Criterion, Task
 from gaintree.library.shapes import ModelSummary, Reading, Shape
 from gaintree.server.services.names import EXAMPLE
@@ -78,7 +79,10 @@ class Node(Shape):
     mean: float | None = Field(
         description="For regression: of its own rows. `value` is its answer."
     )
-    impurity: float
+    scores: dict[str, float] | None = Field(
+        description="In an ensemble of over two classes: what it adds to each."
+    )
+    impurity: float | None = Field(description="By `criterion`; null in a tree of an ensemble.")
     candidates: list[Candidate] = Field(description="The working, for the first 200 splits.")
 
 
@@ -102,12 +106,27 @@ class Branch(Shape):
     path: list[Step]
 
 
+class Contribution(Shape):
+    feature: str = Field(description="The column.")
+    value: str | float | None = Field(description="The row's value.")
+    contribution: float = Field(description="Its exact Shapley value, on the prediction's scale.")
+
+
 class Prediction(Shape):
     value: str | float
     probabilities: dict[str, float] | None = None
     notes: list[str] | None = Field(None, description="Unknown or new values that steered it.")
     path: list[Step] | None = None
     reason: str | None = None
+    leaf: int | None = Field(
+        None, description="Of a tree: the node in `/tree` where the path ends."
+    )
+    base: float | None = Field(None, description="Of an ensemble: the answer before any column.")
+    scale: Scale | None = Field(None, description="On which `base` and the contributions add up.")
+    contributions: list[Contribution] | None = Field(
+        None,
+        description="The largest first: to `positive`, or else to the predicted class or value.",
+    )
     branches: list[Branch] | None = Field(None, description="The heaviest, if it was blended.")
     row: dict[str, Cell] | None = Field(None, description="The row as given, if a file was sent.")
 

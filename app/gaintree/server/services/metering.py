@@ -3,7 +3,8 @@
 from functools import cached_property
 from typing import Any
 
-from gaintree.library.predictor import Batch, Predictor
+from gaintree.library.predictor import Predictor
+from gaintree.library.replies.writer import Batch
 from gaintree.server.services import metrics
 
 

@@ -17,7 +17,8 @@ MOST_BLANK = 0.05  # a date of record is there for nearly every row
 LIFETIME = (
     12 * 365 * DAY
 )  # a date that spans more, in no order, is likely something of the row's own
-FOLDS, SPANS = 4, 12
+FOLDS, SPANS = 4, 24
+LATER_GAIN = 0.015  # of the loss; a few like days in a row can give less by chance
 _BIRTH = re.compile(
     r"(?i).*(?:birth|born|geburt|naissance|nacimiento|出生).*|(?:.*[\W_])?dob(?:[\W_].*)?"
 )
@@ -65,11 +66,11 @@ def spans_a_lifetime(feature: Feature, values: Floats) -> bool:
 
 def helps_later_rows(sample: Dataset, column: int) -> bool:
     by_time = replace(sample, times=as_times(sample.values[column]), groups=None)
-    return helps(sample, column, by_time.holdout.folds(np.arange(len(sample)), FOLDS))
+    return helps(sample, column, by_time.holdout.folds(np.arange(len(sample)), FOLDS), LATER_GAIN)
 
 
 def helps_other_spans(sample: Dataset, column: int) -> bool:
     """Whether it tells about stretches of time that it has not seen, as age does."""
     spans = periods(as_times(sample.values[column]), np.arange(1, SPANS) / SPANS)
     by_span = replace(sample, times=None, groups=spans)
-    return helps(sample, column, by_span.holdout.folds(np.arange(len(sample)), FOLDS))
+    return helps(sample, column, by_span.holdout.folds(np.arange(len(sample)), 2), 0.0)

@@ -18,6 +18,8 @@ _PEOPLE = (
     "|employee|worker|student|borrower|household|subscriber|kunde|cliente"
 )
 _ENTITY_NAME = re.compile(rf"(?i)(?:{_PEOPLE})(?:[\W_]*(?:id|no|nr|num|number|code|key|ref|name))?")
+# A number under a looser name, such as week_number or price_index, is mostly a measure.
+_ID_NUMBER_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|nr|pk))|(?i:id[\W_].*)|.*[a-z](?:Id|ID)")
 _ID_VALUE = re.compile(r"[^\W\d]{0,12}[-_ #]?\d+|[0-9a-f-]{8,}|\S+@\S+", re.IGNORECASE)
 
 # The fewest entities, and the most rows for each on average, by how plainly they are entities.
@@ -39,8 +41,10 @@ def group_codes(values: Floats) -> Ints:
     return np.unique(values, return_inverse=True, equal_nan=False)[1]
 
 
-def is_named_as_entity(name: str) -> bool:
-    return bool(_ENTITY_NAME.fullmatch(name) or ID_NAME.fullmatch(name))
+def is_named_as_entity(name: str, is_text: bool = False) -> bool:
+    return bool(
+        _ENTITY_NAME.fullmatch(name) or (ID_NAME if is_text else _ID_NUMBER_NAME).fullmatch(name)
+    )
 
 
 def _entities(column: InputColumn, target: Floats, kept: Flags) -> int:
@@ -51,7 +55,7 @@ def _entities(column: InputColumn, target: Floats, kept: Flags) -> int:
     ).any():
         return 0
     is_text = column.meanings.column.is_all_texts and not (feature and feature.is_ordered)
-    is_named = is_named_as_entity(column.name)
+    is_named = is_named_as_entity(column.name, is_text)
     is_coded = (
         is_text
         and len(texts) > 0
@@ -80,7 +84,7 @@ def _entities(column: InputColumn, target: Floats, kept: Flags) -> int:
             if is_listed or (len(values) >= 2 * count and not _has_common_values(codes))
             else 0
         )
-    is_dense = 2 * count > span
+    is_dense = 2 * count > span and np.bincount(codes).max() * count < 8 * len(codes)
     return count if (is_listed or is_dense) and _is_arbitrary_code(codes, target[is_known]) else 0
 
 

@@ -20,6 +20,18 @@ from gaintree.domain.types import Floats
 _MOST_CODES = 50_000_000
 
 
+def sample_rows(size: int) -> float:
+    """How many rows choose a tree's splits: half, and of a large table as many as are plenty."""
+    return float(min(0.5 * size, 200 * size**0.5))
+
+
+def round_work(data: Dataset, bins: Bins, leaves: int) -> float:
+    """About how many nanoseconds a round takes."""
+    outputs, columns = outputs_of(data.classes), len(data.values)
+    by_rows = len(data) * (10 + 7 * outputs) + sample_rows(len(data)) * columns * (1 + outputs / 6)
+    return by_rows + leaves * float(bins.counts.sum() + 20 * columns) * (1.5 + outputs)
+
+
 def boost_params(
     learning_rate: float, max_leaves: int, sample_rows: float, l2: float = 3.0
 ) -> BoostParams:
@@ -63,6 +75,7 @@ class Booster:
             leaves=np.zeros(size, np.int32),
             block_magnitudes=np.empty(self.blocks),
             leaf_sums=np.empty((self.blocks, nodes, outputs, 2)),
+            leaf_weights=np.empty((self.blocks, nodes)),
         )
         room = 1 + max_rounds * nodes
         self.model = Rounds(
@@ -112,15 +125,6 @@ class Booster:
             in_slices(on_blocks, self.blocks, 4 * self.state.scores.size)
         else:
             boost(*given, self._sorter, stages, (first, last), (0, self.blocks))
-
-
-def from_log_odds(scores: Floats) -> Floats:
-    """[rows, outputs] probabilities."""
-    if scores.shape[1] == 1:
-        return 0.5 + 0.5 * np.tanh(scores / 2)
-    odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
 
 
 def _starting_scores(data: Dataset, weights: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Trees on bins whose leaves' values are added up."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from gaintree.domain.types import Floats, Ints
 _CELLS_AT_ONCE = 1 << 16  # of the totals, which then stay in the cache
 
 
-@dataclass(frozen=True, eq=False)
-class BinnedEnsemble:
+class BinnedEnsemble(NamedTuple):
     trees: Trees
     roots: Ints  # [trees + 1]
     values: Values
@@ -35,11 +34,6 @@ class BinnedEnsemble:
 
 def every_output(values: Floats) -> Values:
     return Values(values, np.empty((0, 0), np.int32))
-
-
-def every_class(outputs: Floats) -> Floats:
-    """[rows, classes] probabilities, where two classes have only the second's output."""
-    return np.hstack((1 - outputs, outputs)) if outputs.shape[1] == 1 else outputs
 
 
 def outputs_of(classes: int) -> int:

@@ -52,12 +52,17 @@ class Forest:
     def values(self) -> list[Values]:
         return [self._smoothed(member) for member in self.members]
 
+    def trees(self) -> list[BinnedEnsemble]:
+        return [
+            BinnedEnsemble(member.trees, np.array([0, len(member.trees.nodes)]), values)
+            for member, values in zip(self.members, self.values, strict=True)
+        ]
+
     def predict(self, bins: Bins) -> Floats:
         """[rows, outputs]"""
         totals = np.zeros((bins.by_column.shape[1], outputs_of(self.data.classes)))
-        for member, values in zip(self.members, self.values, strict=True):
-            roots = np.array([0, len(member.trees.nodes)])
-            BinnedEnsemble(member.trees, roots, values).add_to(totals, bins)
+        for tree in self.trees():
+            tree.add_to(totals, bins)
         return self._completed(totals / len(self.members))
 
     def out_of_bag(self, rows: Ints) -> Floats:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.boosting import Booster, from_log_odds
+from gaintree.domain.growing.histogram.boosting import Booster
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, outputs_of
 from gaintree.domain.growing.holdout import Fold
 from gaintree.domain.kernels.histogram.best_first import BoostParams
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel
+from gaintree.domain.trees.ensemble import from_log_odds
 from gaintree.domain.types import Floats, Ints
 
 STEP = 10  # rounds between looks at the loss

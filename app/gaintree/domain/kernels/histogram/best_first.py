@@ -212,7 +212,8 @@ def grow_best_first(
     space.slots[0] = 0
     _fill(bins, space.rows[:count], space.cells[0], space)
     _search(bins, trees, root, root, outputs, unit, chance, params, groups, space)
-    for leaves in range(1, params.max_leaves):
+    leaves = 1
+    while leaves < params.max_leaves:
         best, greatest = -1, params.min_gain * chance
         for index in range(root, trees.used[NODES]):
             if trees.nodes[index].column == NO_COLUMN and trees.nodes[index].gain > greatest:
@@ -224,6 +225,9 @@ def grow_best_first(
         middle = node.start + partition(
             bins, trees, node, space.rows[node.start : node.end], sorter
         )
+        if min(middle - node.start, node.end - middle) < params.min_samples_leaf:
+            node.column, node.gain = NO_COLUMN, NO_GAIN  # the search had only estimated the rows
+            continue
         first = node.first_child = add_node(trees, best, node.depth + 1, node.start, middle)
         add_node(trees, best, node.depth + 1, middle, node.end)
         if leaves + 1 == params.max_leaves:
@@ -238,3 +242,4 @@ def grow_best_first(
                 rest[i] -= own[i]
         for index in range(first, first + 2):
             _search(bins, trees, root, index, outputs, unit, chance, params, groups, space)
+        leaves += 1

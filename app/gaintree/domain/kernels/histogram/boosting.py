@@ -61,6 +61,14 @@ def _set_values(
     sums, outputs = state.leaf_sums[0], model.values.shape[1]
     for index in range(end - 1, root - 1, -1):
         own, parent = sums[index - root], model.trees.nodes[index].parent
+        node = model.trees.nodes[index]
+        node.weight = 0.0
+        if node.column == NO_COLUMN:
+            for block in range(len(state.leaf_weights)):
+                node.weight += state.leaf_weights[block, index - root]
+        else:
+            for child in model.trees.nodes[node.first_child : node.first_child + 2]:
+                node.weight += child.weight
         for output in range(outputs):
             for part in range(2):
                 for block in range(1, len(state.leaf_sums)):

@@ -28,6 +28,7 @@ class Scores(NamedTuple):
     leaves: NDArray[np.int32]  # [rows] in the last tree
     block_magnitudes: Floats  # [blocks]
     leaf_sums: Floats  # [blocks, nodes, outputs, 2] weighted residuals and hessians
+    leaf_weights: Floats  # [blocks, nodes]
 
 
 @inline
@@ -84,16 +85,19 @@ def sum_leaves(
         if trees.nodes[index].column != NO_COLUMN:
             continue
         rows = sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]
+        weight = 0.0
+        for row in rows:
+            state.leaves[row] = index
+            weight += state.weights[row]
+        state.leaf_weights[block, index - root] = weight
         if len(sums) == 1:
             gradients = hessians = 0.0
             for row in rows:
-                state.leaves[row] = index
                 gradients += state.weights[row] * state.residuals[row, 0]
                 hessians += state.weights[row] * hessian(state.residuals[row, 0], state.is_logistic)
             sums[0, 0], sums[0, 1] = gradients, hessians
             continue
         for row in rows:
-            state.leaves[row] = index
             weight, residuals = state.weights[row], state.residuals[row]
             for output in range(len(sums)):
                 sums[output, 0] += weight * residuals[output]

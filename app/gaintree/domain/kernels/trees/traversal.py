@@ -2,15 +2,16 @@
 
 import math
 
+from numpy import uint64
+
 from gaintree.domain.kernels.compiling import inline, kernel
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
     EACH_CATEGORY,
     EVERY_BRANCH,
-    KNOWN,
     LEAF,
     NO_BRANCH,
-    THRESHOLD,
+    LeafValues,
     Routes,
     Shares,
 )
@@ -19,6 +20,8 @@ from gaintree.domain.types import Flags, Floats, Ints
 # Why a row's way was not plain, as bits.
 STEERED = 1  # by an unknown value, or a category that was never seen there
 FORKED = 2  # it stopped at a node where it takes every branch
+
+MASKED_CODES = 62  # with a bit for never seen and one for all later codes, they fill a mask
 
 
 @inline
@@ -36,33 +39,82 @@ def find_category(routes: Routes, node: int, code: float) -> int:
 
 
 @inline
+def next_node(routes: Routes, node: int, value: float) -> int:
+    """The child of a split that a value goes to; or else EVERY_BRANCH or NO_BRANCH."""
+    at = uint64(node)
+    bound, unknown_child = routes.bounds[at], routes.unknown_child[at]
+    if math.isnan(bound) and not math.isnan(value):
+        branch = find_category(routes, node, value)
+        if routes.kind[at] == CATEGORY_SET:
+            branch = int(branch == NO_BRANCH)
+        return NO_BRANCH if branch == NO_BRANCH else int(routes.first_child[at] + branch)
+    code = value if value > -1.0 else -1.0
+    code = code if code < MASKED_CODES else float(MASKED_CODES)
+    child = routes.first_child[at] + ((value > bound) | routes.masks[at] >> int(code) + 1 & 1)
+    return int(child if value == value else unknown_child)
+
+
+@inline
 def _follow(routes: Routes, values: Floats, row: int, node: int, tests: Ints) -> tuple[int, int]:
     """Move a row down as far as one path goes. Returns that node, and the row's marks."""
     mark = 0
     while routes.kind[node] != LEAF:
-        kind, column = routes.kind[node], routes.column[node]
+        column = routes.column[node]
         value = values[column, row]
         if len(tests) and tests[column] < 0:
             tests[column] = node
-        if math.isnan(value):
-            mark |= STEERED
-            if routes.unknown_child[node] == EVERY_BRANCH:
-                return node, mark | FORKED
-            node = routes.unknown_child[node]
-            continue
-        if kind == THRESHOLD:
-            branch = int(value > routes.threshold[node])
-        elif kind == KNOWN:
-            branch = 0
-        else:
-            branch = find_category(routes, node, value)
-            if kind == CATEGORY_SET:
-                mark |= value < 0
-                branch = int(branch == NO_BRANCH)
-            elif branch == NO_BRANCH:
-                return node, mark | STEERED
-        node = routes.first_child[node] + branch
+        mark |= math.isnan(value) | ((value < 0) & (routes.kind[node] == CATEGORY_SET))
+        child = next_node(routes, node, value)
+        if child < 0:
+            return node, mark | STEERED | FORKED * (child == EVERY_BRANCH)
+        node = child
     return node, mark
+
+
+@kernel
+def add_leaves(
+    routes: Routes,
+    roots: Ints,
+    leaves: LeafValues,
+    values: Floats,
+    rows: Ints,
+    lists: Ints,
+    totals: Floats,
+) -> None:
+    """Add to `totals[i]` the leaf that `rows[i]` reaches in each of some two-way trees.
+
+    Many rows, or many trees for few rows, take each step together, so that no step waits for the
+    one before it. `lists` is [4, room] scratch for them.
+    """
+    nodes, places, ends, ended = lists[0], lists[1], lists[2], lists[3]
+    for start in range(0, len(rows), len(nodes)):
+        stop = min(start + len(nodes), len(rows))
+        together = len(nodes) // (stop - start)
+        for first in range(0, len(roots), together):
+            count = done = 0
+            for root in roots[first : first + together]:
+                for place in range(start, stop):
+                    nodes[count] = ends[done] = root
+                    places[count] = ended[done] = place
+                    is_leaf = routes.kind[root] == LEAF
+                    count, done = count + 1 - is_leaf, done + is_leaf
+            while count:
+                going, count = count, 0
+                for i in range(uint64(going)):
+                    node, place = nodes[i], places[i]
+                    value = values[uint64(routes.column[uint64(node)]), uint64(rows[uint64(place)])]
+                    node = next_node(routes, node, value)
+                    nodes[uint64(count)] = ends[uint64(done)] = node
+                    places[uint64(count)] = ended[uint64(done)] = place
+                    is_leaf = routes.kind[uint64(node)] == LEAF
+                    count, done = count + 1 - is_leaf, done + is_leaf
+            for i in range(uint64(done)):
+                leaf, total = uint64(ends[i]), totals[uint64(ended[i])]
+                if len(total) == 1:
+                    total[0] += leaves.values[uint64(leaves.starts[leaf])]
+                    continue
+                for entry in range(leaves.starts[leaf], leaves.starts[leaf + uint64(1)]):
+                    total[uint64(leaves.outputs[uint64(entry)])] += leaves.values[uint64(entry)]
 
 
 @kernel

@@ -8,19 +8,25 @@ from gaintree.domain.growing.counting import counted
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.grower import grow, with_candidates
 from gaintree.domain.growing.exact.params import NO_LIMIT, GrowerParams
-from gaintree.domain.growing.histogram.ensemble import every_class
+from gaintree.domain.growing.histogram.sampling import binning_for, sample_of
 from gaintree.domain.growing.histogram.unbinning import routes_of
 from gaintree.domain.growing.monotone import made_monotone
 from gaintree.domain.growing.pruning import limit_leaves
 from gaintree.domain.growing.thresholds import with_round_thresholds
 from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, THRESHOLD
 from gaintree.domain.learners import cart, id3
-from gaintree.domain.learners.auto.sampling import binning_for, sample_of
 from gaintree.domain.learners.auto.shrinkage import toward_parents, toward_teacher
 from gaintree.domain.learners.auto.student import Student
 from gaintree.domain.learners.auto.teacher import fit_teacher
-from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Comparison, Hyperparameters, Learner
+from gaintree.domain.learners.learner import (
+    MONOTONE_OPTIONS,
+    TREE_OPTIONS,
+    Comparison,
+    Hyperparameters,
+    Learner,
+)
 from gaintree.domain.progress import Progress
+from gaintree.domain.trees.ensemble import every_class
 from gaintree.domain.trees.traversal import apply, apply_routes
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
@@ -34,7 +40,8 @@ MANY_CLASSES = 30  # beyond this, a probability for each class at each node is t
 
 
 def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Tree:
-    tree = _fit(data, rows, params, progress.part(0.9), with_sizes=False).tree
+    tree = _fit(data, rows, params, progress.part(0.9), with_sizes=False).estimator
+    assert isinstance(tree, Tree)
     if params.explain:
         tree = _with_own_gains(
             with_candidates(data, rows, _exact(data, params), tree, progress.part(0.1))
@@ -153,7 +160,7 @@ LEARNER = Learner(
     "auto",
     fit,
     {"classification": "entropy", "regression": "squared_error"},
-    MONOTONE_OPTIONS,
+    (*TREE_OPTIONS, *MONOTONE_OPTIONS),
     compare,
     stand_ins={"classification": id3.LEARNER, "regression": cart.LEARNER},
 )

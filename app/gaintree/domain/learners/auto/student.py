@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.domain.arrays import sum_by
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.growing.histogram.buffers import new_sorter
-from gaintree.domain.growing.histogram.ensemble import every_class, outputs_of
+from gaintree.domain.growing.histogram.ensemble import outputs_of
 from gaintree.domain.growing.histogram.grower import Grower, targets_of
 from gaintree.domain.kernels.histogram.growing import Targets
 from gaintree.domain.kernels.histogram.layout import WEIGHT, Bins, SplitParams, Trees
@@ -18,6 +18,7 @@ from gaintree.domain.learners.auto.search import Loss, Search
 from gaintree.domain.learners.auto.synthesis import with_made_up_rows
 from gaintree.domain.learners.auto.teacher import Teacher
 from gaintree.domain.learners.learner import Hyperparameters
+from gaintree.domain.trees.ensemble import every_class
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
-from gaintree.domain.growing.histogram.boosting import boost_params
-from gaintree.domain.growing.histogram.ensemble import outputs_of, targets_as_outputs
+from gaintree.domain.growing.histogram.boosting import boost_params, round_work, sample_rows
+from gaintree.domain.growing.histogram.ensemble import targets_as_outputs
 from gaintree.domain.growing.histogram.forest import Forest, checked_rows, grow_forest
 from gaintree.domain.growing.histogram.stopping import Boosted, boost_folds
 from gaintree.domain.kernels.histogram.layout import Bins
@@ -79,17 +79,14 @@ def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> T
 def _boosted(
     data: Dataset, bins: Bins, is_noisy: bool, work: float, progress: Progress
 ) -> Boosted | None:
-    size, outputs = len(data), outputs_of(data.classes)
+    size = len(data)
     leaves = int(np.clip(size**0.5 / 14, 5, 48) if is_noisy else np.clip(size**0.5 / 4, 12, 96))
-    sample_rows = min(0.5 * size, 200 * size**0.5)
-    round_work = size * (10 + 7 * outputs) + sample_rows * len(data.values) * (1 + outputs / 6)
-    round_work += leaves * (bins.counts.sum() + 20 * len(data.values)) * (1.5 + outputs)
-    rounds = work / round_work
+    rounds = work / round_work(data, bins, leaves)
     used = int(np.clip(rounds // USUAL_ROUNDS, 1, FOLDS))
     folds = data.holdout.folds(np.arange(size), FOLDS if used > 1 else 2 * FOLDS, used)
     if rounds < FEWEST_ROUNDS or not folds:
         return None
     rounds = int(min(rounds / used, MOST_ROUNDS))
     learning_rate = float(np.clip((10 if is_noisy else 30) / rounds, 0.12, 0.4))
-    params = boost_params(learning_rate, leaves, float(sample_rows), l2=3.0 if is_noisy else 1.0)
+    params = boost_params(learning_rate, leaves, sample_rows(size), l2=3.0 if is_noisy else 1.0)
     return boost_folds(data, bins, folds, params, rounds, progress)

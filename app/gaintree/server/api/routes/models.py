@@ -8,6 +8,7 @@ import orjson
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
+from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.exports import FORMATS, export
@@ -47,6 +48,7 @@ _INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inli
 
 
 class TreeQuery(schemas.Query):
+    tree: int = Field(0, ge=0, description="Of an ensemble, the tree with this number.")
     node: int = Field(0, ge=0, description="Start at this node.")
     depth: int | None = Field(None, ge=0, le=10**9, description="Levels below it. Default: all.")
 
@@ -116,7 +118,7 @@ async def get_tree(
     id: ModelName, service: ServiceDep, part: Annotated[TreeQuery, Query()]
 ) -> Response:
     """The nodes, flat and in level order, with the working of the first splits."""
-    model = (await predictor_for(service, id)).model
+    model = one_tree((await predictor_for(service, id)).model, part.tree)
     return await streamed(
         _nodes_json(model, under(model, part.node, part.depth)), "application/json"
     )

@@ -164,7 +164,7 @@ async def version_infer(
     predictor = await _predictor(service, name, version)
     body = await read_body(request, service, claim)
     given = (service, predictor, name, body, request.headers.get(_JSON_LENGTH))
-    if len(body) <= _INLINE_BYTES and not predictor.may_blend_widely:
+    if len(body) <= _INLINE_BYTES and predictor.is_quick:
         return _infer(*given)
     return await in_background(_infer, *given)
 

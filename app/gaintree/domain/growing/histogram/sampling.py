@@ -1,4 +1,4 @@
-"""The rows and the bins that the teacher and the search work on."""
+"""The rows and the bins that an ensemble and a search work on."""
 
 from dataclasses import replace
 
@@ -32,12 +32,12 @@ def sample_of(data: Dataset, most: int | None = None) -> Dataset:
     return data
 
 
-def binning_for(data: Dataset, directions: Ints | None) -> Binning:
+def binning_for(data: Dataset, directions: Ints | None, most: int = 128) -> Binning:
     """Few bins make a search quick and smooth. They would hide a sharp cut, so it gets an edge.
 
     The date that validation goes by gets so few that it can show a trend but not single days.
     """
-    max_bins = np.full(len(data.values), int(np.clip(1.5 * len(data) ** 0.5, 24, 128)))
+    max_bins = np.full(len(data.values), int(np.clip(1.5 * len(data) ** 0.5, 24, most)))
     wanted = _exact_cuts(sample_of(data, max(2000, EXACT_CELLS // len(data.values))).standardised())
     for column in data.time_columns:
         if data.times is not None and np.array_equal(data.values[column], data.times):
