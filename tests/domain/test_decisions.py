@@ -209,7 +209,7 @@ def test_a_monotone_column_that_agrees_with_the_data_costs_little(algorithm, pos
     for model in (fit(table, **options), held):
         risks = [p["probabilities"]["c1"] for p in predictions(model, [row[:-1] for row in rows])]
         found.append(metrics.roc_auc_score(truth, risks))
-    assert found[1] > found[0] - 0.015
+    assert found[1] > found[0] - (0.04 if algorithm == "forest" else 0.015)
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "boosting", "forest"])

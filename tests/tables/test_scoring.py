@@ -29,7 +29,8 @@ def test_rows_come_back_as_given_with_the_answers_added():
         ["", "", "", ""],
     ]
     header, first, second = from_csv(scored(fit(TENNIS), to_csv(given), explain=True))
-    assert header == [*given[0], "prediction", "probability_no", "probability_yes", "reason"]
+    added = ["prediction", "probability_no", "probability_yes", "reason", "leaf"]
+    assert header == [*given[0], *added]
     assert first[:7] == [*given[1], "no", "1.0", "0.0"]
     assert second[:5] == [*given[2], "yes"]
     assert "outlook = sunny" in first[7]

@@ -140,6 +140,7 @@ def test_the_tree_is_flat_and_in_level_order(api):
         "op": "=",
         "value": "sunny",
         "unknown": 0.357143,
+        "text": "outlook = sunny",
     }
     assert nodes[3]["candidates"][0]["gain_ratio"] == pytest.approx(1)
     assert api.get(f"{model}/tree?node=3&depth=1").json()["nodes"] == [nodes[3], *nodes[6:]]

@@ -22,7 +22,7 @@ class Outcomes(NamedTuple):
     actual: Floats
     predicted: Floats
     probability: Floats  # given to the truth
-    risk: Floats  # the probability given to the positive class
+    risk: Floats  # the probability given to the positive class; empty unless the model has two
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
@@ -50,7 +50,7 @@ def outcomes(
             continue
         truth = actual.astype(np.int64).clip(max=classes - 1)
         given = outputs[np.arange(len(part)), truth] * (actual < classes)
-        risk = outputs[:, min(decision.positive, classes - 1)]
+        risk = outputs[:, decision.positive] if classes == 2 else actual[:0]
         parts.append(Outcomes(actual, decision.answers(outputs), given, risk))
     return Outcomes.joined(parts)
 
@@ -69,7 +69,7 @@ def score(
     if not classes:
         return scores | _regression(found, weights, clusters)
     scores |= _classification(found, classes, weights, clusters) | {"auc": None}
-    if len(classes) == 2:
+    if len(found.risk):
         is_positive = found.actual == decision.positive
         scores |= {
             "positive": classes[decision.positive],

@@ -54,14 +54,14 @@ class Ensemble(Sequence[Tree]):
         parents: Ints = np.arange(len(self.n_samples))
         first = self.routes.first_child[self.splits]
         parents[first] = parents[first + 1] = self.splits
-        return parents.astype(np.int64)
+        return parents
 
     @cached_property
     def depths(self) -> Ints:
         is_below = (self.parents != np.arange(len(self.parents))).astype(np.float64)
         depths = is_below.copy()
         hand_down(self.parents, is_below, depths)
-        return depths.astype(np.int64)
+        return np.asarray(depths, np.int64)
 
     @cached_property
     def expected(self) -> Floats:

@@ -84,7 +84,7 @@ def _fit(
         answers /= answers.sum(axis=1, keepdims=True)
         return answers
 
-    if not teacher.has_signal():
+    if (evidence := teacher.evidence()) <= 0:
         leaf = _greedy(data, replace(params, max_depth=0), progress)
         return Comparison(leaf, dict.fromkeys(_sizes(1, params), leaf), ensemble)
     taught = np.clip((1 + MADE_UP_SHARE) * len(sample), FEWEST_TAUGHT, MOST_TAUGHT)
@@ -103,7 +103,10 @@ def _fit(
         return made_monotone(tree, params.directions)
 
     def size() -> int:
-        return student.readable_size() if params.max_leaves == NO_LIMIT else params.max_leaves
+        if params.max_leaves != NO_LIMIT:
+            return params.max_leaves
+        # A signal that is barely there, and may be luck, pays for few leaves.
+        return student.readable_size(most=2 + int(min(2 * evidence, 1e9)))
 
     student.search.improve(size, effort * SEARCH_WORK, progress.part(0.3))
     tree, sizes = best(size()), {}

@@ -68,12 +68,12 @@ class Student:
         losses = self.search.losses
         self.explained = float(1 - losses[-1] / losses[0]) if data.classes else 1 - noise
 
-    def readable_size(self) -> int:
+    def readable_size(self, most: int) -> int:
         """The leaves past which a better fit is not worth the reading.
 
         Prices go by how much of the loss any tree explains, so that a faint signal still shows.
         """
-        losses = self.search.losses
+        losses = self.search.losses[:most]
         leaves = np.arange(1, len(losses) + 1)
         price = self.leaf_price * leaves + SIZE_PRICE * np.log(leaves + EASY_LEAVES)
         price += BULK_PRICE * (leaves / 1000) ** 2

@@ -18,8 +18,10 @@ FEWEST_TREES, MOST_TREES = 10, 40
 FOLDS = 5
 FEWEST_ROUNDS, USUAL_ROUNDS, MOST_ROUNDS = 25, 80, 250
 FOREST_WORK = 0.3  # of the teacher's
+# Standard errors by which the teacher must beat a constant answer. They are more than the usual
+# two because rows predict each other, and one fewer where a few rows agree perfectly.
+SIGNIFICANT = 4.0
 NOISY = 10.0  # a forest that wants more smoothing than this has a noisy target
-SIGNIFICANT = 3.0  # standard errors by which the teacher must beat a constant answer
 
 
 class Teacher(NamedTuple):
@@ -36,12 +38,13 @@ class Teacher(NamedTuple):
             found = self.forest_share * found + (1 - self.forest_share) * self.boosted.predict(bins)
         return found
 
-    def has_signal(self) -> bool:
-        """Whether its held-out predictions go with the target by more than chance would give."""
+    def evidence(self) -> float:
+        """How far its held-out predictions go with the target: the squared standard errors beyond
+        those that chance may give."""
         data = self.forest.data
         weights = data.row_weights[self.rows]
         if len(weights) == 0:
-            return False
+            return 0.0
         truth = targets_as_outputs(data.target[self.rows], data.classes)
         truth, found = (a - np.average(a, axis=0, weights=weights) for a in (truth, self.held_out))
         products = weights * (truth * found).sum(axis=1)
@@ -52,7 +55,10 @@ class Teacher(NamedTuple):
             products, shuffled = np.bincount(clusters, products), 0.0
         variance = products.var() * len(products)
         spread = ((variance + shuffled) / 2 if shuffled else variance) ** 0.5
-        return bool(products.sum() > SIGNIFICANT * spread + 1e-9)
+        truth_size, found_size = (weights @ np.square(a).sum(axis=1) for a in (truth, found))
+        correlation = products.sum() / ((truth_size * found_size) ** 0.5 + 1e-9)
+        errors = max(products.sum(), 0.0) / (spread + 1e-9)
+        return float(errors**2 - (SIGNIFICANT - correlation) ** 2)
 
 
 def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> Teacher:
