@@ -9,7 +9,7 @@ from gaintree.domain.growing.thresholds import midpoints
 from gaintree.domain.kernels.exact.categories import FEW_CLASSES, Workspace, search_categories
 from gaintree.domain.kernels.exact.describing import describe
 from gaintree.domain.kernels.exact.numbers import search_numbers
-from gaintree.domain.kernels.exact.subsets import CLASSES, Groups
+from gaintree.domain.kernels.exact.subsets import CLASSES, MANY_CLASSES, Groups
 from gaintree.domain.kernels.layout import (
     EACH_CATEGORY,
     EVERY_BRANCH,
@@ -149,10 +149,11 @@ class Splitter:
         codes = int(self.data.categories.max()) + 2
         entries = FEW_CLASSES * codes + min(codes * classes, len(self.frontier.rows))
         space = Workspace(
-            counts=np.zeros(self.data.columns.code_starts[-1] * classes),
+            counts=np.zeros(self.data.columns.code_starts[-1] * min(classes, MANY_CLASSES)),
             class_weight=np.empty(classes),
             present=np.empty(codes, np.int64),
             seen=np.zeros(codes),
+            group_of=np.empty(codes, np.int64),
         )
         return space, Groups(
             n_samples=np.empty(codes),

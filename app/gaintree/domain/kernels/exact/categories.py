@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from numpy import uint64
 
-from gaintree.domain.kernels.compiling import inline, kernel
+from gaintree.domain.kernels.compiling import inline, inner, kernel
 from gaintree.domain.kernels.exact.subsets import (
     ALL_SAMPLES,
     ALL_WEIGHTED,
+    MANY_CLASSES,
     NO_SPLIT,
     SAMPLES,
     WEIGHTED,
@@ -37,10 +38,11 @@ FEW_CLASSES = 4  # up to here, listing a class that a group lacks is cheaper tha
 
 
 class Workspace(NamedTuple):
-    counts: Floats  # [codes × classes] zero between nodes
+    counts: Floats  # [codes × classes, up to MANY_CLASSES] zero between nodes
     class_weight: Floats  # [classes]
     present: Ints  # [most codes] the code of each group
     seen: Floats  # [most codes] zero between columns
+    group_of: Ints  # [most codes]
 
 
 @inline
@@ -79,7 +81,7 @@ def _list_codes(
     columns: Columns, rows: Ids, slot: int, codes: int, classes: int, space: Workspace
 ) -> int:
     """List in `present`, ascending, codes among which are all that these rows have."""
-    if codes * classes <= 8 * len(rows) + 32:
+    if classes <= MANY_CLASSES and codes * classes <= 8 * len(rows) + 32:
         for code in range(codes):
             space.present[code] = code
         return codes
@@ -144,6 +146,53 @@ def _gather(
         groups.starts[count] = entry
     groups.state[ALL_SAMPLES], groups.state[ALL_WEIGHTED] = all_samples, all_weighted
     return count
+
+
+@inner
+def _gather_from_rows(
+    columns: Columns,
+    frontier: Frontier,
+    summary: Summary,
+    node: int,
+    slot: int,
+    codes: int,
+    left_out: int,
+    space: Workspace,
+    groups: Groups,
+) -> int:
+    """As `_gather`, where a count for each code and class would be mostly zeros.
+
+    Rows are sorted by class, so a group's entry for a class is always its latest.
+    """
+    count = codes - (space.present[codes - 1] == left_out)
+    ends, latest = groups.order, groups.keys
+    groups.whole[: summary.run_starts[node + 1] - summary.run_starts[node]] = 0.0
+    for group in range(count):
+        space.group_of[space.present[group]], ends[group] = group, 0
+    for is_filling in (False, True):  # the first pass only counts each group's entries
+        latest[:count] = -1.0
+        for i in range(frontier.starts[node], frontier.starts[node + 1]):
+            code, label = columns.codes[frontier.rows[i], slot], summary.labels[i]
+            if code == left_out:
+                continue
+            group, weighted = space.group_of[code], frontier.weights[i] * space.class_weight[label]
+            is_new, latest[group] = latest[group] != label, label
+            ends[group] += is_new
+            if is_filling:
+                entry = ends[group] - 1
+                weighted_before = 0.0 if is_new else groups.weighted_class_counts[entry]
+                groups.labels[entry] = label
+                groups.weighted_class_counts[entry] = weighted_before + weighted
+                groups.n_samples[group] += frontier.weights[i]
+                groups.weighted_count[group] += weighted
+                groups.whole[label] += weighted
+        for group in range(0 if is_filling else count):
+            groups.starts[group + 1] = groups.starts[group] + ends[group]
+            ends[group] = groups.starts[group]
+            groups.n_samples[group] = groups.weighted_count[group] = 0.0
+    groups.state[ALL_SAMPLES] = groups.n_samples[:count].sum()
+    groups.state[ALL_WEIGHTED] = groups.weighted_count[:count].sum()
+    return int(count)
 
 
 @inline
@@ -213,21 +262,26 @@ def search_categories(
                 continue
             first_slot = columns.slots[splits.column[index]]
             last_slot = first_slot + 1
-        _count(columns, frontier, summary, node, first_slot, last_slot, space.counts)
         rows = frontier.rows[frontier.starts[node] : frontier.starts[node + 1]]
         first_run, weighted = summary.run_starts[node], summary.weighted_count[node]
         classes = summary.run_starts[node + 1] - first_run
+        if classes <= MANY_CLASSES:
+            _count(columns, frontier, summary, node, first_slot, last_slot, space.counts)
         for label in range(classes):
             space.class_weight[label] = search.class_weights[summary.run_classes[first_run + label]]
         margin = tie_margin(search.tie, criterion, summary.impurity[node]) * weighted
 
         for slot in range(first_slot, last_slot):
-            counts = space.counts[columns.code_starts[slot] * max(2, classes) :]
             unknown = columns.code_starts[slot + 1] - columns.code_starts[slot] - 1
             codes = _list_codes(columns, rows, slot, unknown + 1, max(2, classes), space)
-            count = _gather(
-                counts, codes, classes, unknown if search.fractional else -1, space, groups
-            )
+            left_out = unknown if search.fractional else -1
+            if classes <= MANY_CLASSES:
+                counts = space.counts[columns.code_starts[slot] * max(2, classes) :]
+                count = _gather(counts, codes, classes, left_out, space, groups)
+            else:
+                count = _gather_from_rows(
+                    columns, frontier, summary, node, slot, codes, left_out, space, groups
+                )
             after, parts = NO_SPLIT, 0.0
             if count > 1 and search.multiway:
                 after, parts = _branch_per_group(groups, count, search)

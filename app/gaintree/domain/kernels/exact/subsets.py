@@ -10,6 +10,7 @@ from gaintree.domain.types import Flags, Floats, Ints
 MOST_GROUPS_TRIED_IN_FULL = 7
 MOST_ORDERS = 6
 MOST_PASSES = 4
+MANY_CLASSES = 32
 NO_SPLIT = -1e300
 
 # The figures of the two sets as they stand, and then of each class: its weight and terms.
@@ -88,6 +89,19 @@ def _next_heaviest(whole: Floats, previous: int) -> int:
     return found
 
 
+@inline
+def _order_key(groups: Groups, group: int, label: int) -> float:
+    """The group's share of this class; or, for a label of -1, the class that it has most of."""
+    key = most = 0.0
+    for entry in range(groups.starts[group], groups.starts[group + 1]):
+        weighted = groups.weighted_class_counts[entry]
+        if groups.labels[entry] == label:
+            key = weighted / groups.weighted_count[group]
+        elif label < 0 and weighted > most:
+            key, most = groups.labels[entry], weighted
+    return key
+
+
 @inner
 def best_subset(
     groups: Groups,
@@ -103,22 +117,26 @@ def best_subset(
     With two classes or a number as the target, the best set is a prefix of the groups in order of
     their mean. With more classes, a few groups are tried in every way. Many are ordered by the
     share of each of the heaviest classes, and the best prefix is improved a group at a time.
+
+    Among many classes, that would peel off a class at a time, in a tree as deep as they are many.
+    So those groups are ordered by their commonest class, and neither set may be small.
     """
     state, chosen, order = groups.state, groups.chosen, groups.order[:count]
     best, label = NO_SPLIT, -1
     is_search = classes > 2 and count > MOST_GROUPS_TRIED_IN_FULL
-    for _ in range(min(MOST_ORDERS, classes) if is_search else 1):
+    is_crowded = min(classes, count) > MANY_CLASSES
+    if is_crowded:
+        largest = 0.0
+        for group in range(count):
+            largest = max(largest, groups.n_samples[group])
+        least = max(least, (state[ALL_SAMPLES] - largest) / 4)
+    for _ in range(min(MOST_ORDERS, classes) if is_search and not is_crowded else 1):
         _empty_first_set(groups, classes, criterion, table)
         in_full = classes > 2 and not is_search
         if not in_full:
-            label = _next_heaviest(groups.whole[:classes], label)
+            label = -1 if is_crowded else _next_heaviest(groups.whole[:classes], label)
             for group in range(count):
-                order[group], groups.keys[group] = group, 0.0
-                for entry in range(groups.starts[group], groups.starts[group + 1]):
-                    if groups.labels[entry] == label:
-                        groups.keys[group] = (
-                            groups.weighted_class_counts[entry] / groups.weighted_count[group]
-                        )
+                order[group], groups.keys[group] = group, _order_key(groups, group, label)
             sort_items(order, groups.keys)
         members = best_members = 0  # a bit for each group, or the length of the prefix
         for step in range(1, 1 << (count - 1) if in_full else count):
@@ -132,8 +150,9 @@ def best_subset(
                 group, members, sign = order[step - 1], step, 1.0
             _move(groups, group, sign, criterion, table)
             score = _purity(state, least, criterion, table)
-            # Classes of one size tie in any sets. Halving them makes a bush, not a chain.
-            is_evener = is_search and best_members > 0 and 2 * state[SAMPLES] <= state[ALL_SAMPLES]
+            # Groups that are all alike tie in any sets. Halving them makes a bush, not a chain.
+            is_evener = count > MOST_GROUPS_TRIED_IN_FULL and best_members > 0
+            is_evener = is_evener and 2 * state[SAMPLES] <= state[ALL_SAMPLES]
             if score > best + margin or (is_evener and score >= best - margin):
                 best, best_members = max(best, score), members
         for i in range(count if best_members else 0):
