@@ -1,10 +1,11 @@
 """The one training function, behind the route, the job and `gaintree.fit`."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
-from gaintree.domain.evaluation.cross_validation import cross_validate, validation_for
+from gaintree.domain.evaluation.cross_validation import Validation, cross_validate, validation_for
 from gaintree.domain.evaluation.drift import usual_answers, with_profiles
 from gaintree.domain.evaluation.findings import findings
 from gaintree.domain.growing.exact.params import NO_LIMIT
@@ -50,22 +51,24 @@ def train(
         learning_rate=options.learning_rate,
         cut_penalty=options.cut_penalty is not False,
     )
-    evaluation, held_out, share = None, None, _FITTING
+    validation = Validation("", [])
     if options.evaluate:
         validation = validation_for(data, prepared.structure.group, prepared.structure.time)
-        if trials := len(validation.folds):
-            share, classes = _FITTING / (trials + 1), prepared.target.categories
-            scoring = progress.part(share * trials)
-            evaluation, held_out = cross_validate(
-                data, validation, learner, params, classes, scoring, decision
-            )
-        else:
-            what = "row" if len(data) == 1 else "group or time"
-            prepared.notes.append(f"With one {what} there is nothing left to evaluate on.")
+    evaluation, held_out, share = None, None, _FITTING / (len(validation.folds) + 1)
+    fit = cache(partial(learner.fit, data, np.arange(len(data)), params, progress.part(share)))
+    if validation.folds:
+        classes, scoring = prepared.target.categories, progress.part(_FITTING - share)
+        meanwhile = [fit] if learner.compare else []  # a search keeps only one thread busy
+        evaluation, held_out = cross_validate(
+            data, validation, learner, params, classes, scoring, decision, meanwhile
+        )
+    elif options.evaluate:
+        what = "row" if len(data) == 1 else "group or time"
+        prepared.notes.append(f"With one {what} there is nothing left to evaluate on.")
     in_effect: Json = {"target": prepared.target.name, "task": data.task}
     in_effect |= {"prune": params.prune} if "prune" in learner.options else {}
     given = {name: value for name, value in options if value not in (None, []) and name != "name"}
-    fitted = learner.fit(data, np.arange(len(data)), params, progress.part(share))
+    fitted = fit()
     model = Model(
         (fitted,) if isinstance(fitted, Tree) else fitted,
         prepared.features,

@@ -1,9 +1,9 @@
 """Scoring a learner on rows that it was not fitted on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -58,9 +58,12 @@ def cross_validate(
     classes: tuple[str, ...],
     progress: Progress,
     decision: Decision = LIKELIEST,
+    meanwhile: Sequence[Callable[[], object]] = (),
 ) -> tuple[Json, Outcomes]:
-    """Fit afresh without each fold, every choice of the learner's included, and score on
-    that fold."""
+    """Fit afresh without each fold, every choice of the learner's included, and score on that fold.
+
+    Work to be done `meanwhile` shares the threads with the folds.
+    """
     method, folds = validation
 
     def try_fold(fold: Fold) -> _Tried:
@@ -77,7 +80,8 @@ def cross_validate(
 
     if len(folds) > 1 and not (learner.compare or "trees" in learner.options):
         data.prepare()  # for the exact grower
-    parts = in_parallel(try_fold, folds)
+    tasks = [*meanwhile, *(partial(try_fold, fold) for fold in folds)]
+    parts = cast(list[_Tried], in_parallel(lambda task: task(), tasks)[len(meanwhile) :])
     rows = np.concatenate([fold.test for fold in folds])
     weights, own = data.row_weights[rows], Outcomes.joined([part.own for part in parts])
     scores = score(own, classes, method, decision, weights, clusters_of(data.holdout, rows))

@@ -11,7 +11,7 @@ from gaintree.domain.growing.histogram.binning import Binning
 from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, THRESHOLD
 from gaintree.domain.types import Floats, Ints
 
-MOST_ROWS, MOST_CELLS, FEWEST_SAMPLED = 200_000, 4_000_000, 20_000
+MOST_ROWS, MOST_CELLS, FEWEST_SAMPLED = 150_000, 2_400_000, 20_000
 EXACT_DEPTH, EXACT_CUTS, EXACT_CELLS = 6, 32, 1_000_000
 SHARP = 25.0  # the chi-squared of a cut that the best of many on noise seldom reaches
 TIME_BINS = 8

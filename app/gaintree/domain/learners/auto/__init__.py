@@ -33,8 +33,8 @@ from gaintree.domain.types import Floats, Ints
 
 # A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
 USUAL_CELLS, TEACHER_WORK, SEARCH_WORK, WORK_POWER = 20_000, 60e6, 40e6, 0.55
-OTHER_SIZES_WORK = 0.1  # of the search's, for each size that the evaluation shows
-FEWEST_TAUGHT, MADE_UP_SHARE, MOST_TAUGHT = 6000, 1.5, 150_000  # rows, real and made up
+OTHER_SIZES_WORK = 0.5  # of the search's, for the sizes that the evaluation shows
+FEWEST_TAUGHT, MADE_UP_SHARE, MOST_TAUGHT = 6000, 1.5, 120_000  # rows, real and made up
 SHOWN_LEAVES = 64  # sizes are shown up to this, or up to twice the tree's own
 MANY_CLASSES = 30  # beyond this, a probability for each class at each node is too much to keep
 
@@ -66,9 +66,9 @@ def _fit(
             _greedy(data, params if varies else replace(params, max_depth=0), progress), {}, None
         )
 
-    sample = sample_of(data)
-    origin, scale = float(sample.target.mean()), float(sample.target.std())
-    sample = sample.standardised()
+    drawn = sample_of(data)
+    origin, scale = float(drawn.target.mean()), float(drawn.target.std())
+    sample = drawn.standardised()
     effort = (len(sample) * (len(data.values) + min(data.classes, 30)) / USUAL_CELLS) ** WORK_POWER
     effort = max(effort, 0.7)
     binning = binning_for(sample, params.directions)
@@ -91,7 +91,7 @@ def _fit(
     student = Student(teacher, params, max(0, int(taught) - len(sample)))
     progress.advance(0.1)
 
-    def best(leaves: int) -> Tree:
+    def best(leaves: int, data: Dataset) -> Tree:
         trees = student.search.tree(leaves)
         routes = routes_of(trees, binning)
         ends = apply_routes(routes, data.values)[0]
@@ -109,12 +109,11 @@ def _fit(
         return student.readable_size(most=2 + int(min(2 * evidence, 1e9)))
 
     student.search.improve(size, effort * SEARCH_WORK, progress.part(0.3))
-    tree, sizes = best(size()), {}
-    for leaves in _sizes(tree.leaves, params) if with_sizes else ():
-        student.search.improve(
-            leaves.__int__, OTHER_SIZES_WORK * effort * SEARCH_WORK, progress.part(0.01)
-        )
-        sizes[leaves] = tree if leaves == params.max_leaves else best(leaves)
+    tree, sizes = best(size(), data), {}
+    for leaves in (shown := _sizes(tree.leaves, params) if with_sizes else []):
+        work = OTHER_SIZES_WORK * effort * SEARCH_WORK / len(shown)
+        student.search.improve(leaves.__int__, work, progress.part(0.01))
+        sizes[leaves] = tree if leaves == params.max_leaves else best(leaves, drawn)
     return Comparison(tree, sizes, ensemble)
 
 

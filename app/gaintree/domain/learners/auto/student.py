@@ -29,7 +29,7 @@ ENTROPY_SHARE = 0.3  # what all the root's entropy counts for, beside an error r
 # The price of a leaf, in rows that it must put right, or for a number in squared errors.
 LEAF_PRICE, NUMBER_LEAF_PRICE = 0.3, 1.5
 # The price of reading: for e times the leaves, from an easy size on; and for a thousand, squared.
-SIZE_PRICE, EASY_LEAVES, BULK_PRICE = 0.015, 24, 0.012
+SIZE_PRICE, NUMBER_SIZE_PRICE, EASY_LEAVES, BULK_PRICE = 0.015, 0.024, 24, 0.012
 LEAST_EXPLAINED = 0.04
 LEAST_PRICE = 0.04  # the share of a leaf's price that is asked where max_leaves sets the size
 CATEGORY_COST = 0.03  # of what a category would gain by chance on the real targets
@@ -75,7 +75,8 @@ class Student:
         """
         losses = self.search.losses[:most]
         leaves = np.arange(1, len(losses) + 1)
-        price = self.leaf_price * leaves + SIZE_PRICE * np.log(leaves + EASY_LEAVES)
+        size_price = SIZE_PRICE if self.data.classes else NUMBER_SIZE_PRICE
+        price = self.leaf_price * leaves + size_price * np.log(leaves + EASY_LEAVES)
         price += BULK_PRICE * (leaves / 1000) ** 2
         return int((losses + max(self.explained, LEAST_EXPLAINED) * price).argmin()) + 1
 
