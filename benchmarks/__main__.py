@@ -8,6 +8,7 @@ from gaintree.library.warming import warm_kernels
 
 SUITES = (
     "growing",
+    "ensembles",
     "reading",
     "files",
     "serving",

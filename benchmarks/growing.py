@@ -3,6 +3,8 @@
 Each library gets arrays in memory, in the layout that suits it, and every core that it can use.
 """
 
+from functools import cache, partial
+
 import lightgbm
 import numpy as np
 import ydf
@@ -26,9 +28,11 @@ def ours(data, algorithm, evaluate=False, **plan):
 
     def fit():
         fresh = Dataset(data.values, data.categories, data.target, data.classes)  # not yet sorted
+        whole = cache(partial(learner.fit, fresh, np.arange(len(fresh)), plan, Progress()))
         if evaluate:
-            cross_validate(fresh, validation_for(fresh), learner, plan, ("a", "b"), Progress())
-        return learner.fit(fresh, np.arange(len(fresh)), plan, Progress())
+            given = (fresh, validation_for(fresh), learner, plan, ("a", "b"), Progress())
+            cross_validate(*given, meanwhile=[whole])
+        return whole()
 
     seconds, tree = timed(fit)
     return seconds, float(np.isclose(predict(tree, data.values).values, data.target).mean())
@@ -87,7 +91,7 @@ def run():
     )
     peers = {"LightGBM, binned,": one_lightgbm_tree(data), "YDF": yggdrasil(data, max_depth=11)}
     report("Exact `cart` to depth 10", ours(data, "cart", prune=False, max_depth=10), 0.78, peers)
-    report("`auto` with its evaluation", ours(data, "auto", evaluate=True, prune=True), 0.82, plain)
+    report("`auto` with its evaluation", ours(data, "auto", evaluate=True, prune=True), 0.8, plain)
 
     data = encoded(as_csv(table(ROWS, blanks=0.1)))
     report(

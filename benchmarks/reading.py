@@ -16,9 +16,9 @@ from gaintree.tables.reading import read_table
 from tests.support.models import limits
 
 
-def encoded(data):
+def encoded(data, **choices):
     read = read_table(data, ReadOptions(), limits())
-    return prepare(read, Choices(learner=cart.LEARNER), ReadOptions(), limits()).data
+    return prepare(read, Choices(learner=cart.LEARNER, **choices), ReadOptions(), limits()).data
 
 
 def by_pandas(data):

@@ -80,7 +80,7 @@ def cross_validate(
 
     if len(folds) > 1 and not (learner.compare or "trees" in learner.options):
         data.prepare()  # for the exact grower
-    tasks = [*meanwhile, *(partial(try_fold, fold) for fold in folds)]
+    tasks: list[Callable[[], object]] = [*meanwhile, *(partial(try_fold, fold) for fold in folds)]
     parts = cast(list[_Tried], in_parallel(lambda task: task(), tasks)[len(meanwhile) :])
     rows = np.concatenate([fold.test for fold in folds])
     weights, own = data.row_weights[rows], Outcomes.joined([part.own for part in parts])
