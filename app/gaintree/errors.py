@@ -62,6 +62,12 @@ class ConflictError(ReplyError):
     status = 409
 
 
+class PreconditionError(ConflictError):
+    """An alias no longer names the model that the caller expected."""
+
+    status = 412
+
+
 class BusyError(ReplyError):
     """There is no room for more work now. Try again after `retry_after` seconds."""
 

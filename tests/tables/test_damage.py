@@ -124,4 +124,4 @@ def test_long_json_parsed_in_pieces_is_the_same_json(text, around, monkeypatch):
     monkeypatch.setattr(json_text, "_PIECE_BYTES", 40)
     sent = around([{"a": n, "b": text} for n in range(50)])
     for layout in (0, orjson.OPT_INDENT_2):
-        assert json_text.parse_json(orjson.dumps(sent, option=layout)) == sent
+        assert json_text.parse_json(orjson.dumps(sent, option=layout), limits()) == sent

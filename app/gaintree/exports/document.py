@@ -27,6 +27,7 @@ def as_json(model: Model) -> str:
         "reading": model.reading,
         "evaluation": model.evaluation,
         "rows": model.rows,
+        "data_sha256": model.data_sha256,
         "positive": model.positive,
         "threshold": model.decision.threshold,
         "profiles": model.profiles,

@@ -124,6 +124,9 @@ class Document(_Strict):
     positive: str | None = None
     threshold: Threshold | None = None
     profiles: list[ProfileEntry] = []
+    data_sha256: str | None = Field(
+        None, pattern="^[0-9a-f]{64}$", description="Of the training table, as it was sent."
+    )
 
 
 def load(stored: str | bytes) -> Model:
@@ -187,6 +190,7 @@ def _model(document: Json, is_foreign: bool) -> Model:
         Decision(code, document.get("threshold")),
         learner.is_textbook,
         tuple(Profile(**_with_tuples(entry)) for entry in document.get("profiles", ())),
+        data_sha256=document.get("data_sha256"),
     )
 
 

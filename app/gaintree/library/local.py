@@ -37,7 +37,7 @@ def load(document: str | os.PathLike[str] | bytes) -> "LocalModel":
     if isinstance(document, str) and document.lstrip("\ufeff \t\r\n").startswith("{"):
         document = document.encode()
     data = document if isinstance(document, bytes) else Path(document).read_bytes()
-    return _local(documents.load_foreign(parse_json(data), _limits()))
+    return _local(documents.load_foreign(parse_json(data, _limits()), _limits()))
 
 
 class LocalModel(Summary):

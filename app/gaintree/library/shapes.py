@@ -136,6 +136,10 @@ class ModelSummary(Shape):
     id: str
     created_at: str
     name: str | None
+    aliases: list[str] = Field(description="The aliases that name it now.")
+    data_sha256: str | None = Field(
+        description="Of the file or JSON body that it was trained on; null if that was not kept."
+    )
     algorithm: Algorithm
     task: Task
     target: str

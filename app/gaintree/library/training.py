@@ -36,6 +36,7 @@ def train(
     progress: Progress | None = None,
 ) -> Model:
     progress = progress or Progress()
+    digest = upload.sha256
     prepared, options = _read(upload, limits, reserve)
     progress.advance(_READING)
     data, learner = prepared.data, prepared.learner
@@ -85,6 +86,7 @@ def train(
         rows=len(data),
         decision=decision,
         is_textbook=learner.is_textbook,
+        data_sha256=digest.result(),
     )
     answers = usual_answers(model, data.values, held_out)
     notes = (*prepared.notes, *findings(model, answers))

@@ -1,8 +1,11 @@
 """What a caller sent, on its way to being a table."""
 
 import codecs
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from gaintree.errors import InvalidInputError, TooLargeError
@@ -28,6 +31,14 @@ class Upload:
     given: Sequence[Mapping[str, Any]] = ()  # options from the query and the form
     is_attached: bool = False  # it came as a file in a form
     says_json: bool = False
+
+    @cached_property
+    def sha256(self) -> Future[str]:
+        """Of the bytes, so ask before `open`. It is worked out on a thread, beside the parsing."""
+        thread = ThreadPoolExecutor(1, "hash")
+        digest = thread.submit(lambda data: hashlib.sha256(data).hexdigest(), self.data)
+        thread.shutdown(wait=False)
+        return digest
 
     def open(self, kind: type[Options], limits: Limits) -> tuple[bytes | Records, Options]:
         """The table and all the options. The upload lets go of its bytes, which may be many."""

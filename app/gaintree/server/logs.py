@@ -55,7 +55,15 @@ class RequestLog:
     def __init__(self) -> None:
         self._lines: list[bytes] = []
 
-    def add(self, request_id: str, method: str, path: str, status: int, seconds: float) -> None:
+    def add(
+        self,
+        request_id: str,
+        method: str,
+        path: str,
+        status: int,
+        seconds: float,
+        model_id: str | None,
+    ) -> None:
         if not self._lines:
             asyncio.get_running_loop().call_soon(self._write)
         entry = {
@@ -68,6 +76,8 @@ class RequestLog:
             "status": status,
             "microseconds": int(seconds * 1e6),
         }
+        if model_id:
+            entry["model_id"] = model_id
         self._lines.append(orjson.dumps(entry, option=_OPTIONS))
 
     def _write(self) -> None:

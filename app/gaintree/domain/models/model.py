@@ -40,6 +40,7 @@ class Model:
     decision: Decision = LIKELIEST
     is_textbook: bool = False  # its leaves are written by their class, not by their risk
     profiles: tuple[Profile, ...] = ()  # of each feature and then of the answers; or none
+    data_sha256: str | None = None  # of the training table, as it was sent
 
     @property
     def tree(self) -> Tree:
@@ -143,6 +144,7 @@ class Model:
             "positive": self.positive,
             "threshold": self.decision.threshold,
             "rows": self.rows,
+            "data_sha256": self.data_sha256,
             "trees": len(self.trees),
             "leaves": self.estimator.leaves,
             "depth": int(self.estimator.depths.max()),

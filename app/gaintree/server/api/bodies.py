@@ -4,6 +4,8 @@ import csv
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from gaintree.domain.types import Json
 from gaintree.library.options import FileOptions
 from gaintree.server.services.names import EXAMPLE
@@ -26,7 +28,7 @@ _FORMATS = (
 )
 
 
-def table_request(options: type[FileOptions], example: Json) -> Json:
+def table_request(options: type[FileOptions], example: Json, *headers: Json) -> Json:
     """Options as query parameters, and a body that is JSON rows, an uploaded file or a raw one."""
     fields = options.model_json_schema()["properties"]
     own_first = sorted(fields, key=lambda name: name in FileOptions.model_fields)
@@ -35,7 +37,7 @@ def table_request(options: type[FileOptions], example: Json) -> Json:
     in_json = {"type": "object", "required": ["rows"], "additionalProperties": False}
     in_form = {"type": "object", "required": ["file"]}
     return {
-        "parameters": [_parameter(name, fields[name]) for name in own_first],
+        "parameters": [*(_parameter(name, fields[name]) for name in own_first), *headers],
         "requestBody": {
             "required": True,
             "description": _FORMATS,
@@ -50,6 +52,15 @@ def table_request(options: type[FileOptions], example: Json) -> Json:
             },
         },
     }
+
+
+def json_request(shape: type[BaseModel], *headers: Json) -> Json:
+    content = {"application/json": {"schema": shape.model_json_schema()}}
+    return {"parameters": list(headers), "requestBody": {"required": True, "content": content}}
+
+
+def header(name: str, description: str) -> Json:
+    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
 
 
 def _parameter(name: str, field: Json) -> Json:

@@ -1,4 +1,4 @@
-"""What a request's Prefer and Content-Encoding headers ask for."""
+"""What a request's Prefer, If-Match and Content-Encoding headers ask for."""
 
 import re
 import zlib
@@ -8,6 +8,7 @@ from gaintree.errors import InvalidInputError
 
 COMPRESSIONS = frozenset({"gzip", "x-gzip", "deflate"})
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+_TAG = re.compile(r'(?:"[^"]*+"?|[^\s,"])++')
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _PIECE_BYTES = 2**14  # it grows a thousandfold at most
 
@@ -16,6 +17,13 @@ def preferences(headers: Iterable[str]) -> set[str]:
     """Their names. In RFC 7240 each may have a value and parameters, which may be quoted."""
     listed = (part for header in headers for part in _QUOTED.sub("", header).split(","))
     return {re.split("[=;]", part)[0].strip().lower() for part in listed}
+
+
+def entity_tags(headers: list[str]) -> set[str] | None:
+    """Those of If-Match, quoted or bare. A weak one keeps its W/, so it matches nothing."""
+    if not headers:
+        return None
+    return {re.sub(r'^"(\w+)"$', r"\1", tag) for tag in _TAG.findall(",".join(headers))}
 
 
 def decompressed(body: bytes, check_size: Callable[[int], None]) -> bytes:

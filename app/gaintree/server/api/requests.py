@@ -5,9 +5,11 @@ import io
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
+from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
@@ -20,10 +22,16 @@ from gaintree.library.predictor import Predictor
 from gaintree.library.uploads import Upload
 from gaintree.server.api.headers import COMPRESSIONS, decompressed
 from gaintree.server.services.capacity import Claim
+from gaintree.server.services.keys import Caller
 from gaintree.server.services.service import Service
 
 Result = TypeVar("Result")
+Body = TypeVar("Body", bound=BaseModel)
 
+# Keys of a request's ASGI scope, by which the gateway and the routes tell each other.
+CALLER, MODEL_ID = "gaintree.caller", "gaintree.model_id"
+
+_SMALL_JSON_BYTES = 2**16
 _BODY = "The request's body is"
 # Apart from the framework's threads, so that heavy work cannot crowd out quick queries.
 _heavy = ThreadPoolExecutor(32, "heavy", give_way)
@@ -73,8 +81,28 @@ async def _claim(service: ServiceDep) -> AsyncIterator[Claim]:
 ClaimDep = Annotated[Claim, Depends(_claim)]
 
 
-async def predictor_for(service: Service, name: str) -> Predictor:
-    return service.registry.cached(name) or await asyncio.to_thread(service.registry.load, name)
+async def predictor_for(request: Request, name: str) -> Predictor:
+    """The model that answers this request. The reply and the log line will name it."""
+    registry = (await _service(request)).registry
+    predictor = registry.cached(name) or await asyncio.to_thread(registry.load, name)
+    request.scope[MODEL_ID] = predictor.id
+    return predictor
+
+
+def caller_of(request: Request) -> Caller:
+    caller: Caller = request.scope[CALLER]
+    return caller
+
+
+async def read_json(
+    kind: type[Body], request: Request, service: Service, claim: Claim, hint: str
+) -> Body:
+    """Read here and not by the framework, since `curl -d` labels JSON as a form."""
+    body = await read_body(request, service, claim)
+    if len(body) <= _SMALL_JSON_BYTES:
+        with suppress(ValidationError):
+            return kind.model_validate_json(body)
+    raise InvalidInputError(f"Send the JSON {hint}, and nothing else.")
 
 
 async def read_body(request: Request, service: Service, claim: Claim) -> bytes:

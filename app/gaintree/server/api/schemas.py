@@ -19,6 +19,17 @@ def example(value: Any) -> Any:
     return {"example": {"value": value}}
 
 
+def with_header(name: str, description: str) -> dict[int | str, dict[str, Any]]:
+    """For a route's `responses`."""
+    return {200: {"headers": {name: {"description": description, "schema": {"type": "string"}}}}}
+
+
+def by_a_model(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that a model answers, in these forms besides JSON."""
+    named = with_header("Gaintree-Model", "The id of the model that answered.")
+    return {200: named[200] | {"content": {media_type: {} for media_type in media_types}}}
+
+
 ModelName = Annotated[
     str,
     Path(
@@ -35,6 +46,20 @@ class Query(Shape):
 class PageQuery(Query):
     limit: int = Field(50, ge=1, le=1000)
     cursor: str | None = Field(None, description="The `next` of the page before.")
+
+
+class ModelQuery(PageQuery):
+    search: str = Field(
+        "",
+        max_length=200,
+        description="Only models with this in their name or target, in any case.",
+    )
+
+
+class Renaming(Query):
+    name: str | None = Field(
+        max_length=200, examples=[EXAMPLE], description="The new label, or null for none."
+    )
 
 
 class Problem(Shape):
@@ -175,6 +200,24 @@ class Alias(Shape):
     name: str
     model_id: str
     updated_at: str
+
+
+class MovedAlias(Alias):
+    previous_model_id: str | None = Field(description="What it named before; null if it is new.")
+    notes: list[str] = Field(
+        description="What may break for its callers: another target, other classes, or columns "
+        "that the old model's table lacked."
+    )
+
+
+class AliasMove(Shape):
+    model_id: str = Field(description="The model that it named from then on. It may be deleted.")
+    at: str = Field(description="When, in UTC.")
+    key: str | None = Field(description="The name of the API key that moved it, if it had one.")
+
+
+class AliasHistory(Shape):
+    items: list[AliasMove] = Field(description="Newest first.")
 
 
 class Aliases(Shape):

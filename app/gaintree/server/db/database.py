@@ -11,13 +11,14 @@ from typing import Any
 import sqlalchemy as sa
 from cachetools import TTLCache, cached
 from filelock import FileLock
+from sqlalchemy.dialects import postgresql, sqlite
 
 from gaintree.errors import DiskFullError, InvalidInputError, UnavailableError
 
 Connection = sa.Connection
 Row = sa.Row[*tuple[Any, ...]]
 
-SCHEMA_VERSION = "0002"
+SCHEMA_VERSION = "0003"
 _ADVISORY_LOCK = 0x6761696E
 _OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 # SQLite gives the second when its shared-memory file cannot grow. The third is PostgreSQL's.
@@ -97,10 +98,28 @@ class Database:
             command.upgrade(settings, "head")
 
 
+def upsert(
+    connection: Connection,
+    table: sa.Table,
+    row: dict[str, Any],
+    only_if: sa.ColumnElement[bool] | None = None,
+) -> bool:
+    """Insert a row, or overwrite the one with its key. Returns whether either was done."""
+    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
+    insert = dialect.insert(table).values(row).returning(*table.primary_key)
+    query = insert.on_conflict_do_update(index_elements=table.primary_key, set_=row, where=only_if)
+    return connection.execute(query).first() is not None
+
+
 def newest_first(
-    connection: Connection, table: sa.Table, limit: int, before: tuple[int, str] | None
+    connection: Connection,
+    table: sa.Table,
+    limit: int,
+    before: tuple[int, str] | None,
+    *conditions: sa.ColumnElement[bool],
 ) -> list[Row]:
-    query = sa.select(table).order_by(table.c.created_at.desc(), table.c.id.desc()).limit(limit)
+    query = sa.select(table).where(*conditions)
+    query = query.order_by(table.c.created_at.desc(), table.c.id.desc()).limit(limit)
     if before:
         position = sa.tuple_(sa.literal(before[0], sa.BigInteger), sa.literal(before[1]))
         query = query.where(sa.tuple_(table.c.created_at, table.c.id) < position)

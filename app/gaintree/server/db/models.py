@@ -1,11 +1,11 @@
-"""Queries on models and their aliases."""
+"""Queries on models."""
 
 from collections.abc import Collection
 
 import sqlalchemy as sa
 
 from gaintree.server.db.database import Connection, Row, newest_example, newest_first
-from gaintree.server.db.schema import aliases, changes, documents, models, now
+from gaintree.server.db.schema import changes, documents, models
 
 
 def revision(connection: Connection) -> int:
@@ -22,12 +22,17 @@ def insert(
     model_id: str,
     created_at: int,
     is_example: bool,
+    search_text: str,
     summary: str,
     document: str,
 ) -> None:
     row = {"id": model_id, "created_at": created_at, "is_example": is_example, "summary": summary}
-    connection.execute(models.insert(), row)
+    connection.execute(models.insert(), row | {"search_text": search_text})
     connection.execute(documents.insert(), {"model_id": model_id, "document": document})
+
+
+def update(connection: Connection, model_id: str, **values: object) -> None:
+    connection.execute(models.update().where(models.c.id == model_id).values(**values))
 
 
 def summary(connection: Connection, model_id: str) -> str | None:
@@ -43,8 +48,11 @@ def document(connection: Connection, model_id: str) -> str | None:
     return found
 
 
-def page(connection: Connection, limit: int, before: tuple[int, str] | None) -> list[Row]:
-    return newest_first(connection, models, limit, before)
+def page(
+    connection: Connection, search: str, limit: int, before: tuple[int, str] | None
+) -> list[Row]:
+    is_found = models.c.search_text.contains(search, autoescape=True)
+    return newest_first(connection, models, limit, before, is_found)
 
 
 def example(connection: Connection) -> str | None:
@@ -61,18 +69,3 @@ def all_ids(connection: Connection) -> set[str]:
 
 def delete(connection: Connection, model_id: str) -> bool:
     return connection.execute(models.delete().where(models.c.id == model_id)).rowcount > 0
-
-
-def all_aliases(connection: Connection) -> list[Row]:
-    return list(connection.execute(sa.select(aliases).order_by(aliases.c.name)))
-
-
-def put_alias(connection: Connection, name: str, model_id: str) -> Row:
-    delete_alias(connection, name)
-    query = aliases.insert().values(name=name, model_id=model_id, updated_at=now())
-    connection.execute(query)
-    return connection.execute(sa.select(aliases).where(aliases.c.name == name)).one()
-
-
-def delete_alias(connection: Connection, name: str) -> bool:
-    return connection.execute(aliases.delete().where(aliases.c.name == name)).rowcount > 0

@@ -13,6 +13,7 @@ models = sa.Table(
     sa.Column("created_at", sa.BigInteger, nullable=False),
     sa.Column("is_example", sa.Boolean, nullable=False),
     sa.Column("summary", sa.Text, nullable=False),
+    sa.Column("search_text", sa.Text, nullable=False, server_default=""),
     sa.Index("models_by_age", "created_at", "id"),
 )
 # Apart from the summaries, so that listing never reads a tree.
@@ -28,6 +29,28 @@ aliases = sa.Table(
     sa.Column("name", sa.String(64), primary_key=True),
     sa.Column("model_id", sa.ForeignKey("models.id"), nullable=False),
     sa.Column("updated_at", sa.BigInteger, nullable=False),
+)
+# A model that an alias has left may be deleted, so its id is no foreign key.
+alias_moves = sa.Table(
+    "alias_moves",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column(
+        "alias", sa.ForeignKey("aliases.name", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    sa.Column("model_id", sa.String(32), nullable=False),
+    sa.Column("moved_at", sa.BigInteger, nullable=False),
+    sa.Column("key_name", sa.Text),
+)
+# A row with no reply is a lease: its request is under way.
+idempotency_keys = sa.Table(
+    "idempotency_keys",
+    metadata,
+    sa.Column("id", sa.String(64), primary_key=True),
+    sa.Column("fingerprint", sa.String(64), nullable=False),
+    sa.Column("expires_at", sa.BigInteger, nullable=False, index=True),
+    sa.Column("created_id", sa.String(32)),
+    sa.Column("reply", sa.Text),
 )
 api_keys = sa.Table(
     "api_keys",

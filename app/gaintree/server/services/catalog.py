@@ -1,19 +1,21 @@
-"""Storing, finding and deleting models, and pointing aliases at them."""
+"""Storing, finding, renaming and deleting models."""
 
+import re
+import unicodedata
 from functools import partial
 from typing import NamedTuple
 
 import orjson
 
-from gaintree.domain.messages import quote, quote_all
+from gaintree.domain.messages import quote_all
 from gaintree.domain.models.model import Model
-from gaintree.domain.types import Json
-from gaintree.errors import ConflictError, InvalidInputError, NotFoundError
+from gaintree.errors import ConflictError
 from gaintree.exports.document import as_json
-from gaintree.server.db import models
-from gaintree.server.db.database import Connection, Database, Row
+from gaintree.server.db import aliases, models
+from gaintree.server.db.database import Connection, Database
 from gaintree.server.db.schema import now
-from gaintree.server.services.names import ALIAS, EXAMPLE, ID, new_id, paged, time_text
+from gaintree.server.services.idempotency import Created, Record, record_nothing
+from gaintree.server.services.names import EXAMPLE, new_id, paged, time_text
 from gaintree.server.services.registry import Registry, no_model
 
 
@@ -23,6 +25,7 @@ class Entry(NamedTuple):
     id: str
     created_at: int
     is_example: bool
+    search_text: str
     summary: str
     document: str
 
@@ -30,7 +33,8 @@ class Entry(NamedTuple):
     def of(cls, model: Model) -> "Entry":
         model_id, created_at = new_id(), now()
         summary = {"id": model_id, "created_at": time_text(created_at)} | model.summary()
-        texts = (orjson.dumps(summary).decode(), as_json(model))
+        search_text = _search_text(model.name, model.target.name)
+        texts = (search_text, orjson.dumps(summary).decode(), as_json(model))
         return cls(model_id, created_at, model.name == EXAMPLE, *texts)
 
     def insert(self, connection: Connection) -> None:
@@ -38,40 +42,64 @@ class Entry(NamedTuple):
 
 
 class Catalog:
-    """Summaries are stored as the JSON that callers get."""
+    """Summaries are stored as the JSON that callers get, less their aliases."""
 
     def __init__(self, database: Database, registry: Registry) -> None:
         self.database, self.registry = database, registry
 
-    def add(self, model: Model) -> Entry:
+    def add(self, model: Model, record: Record = record_nothing) -> Created:
         entry = Entry.of(model)
+        created = Created(entry.id, _with_aliases(entry.summary, []))
         with self.database.transaction() as connection:
+            record(connection, created)
             entry.insert(connection)
-        return entry
+        return created
 
     def summary(self, name: str) -> str:
         model_id = self.registry.resolve(name)
         with self.database.transaction() as connection:
-            summary = models.summary(connection, model_id)
-        if summary is None:
-            raise no_model(name)
-        return summary
+            names = aliases.by_model(connection, [model_id])[model_id]
+            return _with_aliases(_stored_summary(connection, model_id), names)
 
-    def summaries(self, limit: int, cursor: str | None) -> tuple[list[str], str | None]:
+    def summaries(
+        self, search: str, limit: int, cursor: str | None
+    ) -> tuple[list[str], str | None]:
         with self.database.transaction() as connection:
-            rows, following = paged(partial(models.page, connection), limit, cursor)
-        return [row.summary for row in rows], following
+            fetch = partial(models.page, connection, _search_text(search))
+            rows, following = paged(fetch, limit, cursor)
+            names = aliases.by_model(connection, [row.id for row in rows])
+        return [_with_aliases(row.summary, names[row.id]) for row in rows], following
 
     def ids(self) -> set[str]:
         with self.database.transaction() as connection:
             return models.all_ids(connection)
 
+    def name_of(self, model_id: str) -> str | None:
+        """The summary has the name. The document, and so a loaded model, keeps its first one."""
+        with self.database.transaction() as connection:
+            name: str | None = orjson.loads(_stored_summary(connection, model_id))["name"]
+        return name
+
+    def rename(self, model: str, name: str | None) -> str:
+        """Returns the new summary."""
+        model_id = self.registry.resolve(model)
+        with self.database.transaction() as connection:
+            summary = orjson.loads(_stored_summary(connection, model_id)) | {"name": name}
+        with self.database.transaction() as connection:
+            models.update(
+                connection,
+                model_id,
+                is_example=name == EXAMPLE,
+                search_text=_search_text(name, summary["target"]),
+                summary=orjson.dumps(summary).decode(),
+            )
+        return self.summary(model_id)
+
     def delete(self, name: str) -> None:
         model_id = self.registry.resolve(name)
         with self.database.transaction() as connection:
             models.announce_change(connection)
-            named = [row.name for row in models.all_aliases(connection) if row.model_id == model_id]
-            if named:
+            if named := aliases.by_model(connection, [model_id])[model_id]:
                 raise ConflictError(
                     f"The model is in use by the alias {quote_all(named)}. "
                     "Point the alias at another model, or delete it, first."
@@ -80,42 +108,20 @@ class Catalog:
                 raise no_model(name)
         self.registry.refresh()
 
-    def aliases(self) -> list[Json]:
-        with self.database.transaction() as connection:
-            return [_alias(row) for row in models.all_aliases(connection)]
 
-    def alias(self, name: str) -> Json:
-        for alias in self.aliases():
-            if alias["name"] == name:
-                return alias
-        raise _no_alias(name)
-
-    def put_alias(self, name: str, model: str) -> Json:
-        if not ALIAS.fullmatch(name) or ID.fullmatch(name) or name == "import":
-            raise InvalidInputError(
-                f"{quote(name)} cannot be an alias. Use up to 64 letters, digits, dots, dashes "
-                "and underscores, and neither an id nor the word import."
-            )
-        model_id = self.registry.resolve(model)
-        with self.database.transaction() as connection:
-            models.announce_change(connection)
-            if not models.existing(connection, [model_id]):
-                raise no_model(model)
-            row = models.put_alias(connection, name, model_id)
-        self.registry.refresh()
-        return _alias(row)
-
-    def delete_alias(self, name: str) -> None:
-        with self.database.transaction() as connection:
-            models.announce_change(connection)
-            if not (ALIAS.fullmatch(name) and models.delete_alias(connection, name)):
-                raise _no_alias(name)
-        self.registry.refresh()
+def _stored_summary(connection: Connection, model_id: str) -> str:
+    summary = models.summary(connection, model_id)
+    if summary is None:
+        raise no_model(model_id)
+    return summary
 
 
-def _alias(row: Row) -> Json:
-    return {"name": row.name, "model_id": row.model_id, "updated_at": time_text(row.updated_at)}
+def _with_aliases(summary: str, names: list[str]) -> str:
+    """Joined as text, since a summary may be too large to parse for every listing."""
+    return f'{summary[:-1]},"aliases":{orjson.dumps(names).decode()}}}'
 
 
-def _no_alias(name: str) -> NotFoundError:
-    return NotFoundError(f"There is no alias {quote(name)}. GET /aliases lists them.")
+def _search_text(*parts: str | None) -> str:
+    """A line for each, folded here: SQLite, and PostgreSQL in the C locale, fold only ASCII."""
+    folded = (unicodedata.normalize("NFKC", part or "").casefold() for part in parts)
+    return "\n".join(re.sub("[\0\n]", " ", text) for text in folded)

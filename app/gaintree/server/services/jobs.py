@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+import orjson
+
 from gaintree.domain.messages import quote
 from gaintree.domain.types import Json
 from gaintree.errors import BusyError, NotFoundError
@@ -10,6 +12,7 @@ from gaintree.library.options import TrainOptions
 from gaintree.library.uploads import Upload
 from gaintree.server.db import jobs
 from gaintree.server.db.database import Connection, Database, Row
+from gaintree.server.services.idempotency import Created, Record
 from gaintree.server.services.names import EXAMPLE, ID, new_id, paged, time_text
 from gaintree.tables.options import Limits
 
@@ -18,7 +21,7 @@ class Jobs:
     def __init__(self, database: Database, most_queued: int, wake: Callable[[], None]) -> None:
         self.database, self.most_queued, self.wake = database, most_queued, wake
 
-    def submit(self, upload: Upload, limits: Limits) -> Json:
+    def submit(self, upload: Upload, limits: Limits, record: Record) -> Created:
         """Once this returns, the job and its table are committed, and some process will run it."""
         data, job_id = upload.data, new_id()
         options = upload.open(TrainOptions, limits)[1]
@@ -31,9 +34,10 @@ class Jobs:
         with self.database.transaction() as connection:
             given = options.model_dump_json(exclude_unset=True)
             jobs.insert(connection, job_id, options.name == EXAMPLE, given, data)
-            job = _find(connection, job_id)
+            created = Created(job_id, orjson.dumps(_described(_find(connection, job_id))).decode())
+            record(connection, created)
         self.wake()
-        return _described(job)
+        return created
 
     def get(self, name: str) -> Json:
         with self.database.transaction() as connection:

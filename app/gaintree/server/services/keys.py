@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError
@@ -11,6 +11,17 @@ from gaintree.server.db.database import Connection, Database
 from gaintree.server.services.names import new_id, time_text
 
 ADMIN, PREDICT = "admin", "predict"
+
+
+class Caller(NamedTuple):
+    """Whose key a request came with."""
+
+    id: str
+    name: str | None
+    scope: str
+
+
+KEYLESS = Caller("", None, ADMIN)
 
 
 def digest(key: bytes) -> str:

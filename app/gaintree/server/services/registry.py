@@ -14,9 +14,10 @@ from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError, UnavailableError
 from gaintree.library import documents
 from gaintree.library.predictor import Predictor
-from gaintree.server.db import keys, models
+from gaintree.server.db import aliases, keys, models
 from gaintree.server.db.database import Database
 from gaintree.server.services import metrics
+from gaintree.server.services.keys import Caller
 from gaintree.server.services.metering import MeteredPredictor
 from gaintree.server.services.names import EXAMPLE, ID
 
@@ -34,7 +35,7 @@ class Registry:
     def __init__(self, database: Database, cache_bytes: int) -> None:
         self.database = database
         self.aliases: dict[str, str] = {}
-        self.scopes: dict[str, str] = {}  # by a key's digest
+        self.callers: dict[str, Caller] = {}  # by a key's digest
         # A model larger than the whole cache is kept alone.
         self._cache = LRUCache[str, Predictor](cache_bytes, lambda p: min(p.nbytes, cache_bytes))
         self._revision: int | None = None
@@ -112,8 +113,11 @@ class Registry:
         with self.database.transaction() as connection:
             revision = models.revision(connection)
             if revision != self._revision:
-                self.aliases = {row.name: row.model_id for row in models.all_aliases(connection)}
-                self.scopes = {row.digest: row.scope for row in keys.every(connection)}
+                self.aliases = {row.name: row.model_id for row in aliases.every(connection)}
+                self.callers = {
+                    row.digest: Caller(row.id, row.name, row.scope)
+                    for row in keys.every(connection)
+                }
                 with self._caching:
                     held = set(self._cache)
                 deleted = held - models.existing(connection, held)

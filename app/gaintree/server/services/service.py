@@ -7,11 +7,13 @@ from contextlib import ExitStack, contextmanager
 from gaintree.domain import threads
 from gaintree.library.warming import warm_kernels
 from gaintree.server.db.database import Database
+from gaintree.server.services.aliases import Aliases
 from gaintree.server.services.capacity import Capacity, default_memory
 from gaintree.server.services.catalog import Catalog
+from gaintree.server.services.idempotency import Idempotency
 from gaintree.server.services.job_runner import JobRunner
 from gaintree.server.services.jobs import Jobs
-from gaintree.server.services.keys import ADMIN, digest
+from gaintree.server.services.keys import ADMIN, Caller, digest
 from gaintree.server.services.registry import Registry
 from gaintree.server.services.worker import Worker
 from gaintree.server.settings import Settings
@@ -29,19 +31,22 @@ class Service:
         self._database = database = Database(settings.database_url.get_secret_value())
         self.registry = Registry(database, settings.cache_bytes)
         self.catalog = Catalog(database, self.registry)
+        self.aliases = Aliases(database, self.registry)
+        self.idempotency = Idempotency(database, settings.worker_timeout)
         self._worker = Worker(database, JobRunner(database, self.limits, self.capacity), settings)
         self.jobs = Jobs(database, settings.max_queued_jobs, self._worker.wake)
         key = settings.api_key
-        self._set_key = digest(key.get_secret_value().encode()) if key else None
+        self._set_key = digest(key.get_secret_value().encode()) if key else ""
+        self._set_caller = Caller(self._set_key, "GAINTREE_API_KEY", ADMIN)
 
     @property
     def has_keys(self) -> bool:
-        return bool(self._set_key or self.registry.scopes)
+        return bool(self._set_key or self.registry.callers)
 
-    def scope_of(self, key: bytes) -> str | None:
+    def caller_with(self, key: bytes) -> Caller | None:
         # Comparing digests tells a timing attacker nothing about a key.
         found = digest(key)
-        return ADMIN if found == self._set_key else self.registry.scopes.get(found)
+        return self._set_caller if found == self._set_key else self.registry.callers.get(found)
 
     @contextmanager
     def running(self) -> Iterator[None]:

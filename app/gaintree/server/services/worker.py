@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from gaintree.errors import UnavailableError
-from gaintree.server.db import jobs
+from gaintree.server.db import idempotency, jobs
 from gaintree.server.db.database import Database
 from gaintree.server.db.schema import now
 from gaintree.server.services.job_runner import JobRunner
@@ -120,10 +120,11 @@ class Worker:
         return moment - last[1] > self.settings.worker_timeout
 
     def _sweep(self) -> None:
-        """Forget jobs that ended long ago."""
+        """Forget jobs that ended long ago, and idempotency keys that have expired."""
         if time.monotonic() >= self._sweep_at:
             with self.database.transaction() as connection:
                 jobs.delete_ended(connection, now() - KEPT_SECONDS * 10**6)
+                idempotency.delete_expired(connection)
             self._sweep_at = time.monotonic() + SWEEP_SECONDS
 
     def _launch(self) -> Callable[[str], None]:

@@ -35,16 +35,14 @@ def looks_like_json(data: bytes) -> bool:
     return _OPENING.match(data) is not None
 
 
-def parse_json(data: bytes) -> Any:
+def parse_json(data: bytes, limits: Limits) -> Any:
     """One JSON value, or `Lines` if there is one on each line. Its whole numbers fit 64 bits."""
-    return _parse(data, orjson.loads, lambda _rows: None)
+    return _parse(data, orjson.loads, limits)
 
 
 def parse_rows(data: bytes, limits: Limits) -> Any:
     """The same for a table, in which a whole number keeps all its digits: it may be a code."""
-    if len(data) > _COUNTED_AT_ONCE:
-        _check_room(data, limits)
-    return _parse(data, _loads_exactly, lambda rows: limits.check_shape(rows, 0))
+    return _parse(data, _loads_exactly, limits)
 
 
 def _loads_exactly(data: bytes) -> Any:
@@ -65,12 +63,12 @@ def _check_room(data: bytes, limits: Limits) -> None:
             limits.check_bytes(size, "The JSON's rows need")
 
 
-def _parse(data: bytes, loads: Loads, check_count: Callable[[int], None]) -> Any:
+def _parse(data: bytes, loads: Loads, limits: Limits) -> Any:
+    if len(data) > _COUNTED_AT_ONCE:
+        _check_room(data, limits)
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        return (len(data) > 4 * _PIECE_BYTES and _in_pieces(data, loads, check_count)) or loads(
-            data
-        )
+        return (len(data) > 4 * _PIECE_BYTES and _in_pieces(data, loads, limits)) or loads(data)
     except orjson.JSONDecodeError as error:
         first = _FILLED_LINE.search(data)
         if not (first and first[0].rstrip().endswith((b"}", b"]"))):
@@ -82,11 +80,11 @@ def _parse(data: bytes, loads: Loads, check_count: Callable[[int], None]) -> Any
         except orjson.JSONDecodeError as error:
             raise _refusal(error, data.count(b"\n", 0, line.start()) + 1) from None
         if len(records) % 10_000 == 0:
-            check_count(len(records))
+            limits.check_shape(len(records), 0)
     return records
 
 
-def _in_pieces(data: bytes, loads: Loads, check_count: Callable[[int], None]) -> Any:
+def _in_pieces(data: bytes, loads: Loads, limits: Limits) -> Any:
     """A long list of rows parsed a piece at a time, or None if it does not come apart so.
 
     One call would hold the GIL, and with it every prediction, until it had finished. A piece that
@@ -104,7 +102,7 @@ def _in_pieces(data: bytes, loads: Loads, check_count: Callable[[int], None]) ->
         while start < end:
             gap = _BETWEEN_ROWS.search(data, start + _PIECE_BYTES, end)
             rows += loads(b"[%s]" % data[start : gap.start(1) if gap else end])
-            check_count(len(rows))
+            limits.check_shape(len(rows), 0)
             start = gap.end(1) if gap else end
     except orjson.JSONDecodeError:
         return None

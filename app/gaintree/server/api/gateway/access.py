@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from starlette.exceptions import HTTPException
 
-from gaintree.server.services.keys import ADMIN
+from gaintree.server.services.keys import ADMIN, KEYLESS, Caller
 from gaintree.server.services.service import Service
 
 Headers = dict[bytes, bytes]
@@ -38,19 +38,19 @@ def is_open(method: str, path: str) -> bool:
     return method in ("GET", "HEAD") and _OPEN.fullmatch(path) is not None
 
 
-async def admit(service: Service, method: str, path: str, headers: Headers, client: str) -> None:
+async def admit(service: Service, method: str, path: str, headers: Headers, client: str) -> Caller:
     """Raise unless the request may go on."""
     if not service.registry.is_fresh:
         await asyncio.to_thread(service.registry.refresh)
     kind, _, key = headers.get(b"authorization", b"").partition(b" ")
     key = key.strip() if kind.lower() == b"bearer" else b""
-    scope = service.scope_of(key) if key else None
-    if key and scope is None:  # it may be newer than what this process has seen
+    caller = service.caller_with(key) if key else None
+    if key and caller is None:  # it may be newer than what this process has seen
         await asyncio.to_thread(service.registry.refresh)
-        scope = service.scope_of(key)
-    if scope == ADMIN:
-        return
-    if scope:
+        caller = service.caller_with(key)
+    if caller and caller.scope == ADMIN:
+        return caller
+    if caller:
         if method not in _FOR_ANY_KEY or not _FOR_ANY_KEY[method].fullmatch(path):
             raise HTTPException(403, "This key may only predict. The request needs an admin key.")
     elif key or service.has_keys:
@@ -66,6 +66,7 @@ async def admit(service: Service, method: str, path: str, headers: Headers, clie
             f"With no key set, this server answers only direct requests from its own machine, and "
             f"this one {why}. Make a key with: gaintree keys create",
         )
+    return caller or KEYLESS
 
 
 def _why_not_local(headers: Headers, client: str) -> str | None:

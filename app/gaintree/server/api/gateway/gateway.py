@@ -17,12 +17,13 @@ from gaintree.server.api.gateway import access
 from gaintree.server.api.gateway.access import Headers
 from gaintree.server.api.gateway.shortcut import Shortcut
 from gaintree.server.api.gateway.stalls import StallWatch
+from gaintree.server.api.requests import CALLER, MODEL_ID
 from gaintree.server.api.routes.predictions import PREDICT_ROUTE
 from gaintree.server.services import metrics
 from gaintree.server.services.service import Service
 
 _GIVEN_ID = re.compile(rb"[A-Za-z0-9._:-]{1,128}")
-_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE"})
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"})
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 _CLIENT_LEFT = 499
 
@@ -56,13 +57,15 @@ class Gateway:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
+                if MODEL_ID in scope:
+                    marks.append((b"gaintree-model", scope[MODEL_ID].encode()))
                 message["headers"] = [*message.get("headers", ()), *marks]
             return send(message)
 
         try:
             if not access.is_open(method, path):
                 client = scope["client"][0] if scope.get("client") else ""
-                await access.admit(self.service, method, path, headers, client)
+                scope[CALLER] = await access.admit(self.service, method, path, headers, client)
             unread: Receive | None = receive
             if method == "POST" and path.endswith("/predict"):
                 route = PREDICT_ROUTE
@@ -83,5 +86,5 @@ class Gateway:
         route = route or getattr(scope.get("route"), "path", "other")
         _timer(method if method in _METHODS else "other", route, status).observe(seconds)
         if self._log and not (status == 200 and "/health/" in route):
-            self._log.add(request_id.decode(), method, path, status, seconds)
+            self._log.add(request_id.decode(), method, path, status, seconds, scope.get(MODEL_ID))
         return None

@@ -14,6 +14,7 @@ from gaintree.library.predictor import Predictor
 from gaintree.library.scoring import answer_at_once
 from gaintree.server.api.gateway.access import Headers
 from gaintree.server.api.gateway.stalls import StallWatch
+from gaintree.server.api.requests import MODEL_ID
 from gaintree.server.api.routes.predictions import wanted_output
 from gaintree.server.services.service import Service
 
@@ -53,6 +54,7 @@ class Shortcut:
             (reply,) = answer_at_once(predictor, [body], self._limits)
         if reply is None:
             return _replaying(body, receive)
+        scope[MODEL_ID] = predictor.id
         length = (b"content-length", b"%d" % len(reply))
         await send({"type": "http.response.start", "status": 200, "headers": [_JSON_TYPE, length]})
         await send({"type": "http.response.body", "body": reply})

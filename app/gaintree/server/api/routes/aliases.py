@@ -3,45 +3,65 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
-from pydantic import ValidationError
 
-from gaintree.errors import InvalidInputError
+from gaintree.domain.types import Json
 from gaintree.server.api import schemas
+from gaintree.server.api.bodies import header, json_request
+from gaintree.server.api.headers import entity_tags
 from gaintree.server.api.replies import json_reply
-from gaintree.server.api.requests import ClaimDep, ServiceDep, in_background, read_body
+from gaintree.server.api.requests import ClaimDep, ServiceDep, caller_of, in_background, read_json
 
 router = APIRouter(tags=["Aliases"])
 
-AliasName = Annotated[str, Path(openapi_examples=schemas.example("demo"))]
-_TARGET = {"application/json": {"schema": schemas.AliasTarget.model_json_schema()}}
+AliasName = Annotated[str, Path(description="The alias.", openapi_examples=schemas.example("demo"))]
+_IF_MATCH = header(
+    "If-Match",
+    "The id of the model that the alias must name now, quoted as its ETag is or bare; or `*` for "
+    "any. Otherwise nothing changes, and the reply is a 412.",
+)
+_TAGGED = schemas.with_header("ETag", "The model's id in quotes, for `If-Match`.")
 
 
 @router.put(
     "/aliases/{name}",
-    response_model=schemas.Alias,
-    openapi_extra={"requestBody": {"required": True, "content": _TARGET}},
+    response_model=schemas.MovedAlias,
+    responses=_TAGGED,
+    openapi_extra=json_request(schemas.AliasTarget, _IF_MATCH),
 )
 async def put_alias(
     name: AliasName, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     """Create an alias or move it: promoting and rolling back are both this."""
-    try:  # read here, since `curl -d` labels JSON as a form
-        target = schemas.AliasTarget.model_validate_json(await read_body(request, service, claim))
-    except ValidationError:
-        raise InvalidInputError('Send the JSON {"model_id": "…"}, and nothing else.') from None
-    return json_reply(await in_background(service.catalog.put_alias, name, target.model_id))
+    target = await read_json(schemas.AliasTarget, request, service, claim, '{"model_id": "…"}')
+    given = (name, target.model_id, caller_of(request).name, _expected(request))
+    return _tagged(await in_background(service.aliases.put, *given))
 
 
 @router.get("/aliases", response_model=schemas.Aliases)
 def list_aliases(service: ServiceDep) -> Response:
-    return json_reply({"items": service.catalog.aliases()})
+    return json_reply({"items": service.aliases.every()})
 
 
-@router.get("/aliases/{name}", response_model=schemas.Alias)
+@router.get("/aliases/{name}", response_model=schemas.Alias, responses=_TAGGED)
 def get_alias(name: AliasName, service: ServiceDep) -> Response:
-    return json_reply(service.catalog.alias(name))
+    return _tagged(service.aliases.get(name))
 
 
-@router.delete("/aliases/{name}", status_code=204)
-def delete_alias(name: AliasName, service: ServiceDep) -> None:
-    service.catalog.delete_alias(name)
+@router.get("/aliases/{name}/history", response_model=schemas.AliasHistory)
+def get_alias_history(name: AliasName, service: ServiceDep) -> Response:
+    """Every model that the alias has named. To roll back, PUT the second, If-Match the first."""
+    return json_reply({"items": service.aliases.history(name)})
+
+
+@router.delete("/aliases/{name}", status_code=204, openapi_extra={"parameters": [_IF_MATCH]})
+def delete_alias(name: AliasName, request: Request, service: ServiceDep) -> None:
+    """Its history goes with it."""
+    service.aliases.delete(name, _expected(request))
+
+
+def _expected(request: Request) -> set[str] | None:
+    return entity_tags(request.headers.getlist("if-match"))
+
+
+def _tagged(alias: Json) -> Response:
+    return json_reply(alias, headers={"ETag": f'"{alias["model_id"]}"'})

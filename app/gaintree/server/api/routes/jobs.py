@@ -1,5 +1,6 @@
 """Training in the background."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -9,6 +10,7 @@ from gaintree.server.api import schemas
 from gaintree.server.api.bodies import TENNIS, table_request
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import ClaimDep, ServiceDep, in_background, read_upload
+from gaintree.server.api.storing import IDEMPOTENCY_KEY, store_once
 from gaintree.server.services.names import EXAMPLE
 
 router = APIRouter(tags=["Jobs"])
@@ -26,14 +28,13 @@ JobId = Annotated[
     "/jobs",
     status_code=202,
     response_model=schemas.Job,
-    openapi_extra=table_request(TrainOptions, TENNIS),
+    openapi_extra=table_request(TrainOptions, TENNIS, IDEMPOTENCY_KEY),
 )
 async def submit_job(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """The same as `POST /models` with the header `Prefer: respond-async`."""
     upload = await read_upload(request, service, claim)
-    job = await in_background(service.jobs.submit, upload, service.limits)
-    headers = {"Location": f"/jobs/{job['id']}", "Preference-Applied": "respond-async"}
-    return json_reply(job, 202, headers)
+    submit = partial(in_background, service.jobs.submit, upload, service.limits)
+    return await store_once(request, service, "submit", upload, submit)
 
 
 @router.get("/jobs", response_model=schemas.JobPage)

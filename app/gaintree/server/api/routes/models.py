@@ -1,6 +1,7 @@
-"""Training, listing, showing, exporting, importing and deleting models."""
+"""Training, listing, showing, renaming, exporting, importing and deleting models."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any
 
@@ -15,8 +16,9 @@ from gaintree.exports import FORMATS, export
 from gaintree.library import documents, training
 from gaintree.library.options import ExportOptions, TrainOptions
 from gaintree.library.shapes import ModelSummary
+from gaintree.library.uploads import Upload
 from gaintree.server.api import schemas
-from gaintree.server.api.bodies import TENNIS, table_request
+from gaintree.server.api.bodies import TENNIS, header, json_request, table_request
 from gaintree.server.api.headers import preferences
 from gaintree.server.api.replies import json_reply, streamed
 from gaintree.server.api.requests import (
@@ -25,23 +27,19 @@ from gaintree.server.api.requests import (
     in_background,
     predictor_for,
     read_body,
+    read_json,
     read_upload,
     while_connected,
 )
 from gaintree.server.api.routes.jobs import submit_job
 from gaintree.server.api.schemas import ModelName
-from gaintree.server.services.catalog import Entry
+from gaintree.server.api.storing import IDEMPOTENCY_KEY, store_once
+from gaintree.server.services.idempotency import Created, Record
 from gaintree.tables.formats.json_text import parse_json
 
 router = APIRouter(tags=["Models"])
 
-_TRAINING = table_request(TrainOptions, TENNIS)
-_PREFER = {
-    "name": "Prefer",
-    "in": "header",
-    "description": "`respond-async` queues a job and answers 202 at once.",
-    "schema": {"type": "string"},
-}
+_PREFER = header("Prefer", "`respond-async` queues a job and answers 202 at once.")
 _DOCUMENT = {"schema": {"$ref": "#/components/schemas/Document"}}
 # An export opened in a browser is a picture or a text, never a page that runs.
 _INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
@@ -58,25 +56,31 @@ class TreeQuery(schemas.Query):
     status_code=201,
     response_model=ModelSummary,
     responses={202: {"model": schemas.Job, "description": "The job was queued."}},
-    openapi_extra=_TRAINING | {"parameters": [*_TRAINING["parameters"], _PREFER]},
+    openapi_extra=table_request(TrainOptions, TENNIS, _PREFER, IDEMPOTENCY_KEY),
 )
 async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Grow a tree on a table, store it, and return its summary."""
     if "respond-async" in preferences(request.headers.getlist("prefer")):
         return await submit_job(request, service, claim)
     upload = await read_upload(request, service, claim)
-    claim.for_fit()
-    model = await while_connected(
-        request, claim, training.train, upload, service.limits, claim.for_table, claim.progress
-    )
-    return _created(await in_background(service.catalog.add, model))
+
+    async def store(record: Record) -> Created:
+        claim.for_fit()
+        given = (upload, service.limits, claim.for_table, claim.progress)
+        model = await while_connected(request, claim, training.train, *given)
+        return await in_background(service.catalog.add, model, record)
+
+    return await store_once(request, service, "train", upload, store)
 
 
 @router.post(
     "/models/import",
     status_code=201,
     response_model=ModelSummary,
-    openapi_extra={"requestBody": {"required": True, "content": {"application/json": _DOCUMENT}}},
+    openapi_extra={
+        "parameters": [IDEMPOTENCY_KEY],
+        "requestBody": {"required": True, "content": {"application/json": _DOCUMENT}},
+    },
 )
 async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Store a model from its `json` export, under a new id."""
@@ -84,13 +88,20 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
         data = (await read_upload(request, service, claim)).data
     else:
         data = await read_body(request, service, claim)
-    model = await while_connected(
-        request, claim, lambda: documents.load_foreign(parse_json(data), service.limits)
-    )
-    return _created(await in_background(service.catalog.add, model))
+
+    def load() -> Model:
+        return documents.load_foreign(parse_json(data, service.limits), service.limits)
+
+    async def store(record: Record) -> Created:
+        model = await while_connected(request, claim, load)
+        return await in_background(service.catalog.add, model, record)
+
+    return await store_once(request, service, "import", Upload(data), store)
 
 
-@router.post("/preview", response_model=schemas.Preview, openapi_extra=_TRAINING)
+@router.post(
+    "/preview", response_model=schemas.Preview, openapi_extra=table_request(TrainOptions, TENNIS)
+)
 async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Show how a table would be read for training. Nothing is stored."""
     upload = await read_upload(request, service, claim)
@@ -102,9 +113,9 @@ async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Res
 
 
 @router.get("/models", response_model=schemas.ModelPage)
-def list_models(service: ServiceDep, page: Annotated[schemas.PageQuery, Query()]) -> Response:
+def list_models(service: ServiceDep, page: Annotated[schemas.ModelQuery, Query()]) -> Response:
     """Newest first."""
-    summaries, following = service.catalog.summaries(page.limit, page.cursor)
+    summaries, following = service.catalog.summaries(page.search, page.limit, page.cursor)
     return json_reply({"items": list(map(orjson.Fragment, summaries)), "next": following})
 
 
@@ -113,12 +124,24 @@ def get_model(id: ModelName, service: ServiceDep) -> Response:
     return json_reply(orjson.Fragment(service.catalog.summary(id)))
 
 
-@router.get("/models/{id}/tree", response_model=schemas.Nodes)
+@router.patch(
+    "/models/{id}", response_model=ModelSummary, openapi_extra=json_request(schemas.Renaming)
+)
+async def rename_model(
+    id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep
+) -> Response:
+    """Give a model another name. Nothing else about it ever changes."""
+    hint = '{"name": "…"}, with at most 200 characters'
+    wanted = await read_json(schemas.Renaming, request, service, claim, hint)
+    return json_reply(orjson.Fragment(await in_background(service.catalog.rename, id, wanted.name)))
+
+
+@router.get("/models/{id}/tree", response_model=schemas.Nodes, responses=schemas.by_a_model())
 async def get_tree(
-    id: ModelName, service: ServiceDep, part: Annotated[TreeQuery, Query()]
+    id: ModelName, request: Request, part: Annotated[TreeQuery, Query()]
 ) -> Response:
     """The nodes, flat and in level order, with the working of the first splits."""
-    model = one_tree((await predictor_for(service, id)).model, part.tree)
+    model = one_tree((await predictor_for(request, id)).model, part.tree)
     return await streamed(
         _nodes_json(model, under(model, part.node, part.depth)), "application/json"
     )
@@ -127,13 +150,16 @@ async def get_tree(
 @router.get(
     "/models/{id}/export",
     response_class=Response,
-    responses={200: {"content": {form.media_type: {} for form in FORMATS.values()}}},
+    responses=schemas.by_a_model(*(form.media_type for form in FORMATS.values())),
 )
 async def export_model(
-    id: ModelName, service: ServiceDep, wanted: Annotated[ExportOptions, Query()]
+    id: ModelName, request: Request, service: ServiceDep, wanted: Annotated[ExportOptions, Query()]
 ) -> Response:
     """The tree as text, rules, a drawing, SQL, PMML, or JSON that another server can import."""
-    model = (await predictor_for(service, id)).model
+    predictor = await predictor_for(request, id)
+    model = replace(
+        predictor.model, name=await in_background(service.catalog.name_of, predictor.id)
+    )
     body = await in_background(lambda: export(model, **wanted.model_dump()))
     media_type = f"{FORMATS[wanted.format].media_type}; charset=utf-8"
     return Response(body, headers=_INERT, media_type=media_type)
@@ -143,10 +169,6 @@ async def export_model(
 def delete_model(id: ModelName, service: ServiceDep) -> None:
     """A model that an alias names cannot be deleted: 409."""
     service.catalog.delete(id)
-
-
-def _created(entry: Entry) -> Response:
-    return json_reply(orjson.Fragment(entry.summary), 201, {"Location": f"/models/{entry.id}"})
 
 
 def _nodes_json(model: Model, chosen: list[int]) -> Iterator[bytes]:

@@ -53,7 +53,7 @@ _REQUEST = {
     "example": {"inputs": _INPUTS},
 }
 _BODY = {"requestBody": {"required": True, "content": {"application/json": _REQUEST}}}
-_REPLIES: dict[int | str, Json] = {200: {"content": {_BINARY: {}}}}
+_REPLIES = schemas.by_a_model(_BINARY)
 
 
 class ProtocolError(Shape):
@@ -107,15 +107,15 @@ def server_ready(service: ServiceDep) -> dict[str, bool]:
     return {"ready": True}
 
 
-@router.get("/models/{name}", response_model=ModelMetadata)
-async def model_metadata(name: Name, service: ServiceDep) -> Response:
+@router.get("/models/{name}", response_model=ModelMetadata, responses=schemas.by_a_model())
+async def model_metadata(name: Name, request: Request) -> Response:
     """An input for each feature. Only those that the tree tests must be sent."""
-    return await version_metadata(name, "1", service)
+    return await version_metadata(name, "1", request)
 
 
 @router.get("/models/{name}/ready")
-async def model_ready(name: Name, service: ServiceDep) -> dict[str, str | bool]:
-    return await version_ready(name, "1", service)
+async def model_ready(name: Name, request: Request) -> dict[str, str | bool]:
+    return await version_ready(name, "1", request)
 
 
 @router.post(
@@ -126,9 +126,13 @@ async def infer(name: Name, request: Request, service: ServiceDep, claim: ClaimD
     return await version_infer(name, "1", request, service, claim)
 
 
-@router.get("/models/{name}/versions/{version}", response_model=ModelMetadata)
-async def version_metadata(name: Name, version: Version, service: ServiceDep) -> Response:
-    predictor = await _predictor(service, name, version)
+@router.get(
+    "/models/{name}/versions/{version}",
+    response_model=ModelMetadata,
+    responses=schemas.by_a_model(),
+)
+async def version_metadata(name: Name, version: Version, request: Request) -> Response:
+    predictor = await _predictor(request, name, version)
     model = predictor.model
     inputs = [
         {"name": feature.name, "datatype": _DATATYPES.get(feature.type, "BYTES"), "shape": [-1, 1]}
@@ -147,8 +151,8 @@ async def version_metadata(name: Name, version: Version, service: ServiceDep) ->
 
 
 @router.get("/models/{name}/versions/{version}/ready")
-async def version_ready(name: Name, version: Version, service: ServiceDep) -> dict[str, str | bool]:
-    await _predictor(service, name, version)
+async def version_ready(name: Name, version: Version, request: Request) -> dict[str, str | bool]:
+    await _predictor(request, name, version)
     return {"name": name, "ready": True}
 
 
@@ -161,7 +165,7 @@ async def version_ready(name: Name, version: Version, service: ServiceDep) -> di
 async def version_infer(
     name: Name, version: Version, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
-    predictor = await _predictor(service, name, version)
+    predictor = await _predictor(request, name, version)
     body = await read_body(request, service, claim)
     given = (service, predictor, name, body, request.headers.get(_JSON_LENGTH))
     if len(body) <= _INLINE_BYTES and predictor.is_quick:
@@ -169,12 +173,12 @@ async def version_infer(
     return await in_background(_infer, *given)
 
 
-async def _predictor(service: Service, name: str, version: str) -> Predictor:
+async def _predictor(request: Request, name: str, version: str) -> Predictor:
     if version != "1":
         raise NotFoundError(
             f"There is no version {quote(version)}: every model has only version 1."
         )
-    return await predictor_for(service, name)
+    return await predictor_for(request, name)
 
 
 def _outputs(model: Model, rows: int) -> list[Json]:

@@ -37,14 +37,14 @@ MEDIA_TYPES: dict[Output, str] = {
 @router.post(
     PREDICT_ROUTE,
     response_model=schemas.Predictions,
-    responses={200: {"content": {MEDIA_TYPES["csv"]: {}, MEDIA_TYPES["parquet"]: {}}}},
+    responses=schemas.by_a_model(MEDIA_TYPES["csv"], MEDIA_TYPES["parquet"]),
     openapi_extra=table_request(PredictOptions, {"rows": [A_DAY]}),
 )
 async def predict(
     id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     """JSON rows get JSON. A file comes back as CSV with the answers added, or as `Accept` asks."""
-    predictor = await predictor_for(service, id)
+    predictor = await predictor_for(request, id)
     upload = await read_upload(request, service, claim)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
     output, chunks, counts = await while_connected(
@@ -64,6 +64,7 @@ async def predict(
 @router.post(
     "/models/{id}/evaluate",
     response_model=Evaluation,
+    responses=schemas.by_a_model(),
     openapi_extra=table_request(EvaluateOptions, TENNIS),
 )
 async def evaluate(
@@ -74,7 +75,10 @@ async def evaluate(
 
 
 @router.post(
-    "/models/{id}/drift", response_model=Drift, openapi_extra=table_request(FileOptions, TENNIS)
+    "/models/{id}/drift",
+    response_model=Drift,
+    responses=schemas.by_a_model(),
+    openapi_extra=table_request(FileOptions, TENNIS),
 )
 async def drift(id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Compare a table, with or without the target, with the one that the model was trained on."""
@@ -84,7 +88,7 @@ async def drift(id: ModelName, request: Request, service: ServiceDep, claim: Cla
 async def _of_table(
     work: Callable[..., Json], name: str, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
-    model = (await predictor_for(service, name)).model
+    model = (await predictor_for(request, name)).model
     upload = await read_upload(request, service, claim)
     given = (model, upload, service.limits, claim.for_table)
     return json_reply(await while_connected(request, claim, work, *given))

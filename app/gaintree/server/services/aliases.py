@@ -1,0 +1,106 @@
+"""Pointing aliases at models, and keeping the history of that."""
+
+from collections.abc import Collection
+
+import orjson
+
+from gaintree.domain.messages import quote, quote_all
+from gaintree.domain.schema.schema import Names
+from gaintree.domain.types import Json
+from gaintree.errors import InvalidInputError, NotFoundError, PreconditionError
+from gaintree.server.db import aliases, models
+from gaintree.server.db.database import Connection, Database, Row
+from gaintree.server.services.names import ALIAS, ID, time_text
+from gaintree.server.services.registry import Registry, no_model
+
+# The ids of which an alias must name one, for a change to go ahead. `*` is any; None, no condition.
+Expected = Collection[str] | None
+
+
+class Aliases:
+    def __init__(self, database: Database, registry: Registry) -> None:
+        self.database, self.registry = database, registry
+
+    def every(self) -> list[Json]:
+        with self.database.transaction() as connection:
+            return [_described(row) for row in aliases.every(connection)]
+
+    def get(self, name: str) -> Json:
+        with self.database.transaction() as connection:
+            return _described(_find(connection, name))
+
+    def history(self, name: str) -> list[Json]:
+        with self.database.transaction() as connection:
+            moves = aliases.history(connection, _find(connection, name).name)
+        return [
+            {"model_id": move.model_id, "at": time_text(move.moved_at), "key": move.key_name}
+            for move in moves
+        ]
+
+    def put(self, name: str, model: str, key_name: str | None, expected: Expected) -> Json:
+        if not ALIAS.fullmatch(name) or ID.fullmatch(name) or name == "import":
+            raise InvalidInputError(
+                f"{quote(name)} cannot be an alias. Use up to 64 letters, digits, dots, dashes "
+                "and underscores, and neither an id nor the word import."
+            )
+        model_id = self.registry.resolve(model)
+        with self.database.transaction() as connection:
+            models.announce_change(connection)
+            if not (new := models.summary(connection, model_id)):
+                raise no_model(model)
+            current = aliases.find(connection, name)
+            previous = current.model_id if current else None
+            _check_expected(name, previous, expected)
+            if previous != model_id:  # a PUT that is sent twice is one move
+                aliases.move(connection, name, model_id, key_name)
+            old = previous and models.summary(connection, previous)
+            alias = _described(_find(connection, name))
+        self.registry.refresh()
+        notes = _differences(orjson.loads(old), orjson.loads(new)) if old else []
+        return alias | {"previous_model_id": previous, "notes": notes}
+
+    def delete(self, name: str, expected: Expected) -> None:
+        with self.database.transaction() as connection:
+            models.announce_change(connection)
+            _check_expected(name, _find(connection, name).model_id, expected)
+            aliases.delete(connection, name)
+        self.registry.refresh()
+
+
+def _find(connection: Connection, name: str) -> Row:
+    alias = aliases.find(connection, name) if ALIAS.fullmatch(name) else None
+    if alias is None:
+        raise NotFoundError(f"There is no alias {quote(name)}. GET /aliases lists them.")
+    return alias
+
+
+def _described(row: Row) -> Json:
+    return {"name": row.name, "model_id": row.model_id, "updated_at": time_text(row.updated_at)}
+
+
+def _check_expected(name: str, model_id: str | None, expected: Expected) -> None:
+    if expected is not None and not (model_id and (model_id in expected or "*" in expected)):
+        state = f"names the model {model_id}" if model_id else "does not exist"
+        raise PreconditionError(
+            f"The alias {quote(name)} {state}, which is not what If-Match expects. Nothing was "
+            "changed. Look at the alias again, and then decide."
+        )
+
+
+def _differences(old: Json, new: Json) -> list[str]:
+    """What may break for the callers of one model when another answers, from their summaries."""
+    notes = []
+    if old["target"] != new["target"]:
+        now, before = quote(new["target"]), quote(old["target"])
+        notes.append(f"The new model has another target: {now}, where the old one had {before}.")
+    elif set(old["classes"] or ()) != set(new["classes"] or ()):
+        now, before = (quote_all(m["classes"]) if m["classes"] else "a number" for m in (new, old))
+        notes.append(f"The new model answers {now}, and the old one {before}.")
+    known = Names([column["name"] for column in (*old["features"], *old["ignored"])])
+    needed = [feature["name"] for feature in new["features"] if feature["required"]]
+    if lacking := [name for name in needed if known.find(name) is None]:
+        notes.append(
+            f"The new model needs {quote_all(lacking)}, which the old one's table lacked. "
+            "A row without them is refused."
+        )
+    return notes
