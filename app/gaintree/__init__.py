@@ -12,10 +12,21 @@ from gaintree.errors import (
     InvalidInputError,
     JobError,
     NotFoundError,
+    PreconditionError,
     ReplyError,
     UnreachableError,
 )
-from gaintree.results import Alias, Drift, Evaluation, Feature, Job, Model, Prediction, Scored
+from gaintree.results import (
+    Alias,
+    AliasMove,
+    Drift,
+    Evaluation,
+    Feature,
+    Job,
+    Model,
+    Prediction,
+    Scored,
+)
 
 if TYPE_CHECKING:
     from gaintree.client import Client
@@ -24,6 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AccessError",
     "Alias",
+    "AliasMove",
     "BusyError",
     "Client",
     "ConflictError",
@@ -37,6 +49,7 @@ __all__ = [
     "LocalModel",
     "Model",
     "NotFoundError",
+    "PreconditionError",
     "Prediction",
     "ReplyError",
     "Scored",

@@ -1,25 +1,21 @@
 """Turning what the caller has into bytes, for the client and for `gaintree.fit` alike."""
 
-import io
-import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from datetime import date
-from decimal import Decimal
-from numbers import Real
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import orjson
+
+from gaintree.cells import pandas_json, rows_json
+from gaintree.forking import with_polars
 
 Row = Mapping[str, Any] | Sequence[Any]
 # A path, a file's bytes, one row, many rows, or a pandas or Polars data frame.
 Table = str | os.PathLike[str] | bytes | Mapping[str, Any] | Sequence[Row] | Any
 Output = str | os.PathLike[str] | IO[bytes]
 
-_INFINITIES = (math.inf, -math.inf)
-_ALWAYS_PLAIN = frozenset({str, bool, type(None)})
+FEW_CELLS = 50_000  # up to here, rows are quicker than setting up a Parquet file
 
 
 class Payload(NamedTuple):
@@ -37,17 +33,26 @@ def payload_of(table: Table, options: Mapping[str, Any]) -> Payload:
         return Payload(Path(table), given)
     if isinstance(table, bytes):
         return Payload(table, given)
-    if hasattr(table, "write_parquet"):
-        packed = io.BytesIO()
-        table.write_parquet(packed, compression="lz4")
-        return Payload(packed.getvalue(), given)
-    if hasattr(table, "to_numpy"):
-        frame: Any = table
-        columns, rows = [str(name) for name in frame.columns], _json(_pandas_rows(frame))
+    table = _framed(table)
+    if hasattr(table, "write_parquet") or _is_large_pandas(table):
+        return Payload(_parquet(table), given)
+    if hasattr(table, "iloc"):
+        columns, rows = [str(name) for name in table.columns.tolist()], pandas_json(table)
     else:
-        rows = _rows_json([table] if isinstance(table, Mapping) else table)
-    named = b"" if columns is None else b',"columns":%s' % _json(list(columns))
+        rows = rows_json([table] if isinstance(table, Mapping) else table)
+    named = b"" if columns is None else b',"columns":%s' % rows_json(list(columns))
     return Payload(b'{"rows":%s%s}' % (rows, named), given, is_json=True)
+
+
+def frame_of_answers(table: Table, score: Callable[[Table], tuple[bytes, str | None]]) -> Any:
+    """`score` gives the answers to a table as Parquet, and the id of the model that made them."""
+    from gaintree.frames import answers_frame
+
+    table = _framed(table)
+    index = table.index if hasattr(table, "iloc") else None
+    # No rows as JSON would get a reply that names no classes.
+    parquet, model_id = score(_parquet(table) if index is not None and table.empty else table)
+    return with_polars(answers_frame, parquet, index, model_id)
 
 
 def for_training(table: Table, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,55 +81,19 @@ def write(chunks: Iterable[bytes], output: Output) -> None:
         output.writelines(chunks)
 
 
-def _pandas_rows(frame: Any) -> list[list[Any]]:
-    """Each cell as a CSV file would hold it."""
-    cells = frame.to_numpy(object, copy=True)
-    for place, kind in enumerate(frame.dtypes):
-        if kind.kind == "f":
-            width = getattr(kind, "itemsize", 8)
-            numbers = frame.iloc[:, place].to_numpy(f"f{width}", na_value=math.nan)
-            if width < 8:  # through text, a 32-bit 0.1 stays the 0.1 that was meant
-                cells[:, place] = numbers.astype(str).astype(float)
-            for infinity in _INFINITIES:
-                cells[numbers == infinity, place] = str(infinity)
-        elif kind == "object":
-            cells[:, place] = _spelled(cells[:, place].tolist())
-    rows: list[list[Any]] = cells.tolist()
-    return rows
+def _framed(table: Table) -> Any:
+    """A pandas Series is one row."""
+    row: Any = table
+    return row.to_frame().T if hasattr(row, "iloc") and row.ndim == 1 else row
 
 
-def _json(value: object) -> bytes:
-    return orjson.dumps(value, _plain, orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+def _is_large_pandas(table: Any) -> bool:
+    """Parquet cannot hold two columns of one name."""
+    return hasattr(table, "iloc") and table.size > FEW_CELLS and table.columns.is_unique
 
 
-def _rows_json(rows: Any) -> bytes:
-    """orjson writes an infinity as null, which means unknown, and refuses a long whole number."""
-    with suppress(orjson.JSONEncodeError):
-        if b"null" not in (content := _json(rows)):
-            return content
-    return _json(_spelled(rows))
+def _parquet(frame: Any) -> bytes:
+    from gaintree.frames import as_parquet  # Polars is slow to load, and most calls need none
 
-
-def _spelled(value: Any) -> Any:
-    """The value, with the numbers that JSON cannot hold as texts."""
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
-        return [part if type(part) in _ALWAYS_PLAIN else _spelled(part) for part in value]
-    if isinstance(value, Mapping):
-        return dict(zip(value, _spelled(list(value.values())), strict=True))
-    if isinstance(value, int):
-        return value if abs(value) < 2**63 else str(value)
-    is_number = isinstance(value, float | Decimal | Real)
-    return str(float(value)) if is_number and value in _INFINITIES else value
-
-
-def _plain(value: object) -> object:
-    """What JSON can hold of a value that orjson does not know. It writes NaN as null by itself."""
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, Decimal):
-        return float(value)
-    if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    # Whoever holds a Polars frame uses Polars in this process already.
+    return with_polars(as_parquet, frame) if hasattr(frame, "iloc") else as_parquet(frame)

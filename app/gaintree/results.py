@@ -1,9 +1,15 @@
 """What the client and the library return. The fields are those of the API's replies."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
+from gaintree.errors import GaintreeError
+from gaintree.notebook import model_html
+
 Json = dict[str, Any]
+
+_SHOWN_COLUMNS = 10
 
 
 @dataclass(slots=True)
@@ -13,6 +19,13 @@ class _Result:
         """Fields that a newer server adds are passed over."""
         known = cls.__dataclass_fields__
         return cls(**{name: value for name, value in reply.items() if name in known})
+
+
+@dataclass(slots=True)
+class _Answered(_Result):
+    """`model_id` is of the server's model that answered. It plays no part in equality."""
+
+    model_id: str | None = field(default=None, kw_only=True, compare=False)
 
 
 @dataclass(slots=True)
@@ -26,7 +39,7 @@ class Feature(_Result):
 
 
 @dataclass(slots=True)
-class Evaluation(_Result):
+class Evaluation(_Answered):
     """The scores of the other task are None."""
 
     method: str
@@ -56,9 +69,27 @@ class Evaluation(_Result):
     sizes: list[dict[str, float | None]] | None = None
     ensemble: dict[str, float | None] | None = None
 
+    def in_words(self) -> str:
+        if self.accuracy is None or self.accuracy_interval is None:
+            r2 = "undefined" if self.r2 is None else f"{self.r2:.3f}"
+            return f"R² {r2}, RMSE {self.rmse:.4g}, MAE {self.mae:.4g} ({self.method})"
+        low, high = self.accuracy_interval
+        line = (
+            f"Accuracy {self.accuracy:.1%} ({low:.1%} to {high:.1%}) against a baseline of "
+            f"{self.baseline:.1%} ({self.method})"
+        )
+        if not (self.auc_interval and self.per_class and self.positive):
+            return line
+        (low, high), own = self.auc_interval, self.per_class[self.positive]
+        at = "" if self.threshold is None else f" at a threshold of {self.threshold:g}"
+        return (
+            f"{line}\nAUC {self.auc:.3f} ({low:.3f} to {high:.3f}). For {self.positive}{at}, "
+            f"recall {own['recall']:.1%} and precision {own['precision']:.1%}"
+        )
+
 
 @dataclass(slots=True)
-class Drift(_Result):
+class Drift(_Answered):
     rows: int
     prediction_psi: float
     features: list[Json]
@@ -66,7 +97,7 @@ class Drift(_Result):
 
 
 @dataclass(slots=True)
-class Scored(_Result):
+class Scored(_Answered):
     """How many rows a scored file had: in all, and with each kind of odd value."""
 
     rows: int = 0
@@ -100,6 +131,7 @@ class Summary(_Result):
     trees: int = field(default=1, kw_only=True)
     positive: str | None = field(default=None, kw_only=True)
     threshold: float | None = field(default=None, kw_only=True)
+    data_sha256: str | None = field(default=None, kw_only=True)
 
     @classmethod
     def from_summary(cls, summary: Json) -> Self:
@@ -107,17 +139,47 @@ class Summary(_Result):
         evaluation = summary["evaluation"] and Evaluation.of(summary["evaluation"])
         return cls.of(summary | {"features": features, "evaluation": evaluation})
 
+    def in_words(self) -> str:
+        leaves = f"{self.leaves:,} lea{'f' if self.leaves == 1 else 'ves'}"
+        return f"{self.algorithm} for {self.target}, {leaves} from {self.rows:,} rows"
 
-@dataclass(slots=True)
+    def _html(self, title: str, export: Callable[[str], str] | None) -> str:
+        lines = [self.in_words()]
+        lines += self.evaluation.in_words().splitlines() if self.evaluation else []
+        svg, notes = None, self.notes
+        try:
+            svg = export("svg") if export else None
+        except GaintreeError as error:
+            notes = [f"The tree is not drawn. {error}", *notes]
+        ranked = sorted(self.features, key=lambda feature: -feature.importance)[:_SHOWN_COLUMNS]
+        importances = [(f.name, f.importance) for f in ranked if f.importance]
+        return model_html(title, lines, svg, importances, notes)
+
+
+@dataclass
 class Model(Summary):
-    """A model that a server keeps."""
+    """A model that a server keeps. Its `aliases` come and go, and play no part in equality."""
 
     id: str
     created_at: str
+    aliases: list[str] = field(default_factory=list, compare=False)
+
+    def _repr_html_(self) -> str:
+        labels = ", ".join(filter(None, [self.name, *self.aliases]))
+        title = f"Model {self.id} ({labels})" if labels else f"Model {self.id}"
+        return self._html(title, vars(self).get("_export"))
+
+    def drawn_by(self, export: Callable[[str], str]) -> Self:
+        """Give it the means to fetch its drawing. That is no field, and a pickle leaves it out."""
+        vars(self)["_export"] = export
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_summary, (asdict(self),)
 
 
 @dataclass(slots=True)
-class Prediction(_Result):
+class Prediction(_Answered):
     value: str | float
     probabilities: dict[str, float] | None = None
     notes: list[str] = field(default_factory=list)
@@ -128,6 +190,20 @@ class Prediction(_Result):
     base: float | None = None
     scale: str | None = None
     contributions: list[Json] | None = None
+
+
+@dataclass(slots=True)
+class _Predictions:
+    predictions: list[Prediction]
+
+
+def predictions_in(reply: bytes, model_id: str | None = None) -> list[Prediction]:
+    import msgspec  # it makes each Prediction straight from the text, with no dict between
+
+    predictions = msgspec.json.decode(reply, type=_Predictions).predictions
+    for prediction in predictions if model_id else ():
+        prediction.model_id = model_id
+    return predictions
 
 
 @dataclass(slots=True)
@@ -142,6 +218,17 @@ class Job(_Result):
 
 @dataclass(slots=True)
 class Alias(_Result):
+    """Only one that has just been moved has `previous_model_id` and `notes`."""
+
     name: str
     model_id: str
     updated_at: str
+    previous_model_id: str | None = field(default=None, compare=False)
+    notes: list[str] = field(default_factory=list, compare=False)
+
+
+@dataclass(slots=True)
+class AliasMove(_Result):
+    model_id: str
+    at: str
+    key: str | None

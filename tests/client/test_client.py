@@ -60,6 +60,38 @@ def test_a_models_whole_life(client):
         client.model(model)
 
 
+def test_promoting_rolling_back_retrying_and_finding(client, monkeypatch):
+    table, quick = EXAMPLES / "tennis.csv", {"algorithm": "id3", "evaluate": False}
+    old, again = (client.train(table, idempotency_key="schlüssel", **quick) for _ in range(2))
+    new = client.train(table, target="wind", **quick)
+    assert old == again != new
+    assert client.rename(new, "Windy days").name == "Windy days"
+    assert [model.id for model in client.models("windy D")] == [new.id]
+    client.set_alias("safe", old)
+    with pytest.raises(gaintree.ConflictError, match="no other model"):
+        client.rollback("safe")
+    with pytest.raises(gaintree.PreconditionError):
+        client.set_alias("safe", new, if_match=new)
+    assert "another target" in client.set_alias("safe", new, if_match=old).notes[0]
+    seen = client.alias_history("safe")
+    assert (client.rollback("safe").model_id, client.model(old).aliases) == (old.id, ["safe"])
+    answered = [
+        *client.predict("safe", SUNNY_DAY),
+        client.score("safe", table, io.BytesIO()),
+        client.evaluate("safe", table),
+        client.drift("safe", table),
+    ]
+    assert {result.model_id for result in answered} == {old.id}
+    assert set(client.predict_frame("safe", table)["model_id"]) == {old.id}
+    with monkeypatch.context() as patch, pytest.raises(gaintree.PreconditionError):
+        patch.setattr(client, "alias_history", lambda _: seen)  # it has moved since
+        client.rollback("safe")
+    client.delete(new)
+    with pytest.raises(gaintree.NotFoundError, match="that model is deleted"):
+        client.rollback("safe")
+    client.delete_alias("safe")
+
+
 def test_errors_are_typed_and_carry_the_servers_words(client):
     with pytest.raises(gaintree.InvalidInputError, match="Did you mean 'play'") as refused:
         client.train(EXAMPLES / "tennis.csv", target="ply")

@@ -6,6 +6,7 @@ import subprocess
 import polars as pl
 import pytest
 
+from gaintree.cli import main
 from tests.support.needs import EXAMPLES
 from tests.support.processes import GAINTREE
 
@@ -48,6 +49,27 @@ def test_from_training_to_a_scored_file(server, tmp_path):
     assert 'FROM "days"' in output("export", "cli", "--format", "sql", "--table", "days")
     output("alias", "cli", "--delete")
     output("delete", model["id"])
+
+
+def test_retrying_renaming_promoting_and_rolling_back(server, capsys):
+    def run(*arguments, status=0):
+        assert main([*map(str, arguments), "--url", server.url]) == status
+        return capsys.readouterr()
+
+    train = ("train", TENNIS, "-a", "id3", "--no-evaluate", "--json", "--idempotency-key")
+    old, again, new = (json.loads(run(*train, key).out)["id"] for key in ("one", "one", "two"))
+    assert old == again != new
+    run("rename", new, "from the shell")
+    assert [line[:24] for line in run("models", "--search", "Shell").out.splitlines()[1:]] == [new]
+    run("alias", "shell", old)
+    assert "not what If-Match" in run("alias", "shell", new, "--if-match", new, status=1).err
+    assert run("alias", "shell", new, "--if-match", old).out == f"shell -> {new} (was {old})\n"
+    assert run("predict", "shell", *SUNNY) == ("no\n", f"Answered by the model {new}.\n")
+    run("alias", "shell", "--rollback", "--if-match", old, status=1)
+    assert run("alias", "shell", "--rollback").out == f"shell -> {old} (was {new})\n"
+    history = run("alias", "shell", "--history").out.splitlines()[1:]
+    assert [line.split()[2] for line in history] == [old, new, old]
+    run("alias", "shell", "--delete")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from gaintree import AliasMove, Client
 from gaintree.errors import InvalidInputError
+from gaintree.library.shapes import ModelSummary
 from gaintree.server.db import schema
 from gaintree.server.db.database import MIGRATIONS, SCHEMA_VERSION, Database
 from gaintree.server.services.catalog import Catalog
@@ -60,11 +62,13 @@ def test_the_cache_is_bounded_by_memory_and_a_hit_needs_no_query(database):
 
 def test_a_model_is_still_there_after_a_restart(start_server, database_url):
     server = start_server(database_url=database_url)
-    model = server.http.post("/models", content=TENNIS).headers["location"]
+    key = {"idempotency-key": "first"}
+    model = server.http.post("/models", content=TENNIS, headers=key).headers["location"]
     before = server.http.post(f"{model}/predict", json=SUNNY_DAY).json()
     server.stop()
     server.start()
     assert server.wait().http.post(f"{model}/predict", json=SUNNY_DAY).json() == before
+    assert server.http.post("/models", content=TENNIS, headers=key).headers["location"] == model
 
 
 def restore(release, database_url, folder):
@@ -103,3 +107,16 @@ def test_what_a_release_stored_still_opens(release, start_server, database_url, 
         assert answers == predictions
         assert http.get(f"/models/{name}/tree").json()["nodes"][0]["candidates"]
     once(http, f"/jobs/{expected['queued_job']}", "succeeded")
+    with Client(str(http.base_url), expected["key"]) as client:
+        for name in expected["by_alias"]:
+            summary, alias = http.get(f"/models/{name}").json(), client.alias(name)
+            assert (
+                ModelSummary.model_validate(summary).model_fields_set
+                == ModelSummary.model_fields.keys()
+            )
+            model = client.model(name)
+            assert model.aliases == [name]
+            assert model in client.models(model.name.upper())
+            assert client.alias_history(name) == [AliasMove(model.id, alias.updated_at, None)]
+            client.set_alias(name, imported["id"])
+            assert client.rollback(name).model_id == model.id

@@ -31,6 +31,9 @@ def parser() -> argparse.ArgumentParser:
 
     train = command("train", "remote.train", "train on a file; print the tree and its score")
     train.add_argument("file")
+    train.add_argument(
+        "--idempotency-key", metavar="TEXT", help="running it again with this gives the same model"
+    )
     _add_training(train)
     _add_reading(train)
 
@@ -62,6 +65,10 @@ def parser() -> argparse.ArgumentParser:
 
     models = command("models", "remote.models", "list the models, newest first")
     models.add_argument("--limit", type=int, help="default: all")
+    models.add_argument("--search", metavar="TEXT", help="a part of the name or the target")
+    rename = command("rename", "remote.rename", "give a model another name")
+    rename.add_argument("model")
+    rename.add_argument("name")
     show = command("show", "remote.show", "print a model's tree and score")
     show.add_argument("model")
     show.add_argument(
@@ -84,7 +91,16 @@ def parser() -> argparse.ArgumentParser:
     alias = command("alias", "remote.alias", "list aliases, show one, or point one at a model")
     alias.add_argument("name", nargs="?")
     alias.add_argument("model", nargs="?")
-    alias.add_argument("--delete", action="store_true")
+    alias.add_argument("--if-match", metavar="ID", help="move it only if it names this model now")
+    actions = alias.add_mutually_exclusive_group()
+    for action, summary in (
+        ("history", "list the models that it has named"),
+        ("rollback", "undo its last move"),
+        ("delete", "delete it, and its history"),
+    ):
+        actions.add_argument(
+            f"--{action}", dest="action", action="store_const", const=action, help=summary
+        )
     return top
 
 

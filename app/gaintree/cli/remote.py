@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from gaintree.cli.reports import (
+    alias_report,
     cutoffs_table,
     drift_report,
+    history_table,
     importances_table,
     model_report,
     models_table,
     node_report,
     odd_rows_line,
     printable,
-    score_line,
 )
 from gaintree.client import Client
 from gaintree.errors import GaintreeError
@@ -49,7 +50,7 @@ def train(arguments: argparse.Namespace) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    options = _given(arguments, *_TRAINING, *_READING)
+    options = _given(arguments, *_TRAINING, *_READING, "idempotency_key")
     is_watched = sys.stderr.isatty() and not arguments.json
     bar = Progress(console=Console(stderr=True), transient=True, disable=not is_watched)
     with _client(arguments) as client:
@@ -92,6 +93,7 @@ def predict(arguments: argparse.Namespace) -> None:
             answers = client.predict(arguments.model, [row], **options)
             lines = [answers[0].reason or str(answers[0].value), *answers[0].notes]
             _print(arguments, answers, lambda: "\n".join(lines))
+            _name_model(arguments, answers[0].model_id)
             return
         if len(arguments.input) > 1:
             raise GaintreeError("Give one file, or a row as name=value pairs.")
@@ -99,6 +101,7 @@ def predict(arguments: argparse.Namespace) -> None:
         form: Any = "json" if arguments.json else suffix if suffix in ("parquet", "json") else "csv"
         output = arguments.output or sys.stdout.buffer
         scored = client.score(arguments.model, _file(first), output, format=form, **options)
+        _name_model(arguments, scored.model_id)
         if line := odd_rows_line(scored):
             print(line, file=sys.stderr)
 
@@ -107,19 +110,27 @@ def evaluate(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
         options = _given(arguments, "threshold", "weight", *_READING)
         scores = client.evaluate(arguments.model, _file(arguments.file), **options)
-        _print(arguments, scores, lambda: score_line(scores))
+        _print(arguments, scores, scores.in_words)
+        _name_model(arguments, scores.model_id)
 
 
 def drift(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
         found = client.drift(arguments.model, _file(arguments.file), **_given(arguments, *_READING))
         _print(arguments, found, lambda: drift_report(found))
+        _name_model(arguments, found.model_id)
 
 
 def models(arguments: argparse.Namespace) -> None:
     with _client(arguments) as client:
-        found = list(islice(client.models(), arguments.limit))
-        _print(arguments, found, lambda: models_table(found, client.aliases()))
+        found = list(islice(client.models(arguments.search), arguments.limit))
+        _print(arguments, found, lambda: models_table(found))
+
+
+def rename(arguments: argparse.Namespace) -> None:
+    with _client(arguments) as client:
+        model = client.rename(arguments.model, arguments.name or None)
+        _print(arguments, model, lambda: models_table([model]))
 
 
 def delete(arguments: argparse.Namespace) -> None:
@@ -145,20 +156,38 @@ def export(arguments: argparse.Namespace) -> None:
 
 
 def alias(arguments: argparse.Namespace) -> None:
-    name = arguments.name
-    if arguments.delete and (not name or arguments.model):
-        raise GaintreeError("--delete takes the name of one alias.")
+    name, model, expected = arguments.name, arguments.model, arguments.if_match
+    if arguments.action and (not name or model):
+        raise GaintreeError(f"--{arguments.action} takes the name of one alias.")
+    if expected is not None and not (model or arguments.action == "rollback"):
+        raise GaintreeError("--if-match applies to pointing an alias at a model, or to --rollback.")
     with _client(arguments) as client:
-        if arguments.delete:
+        if arguments.action == "delete":
             client.delete_alias(name)
             _print(arguments, {"deleted": name}, lambda: f"Deleted the alias {name}.")
+        elif arguments.action == "history":
+            moves = client.alias_history(name)
+            _print(arguments, moves, lambda: history_table(moves))
         elif name:
-            one = client.set_alias(name, arguments.model) if arguments.model else client.alias(name)
-            _print(arguments, one, lambda: f"{one.name} -> {one.model_id}")
+            if arguments.action == "rollback":
+                one = client.rollback(name, if_match=expected)
+            else:
+                one = (
+                    client.set_alias(name, model, if_match=expected)
+                    if model
+                    else client.alias(name)
+                )
+            _print(arguments, one, lambda: alias_report(one))
         else:
             every = client.aliases()
-            lines = "\n".join(f"{each.name} -> {each.model_id}" for each in every)
+            lines = "\n".join(map(alias_report, every))
             _print(arguments, every, lambda: lines or "There are no aliases.")
+
+
+def _name_model(arguments: argparse.Namespace, model_id: str | None) -> None:
+    """Say which model stood behind an alias, apart from the output that a script may read."""
+    if model_id not in (None, arguments.model):
+        print(printable(f"Answered by the model {model_id}."), file=sys.stderr)
 
 
 def _client(arguments: argparse.Namespace) -> Client:

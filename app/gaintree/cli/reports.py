@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from gaintree.results import Alias, Drift, Evaluation, Json, Model, Scored
+from gaintree.results import Alias, AliasMove, Drift, Evaluation, Json, Model, Scored
 
 MOST_TREE_LINES = 80
 _SCORE_NAMES = {"auc": "AUC", "accuracy": "Accuracy", "r2": "R²"}
@@ -25,13 +25,9 @@ def model_report(model: Model, tree_text: str) -> str:
     lines = tree_text.splitlines()
     if (hidden := len(lines) - MOST_TREE_LINES) > 0:
         lines[MOST_TREE_LINES:] = [f"… {hidden:,} more lines: gaintree export {model.id}"]
-    lines += [
-        "",
-        f"Model {model.id}: {model.algorithm} for {model.target}, {model.leaves:,} "
-        f"lea{'f' if model.leaves == 1 else 'ves'} from {model.rows:,} rows",
-    ]
+    lines += ["", f"Model {model.id}: {model.in_words()}"]
     if model.evaluation:
-        lines.append(score_line(model.evaluation))
+        lines.append(model.evaluation.in_words())
         lines += [sizes_line(model.evaluation)] if model.evaluation.sizes else []
     lines += [f"Left out {column['name']}. {column['reason']}" for column in model.ignored]
     return "\n".join(lines + [f"Note: {note}" for note in model.notes])
@@ -43,26 +39,6 @@ def importances_table(model: Model) -> str:
         [("COLUMN", "IMPORTANCE"), *((f.name, f"{f.importance:.1%}") for f in used[:30])]
     )
     return f"{table}\n\nIt has {model.trees:,} trees. To see one: gaintree show {model.id} --tree 0"
-
-
-def score_line(scores: Evaluation) -> str:
-    if scores.accuracy is None or scores.accuracy_interval is None:
-        return (
-            f"{_headline(scores)}, RMSE {scores.rmse:.4g}, MAE {scores.mae:.4g} ({scores.method})"
-        )
-    low, high = scores.accuracy_interval
-    line = (
-        f"Accuracy {scores.accuracy:.1%} ({low:.1%} to {high:.1%}) against a baseline of "
-        f"{scores.baseline:.1%} ({scores.method})"
-    )
-    if not (scores.auc_interval and scores.per_class and scores.positive):
-        return line
-    (low, high), own = scores.auc_interval, scores.per_class[scores.positive]
-    at = "" if scores.threshold is None else f" at a threshold of {scores.threshold:g}"
-    return (
-        f"{line}\nAUC {scores.auc:.3f} ({low:.3f} to {high:.3f}). For {scores.positive}{at}, "
-        f"recall {own['recall']:.1%} and precision {own['precision']:.1%}"
-    )
 
 
 def sizes_line(scores: Evaluation) -> str:
@@ -134,7 +110,7 @@ def odd_rows_line(scored: Scored) -> str:
     return found and f"Of {scored.rows:,} rows, {found}."
 
 
-def models_table(models: list[Model], aliases: list[Alias]) -> str:
+def models_table(models: list[Model]) -> str:
     rows = [("ID", "CREATED", "ALGORITHM", "LEAVES", "SCORE", "TARGET", "NAME", "ALIASES")] + [
         (
             model.id,
@@ -144,11 +120,24 @@ def models_table(models: list[Model], aliases: list[Alias]) -> str:
             _headline(model.evaluation) if model.evaluation else "",
             model.target,
             model.name or "",
-            ", ".join(alias.name for alias in aliases if alias.model_id == model.id),
+            ", ".join(model.aliases),
         )
         for model in models
     ]
     return _table(rows) if models else "There are no models."
+
+
+def alias_report(alias: Alias) -> str:
+    has_moved = alias.previous_model_id not in (None, alias.model_id)
+    was = f" (was {alias.previous_model_id})" if has_moved else ""
+    return "\n".join(
+        [f"{alias.name} -> {alias.model_id}{was}", *(f"Note: {note}" for note in alias.notes)]
+    )
+
+
+def history_table(moves: list[AliasMove]) -> str:
+    rows = [(move.at[:19].replace("T", " "), move.model_id, move.key or "") for move in moves]
+    return _table([("SINCE", "MODEL", "KEY"), *rows])
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import quote
@@ -12,10 +13,18 @@ import httpx
 import orjson
 
 from gaintree.client.refusals import error_of
-from gaintree.errors import BusyError, JobError, UnreachableError
-from gaintree.payloads import Output, Table, for_training, payload_of, write
+from gaintree.errors import (
+    BusyError,
+    ConflictError,
+    JobError,
+    NotFoundError,
+    PreconditionError,
+    UnreachableError,
+)
+from gaintree.payloads import Output, Table, for_training, frame_of_answers, payload_of, write
 from gaintree.results import (
     Alias,
+    AliasMove,
     Drift,
     Evaluation,
     Job,
@@ -24,8 +33,12 @@ from gaintree.results import (
     Prediction,
     Scored,
     count_header,
+    predictions_in,
 )
 
+Headers = dict[str, Any]
+
+_MODEL_HEADER = "gaintree-model"
 _ACCEPT = {
     "csv": "text/csv",
     "json": "application/json",
@@ -61,12 +74,17 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def train(self, table: Table, **options: Any) -> Model:
-        return Model.from_summary(self._send_table("/models", table, for_training(table, options)))
+    def train(self, table: Table, *, idempotency_key: str | None = None, **options: Any) -> Model:
+        return self._model(self._store("/models", table, options, idempotency_key))
 
     def predict(self, model: Model | str, table: Table, **options: Any) -> list[Prediction]:
-        reply = self._send_table(f"{_at('models', model)}/predict", table, options)
-        return [Prediction.of(prediction) for prediction in reply["predictions"]]
+        return predictions_in(*self._ask(model, "predict", table, options))
+
+    def predict_frame(self, model: Model | str, table: Table, **options: Any) -> Any:
+        """The answers as columns: for pandas a frame on its index, or else a Polars frame."""
+        return frame_of_answers(
+            table, lambda sent: self._ask(model, "predict", sent, options, "parquet")
+        )
 
     def score(
         self,
@@ -78,25 +96,31 @@ class Client:
     ) -> Scored:
         """Write the table's rows with their predictions to a path or a binary file."""
         with (
-            _request_with(table, options, format) as request,
+            _request_with(table, options, {"accept": _ACCEPT[format]}) as request,
             self._reply("POST", f"{_at('models', model)}/predict", **request) as reply,
         ):
             write(reply.iter_bytes(), output)
         names = Scored.__dataclass_fields__
-        return Scored.of({name: int(reply.headers.get(count_header(name), 0)) for name in names})
+        counts = {name: int(reply.headers.get(count_header(name), 0)) for name in names}
+        return Scored.of(counts | {"model_id": reply.headers.get(_MODEL_HEADER)})
 
     def evaluate(self, model: Model | str, table: Table, **options: Any) -> Evaluation:
-        return Evaluation.of(self._send_table(f"{_at('models', model)}/evaluate", table, options))
+        reply, model_id = self._ask(model, "evaluate", table, options)
+        return Evaluation.of(orjson.loads(reply) | {"model_id": model_id})
 
     def drift(self, model: Model | str, table: Table, **options: Any) -> Drift:
-        return Drift.of(self._send_table(f"{_at('models', model)}/drift", table, options))
+        reply, model_id = self._ask(model, "drift", table, options)
+        return Drift.of(orjson.loads(reply) | {"model_id": model_id})
 
     def model(self, model: Model | str) -> Model:
-        return Model.from_summary(self._json("GET", _at("models", model)))
+        return self._model(self._json("GET", _at("models", model)))
 
-    def models(self) -> Iterator[Model]:
-        """Newest first, fetched a page at a time."""
-        return map(Model.from_summary, self._items("/models"))
+    def models(self, search: str | None = None) -> Iterator[Model]:
+        """Newest first, fetched a page at a time. `search` is a part of the name or the target."""
+        return map(self._model, self._items("/models", {"search": search} if search else {}))
+
+    def rename(self, model: Model | str, name: str | None) -> Model:
+        return self._model(self._json("PATCH", _at("models", model), json={"name": name}))
 
     def tree(self, model: Model | str, **part: int) -> list[Json]:
         """`node` and `depth` ask for a part, and `tree` for one of an ensemble."""
@@ -108,16 +132,42 @@ class Client:
         with self._reply("GET", f"{_at('models', model)}/export", params=params) as reply:
             return reply.read().decode()
 
-    def import_model(self, document: str | bytes) -> Model:
+    def import_model(self, document: str | bytes, *, idempotency_key: str | None = None) -> Model:
         """Store a model from its `json` export."""
-        return Model.from_summary(self._json("POST", "/models/import", content=document))
+        headers = _keyed(idempotency_key)
+        return self._model(self._json("POST", "/models/import", content=document, headers=headers))
 
     def delete(self, model: Model | str) -> None:
         self._json("DELETE", _at("models", model))
 
-    def set_alias(self, name: str, model: Model | str) -> Alias:
-        body = {"model_id": model if isinstance(model, str) else model.id}
-        return Alias.of(self._json("PUT", _at("aliases", name), json=body))
+    def set_alias(
+        self, name: str, model: Model | str, *, if_match: Model | str | None = None
+    ) -> Alias:
+        """With `if_match`, only if the alias now names that model, or the one with that id."""
+        headers = {} if if_match is None else {"if-match": quote(_id(if_match), safe='"*')}
+        body = {"model_id": _id(model)}
+        return Alias.of(self._json("PUT", _at("aliases", name), json=body, headers=headers))
+
+    def alias_history(self, name: str) -> list[AliasMove]:
+        """Newest first."""
+        moves = self._json("GET", f"{_at('aliases', name)}/history")["items"]
+        return list(map(AliasMove.of, moves))
+
+    def rollback(self, name: str, *, if_match: Model | str | None = None) -> Alias:
+        """Undo an alias's last move, unless it is moved meanwhile. That is a move too."""
+        current, *earlier = self.alias_history(name)
+        if not earlier:
+            raise ConflictError(f"The alias {name} has named no other model to go back to.")
+        if if_match is not None and _id(if_match) != current.model_id:
+            raise PreconditionError(
+                f"The alias {name} names {current.model_id}, not {_id(if_match)}, so it stays."
+            )
+        try:
+            return self.set_alias(name, earlier[0].model_id, if_match=current.model_id)
+        except NotFoundError:
+            raise NotFoundError(
+                f"The alias {name} named {earlier[0].model_id} before, and that model is deleted."
+            ) from None
 
     def alias(self, name: str) -> Alias:
         return Alias.of(self._json("GET", _at("aliases", name)))
@@ -128,15 +178,15 @@ class Client:
     def delete_alias(self, name: str) -> None:
         self._json("DELETE", _at("aliases", name))
 
-    def submit(self, table: Table, **options: Any) -> Job:
+    def submit(self, table: Table, *, idempotency_key: str | None = None, **options: Any) -> Job:
         """Start training in the background."""
-        return Job.of(self._send_table("/jobs", table, for_training(table, options)))
+        return Job.of(self._store("/jobs", table, options, idempotency_key))
 
     def job(self, job: Job | str) -> Job:
         return Job.of(self._json("GET", _at("jobs", job)))
 
     def jobs(self) -> Iterator[Job]:
-        return map(Job.of, self._items("/jobs"))
+        return map(Job.of, self._items("/jobs", {}))
 
     def cancel(self, job: Job | str) -> Job:
         return Job.of(self._json("DELETE", _at("jobs", job)))
@@ -165,16 +215,35 @@ class Client:
             time.sleep(min(0.5, 0.02 + (time.monotonic() - started) / 20))
         raise JobError(f"The job has not ended after {timeout} seconds.")
 
-    def _items(self, path: str) -> Iterator[Json]:
+    def _model(self, summary: Json) -> Model:
+        return Model.from_summary(summary).drawn_by(partial(self._drawing, summary["id"]))
+
+    def _drawing(self, model_id: str, format: str) -> str:
+        if self._http.is_closed:
+            raise UnreachableError("Its client is closed. Get the model again from an open one.")
+        return self.export(model_id, format)
+
+    def _items(self, path: str, query: dict[str, str]) -> Iterator[Json]:
         page = {"next": ""}
         while page["next"] is not None:
-            params = {"limit": "200"} | ({"cursor": page["next"]} if page["next"] else {})
+            params = query | {"limit": "200"} | ({"cursor": page["next"]} if page["next"] else {})
             page = reply = self._json("GET", path, params=params)
             yield from reply["items"]
 
-    def _send_table(self, path: str, table: Table, options: Json) -> Any:
-        with _request_with(table, options, "json") as request:
+    def _store(self, path: str, table: Table, options: Json, idempotency_key: str | None) -> Any:
+        with _request_with(table, for_training(table, options), _keyed(idempotency_key)) as request:
             return self._json("POST", path, **request)
+
+    def _ask(
+        self, model: Model | str, action: str, table: Table, options: Json, accept: str = "json"
+    ) -> tuple[bytes, str | None]:
+        """A model's reply to a table, without the table's own cells, and that model's id."""
+        headers = {"accept": _ACCEPT[accept], "prefer": "return=minimal"}
+        with (
+            _request_with(table, options, headers) as request,
+            self._reply("POST", f"{_at('models', model)}/{action}", **request) as reply,
+        ):
+            return reply.read(), reply.headers.get(_MODEL_HEADER)
 
     def _json(self, method: str, path: str, **request: Any) -> Any:
         with self._reply(method, path, **request) as reply:
@@ -196,14 +265,22 @@ class Client:
 
 
 @contextmanager
-def _request_with(table: Table, options: Json, accept: str) -> Iterator[Json]:
+def _request_with(table: Table, options: Json, headers: Headers) -> Iterator[Json]:
     """The arguments of an httpx request that sends this table with these options."""
     content, params, is_json = payload_of(table, options)
     media_type = "application/json" if is_json else "application/octet-stream"
-    headers = {"content-type": media_type, "accept": _ACCEPT[accept]}
+    headers = headers | {"content-type": media_type}
     with content.open("rb") if isinstance(content, Path) else nullcontext(content) as body:
         yield {"content": body, "params": params, "headers": headers}
 
 
+def _keyed(idempotency_key: str | None) -> Headers:
+    return {} if idempotency_key is None else {"idempotency-key": idempotency_key.encode()}
+
+
+def _id(item: Model | Job | str) -> str:
+    return item if isinstance(item, str) else item.id
+
+
 def _at(collection: str, item: Model | Job | str) -> str:
-    return f"/{collection}/{quote(item if isinstance(item, str) else item.id, safe='')}"
+    return f"/{collection}/{quote(_id(item), safe='')}"

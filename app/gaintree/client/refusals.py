@@ -10,6 +10,7 @@ _BY_STATUS: dict[int, type[errors.ReplyError]] = {
     403: errors.AccessError,
     404: errors.NotFoundError,
     409: errors.ConflictError,
+    412: errors.PreconditionError,
     413: errors.TooLargeError,
     422: errors.InvalidInputError,
     429: errors.BusyError,

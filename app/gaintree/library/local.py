@@ -19,8 +19,8 @@ from gaintree.library.options import ExportOptions, checked
 from gaintree.library.predictor import Predictor
 from gaintree.library.settings import LibrarySettings
 from gaintree.library.uploads import Upload
-from gaintree.payloads import Output, Table, for_training, payload_of, write
-from gaintree.results import Drift, Evaluation, Prediction, Scored, Summary
+from gaintree.payloads import Output, Table, for_training, frame_of_answers, payload_of, write
+from gaintree.results import Drift, Evaluation, Prediction, Scored, Summary, predictions_in
 from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
 
@@ -48,16 +48,25 @@ class LocalModel(Summary):
     def predict(self, table: Table, **options: Any) -> list[Prediction]:
         upload = _upload(table, options)
         if upload.says_json:  # rows never go through Polars
-            reply = _scored(self._predictor, upload, "json")
+            reply = _scored(self._predictor, upload, "json", False)
         else:
-            reply = with_polars(_scored, self._predictor, upload, "json")
-        return list(map(Prediction.of, orjson.loads(b"".join(reply.chunks))["predictions"]))
+            reply = with_polars(_scored, self._predictor, upload, "json", False)
+        return predictions_in(b"".join(reply.chunks))
+
+    def predict_frame(self, table: Table, **options: Any) -> Any:
+        """The answers as columns: for pandas a frame on its index, or else a Polars frame."""
+
+        def score(sent: Table) -> tuple[bytes, None]:
+            reply = with_polars(_scored, self._predictor, _upload(sent, options), "parquet", False)
+            return b"".join(reply.chunks), None
+
+        return frame_of_answers(table, score)
 
     def score(
         self, table: Table, output: Output, format: scoring.Output = "csv", **options: Any
     ) -> Scored:
         """Write the table's rows with their predictions to a path or a binary file."""
-        reply = with_polars(_scored, self._predictor, _upload(table, options), format)
+        reply = with_polars(_scored, self._predictor, _upload(table, options), format, True)
         write(reply.chunks, output)
         return Scored.of(reply.counts)
 
@@ -81,6 +90,9 @@ class LocalModel(Summary):
         """Write the `json` export, which `gaintree.load` and a server's import both read."""
         Path(path).write_text(self.export("json"), "utf-8")
 
+    def _repr_html_(self) -> str:
+        return self._html(self.name or "Model", self.export)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the document, so it opens in every later release."""
         return load, (self.export("json"),)
@@ -98,8 +110,10 @@ def _upload(table: Table, options: Json) -> Upload:
     return Upload(data, [given], says_json=is_json)
 
 
-def _scored(predictor: Predictor, upload: Upload, output: scoring.Output) -> scoring.Scored:
-    reply = scoring.answer_upload(predictor, upload, output, _limits())
+def _scored(
+    predictor: Predictor, upload: Upload, output: scoring.Output, with_cells: bool
+) -> scoring.Scored:
+    reply = scoring.answer_upload(predictor, upload, output, _limits(), with_cells=with_cells)
     return reply._replace(chunks=iter(list(reply.chunks)))  # unlike a generator, it can be pickled
 
 

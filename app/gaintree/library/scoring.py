@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -88,8 +89,12 @@ def answer_upload(
     output: Output | None,
     limits: Limits,
     reserve: Reserve = reserve_nothing,
+    with_cells: bool = True,
 ) -> Scored:
-    """Every fault is raised here, before the first byte of the reply."""
+    """Every fault is raised here, before the first byte of the reply.
+
+    A file's answers stand beside its own cells, unless `with_cells` is false.
+    """
     model = predictor.model
     sent, options = upload.open(PredictOptions, limits)
     predictor = predictor.deciding_at(options.threshold)
@@ -106,13 +111,14 @@ def answer_upload(
     limits.check_shape(len(table), predictor.width)
     batch = predictor.accept(bind(model.schema, table, options.for_reading()))
     odd_rows = {"rows": len(table)} | batch.oddities.rows()
+    shown = table if with_cells else replace(table, columns=[])
     if output == "json":
-        return Scored(output, _as_json(predictor, table, batch, options.explain), odd_rows)
+        return Scored(output, _as_json(predictor, shown, batch, options.explain), odd_rows)
     added = _added_columns(predictor, batch, options.explain)
     if output == "parquet":
-        return Scored(output, as_parquet(table, added), odd_rows)
+        return Scored(output, as_parquet(shown, added), odd_rows)
     style = style_of(table, options.for_reading()) if options.keep_dialect else CsvStyle()
-    return Scored("csv", as_csv(table, added, style), odd_rows)
+    return Scored("csv", as_csv(shown, added, style), odd_rows)
 
 
 def evaluate(
@@ -220,15 +226,14 @@ def _opening(predictor: Predictor) -> bytes:
 
 def _as_json(predictor: Predictor, table: Table, batch: Batch, explain: bool) -> Iterator[bytes]:
     yield _opening(predictor)
-    start = 0
-    for records in as_records(table):
-        replies = predictor.predictions(batch, explain, np.arange(start, start + len(records)))
-        joined = b",".join(
-            b'%s,"row":%s}' % (reply[:-1], orjson.dumps(record))
-            for reply, record in zip(replies, records, strict=True)
-        )
-        yield b"," + joined if start and joined else joined
-        start += len(records)
+    records = chain.from_iterable(as_records(table)) if table.columns else None
+    size = _CELLS_AT_ONCE // max(predictor.width, len(table.columns)) + 1
+    for start in range(0, len(table), size):
+        rows = np.arange(start, min(start + size, len(table)))
+        replies = predictor.predictions(batch, explain, rows)
+        if records:
+            replies = [b'%s,"row":%s}' % (r[:-1], orjson.dumps(next(records))) for r in replies]
+        yield b"," * (start > 0) + b",".join(replies)
     yield b"]}"
 
 

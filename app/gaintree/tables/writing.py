@@ -92,7 +92,10 @@ def _scored(
         for c in table.columns
     )
     start, width = 0, len(table.columns) + len(added.names)
-    for batch in batches(table.source.as_given.select(cells), len(table), width):
+    given = (
+        table.source.as_given.select(cells) if table.columns else pl.LazyFrame(height=len(table))
+    )
+    for batch in batches(given, len(table), width):
         new = [
             guard(pl.Series(column.labels, dtype=pl.String)).gather(column.codes)
             if isinstance(column, Labels)

@@ -14,9 +14,10 @@ _PIECE_BYTES = 2**14  # it grows a thousandfold at most
 
 
 def preferences(headers: Iterable[str]) -> set[str]:
-    """Their names. In RFC 7240 each may have a value and parameters, which may be quoted."""
+    """Each by its name, and by `name=value`. RFC 7240 also allows parameters, and quoting."""
     listed = (part for header in headers for part in _QUOTED.sub("", header).split(","))
-    return {re.split("[=;]", part)[0].strip().lower() for part in listed}
+    stated = {re.sub(r"\s", "", part.partition(";")[0]).lower() for part in listed}
+    return stated | {preference.partition("=")[0] for preference in stated}
 
 
 def entity_tags(headers: list[str]) -> set[str] | None:

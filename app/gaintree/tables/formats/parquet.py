@@ -18,7 +18,18 @@ def looks_like_parquet(data: bytes) -> bool:
 
 
 def read_parquet(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    names, frame = decode(_KIND, _decoded, data, limits)
+    return _table(*decode(_KIND, _decoded, data, limits), options)
+
+
+def read_frame(frame: pl.DataFrame, options: ReadOptions) -> Table:
+    """A frame of this process, read as its Parquet file would be."""
+    for name, kind in frame.schema.items():
+        check_plain(name, kind)
+    by_place = {name: str(place) for place, name in enumerate(frame.columns)}
+    return _table(column_names(frame.columns), frame.rename(by_place), options)
+
+
+def _table(names: list[str], frame: pl.DataFrame, options: ReadOptions) -> Table:
     kinds = zip(names, frame.dtypes, strict=True)
     declared = frozenset(name for name, kind in kinds if kind in (pl.Categorical, pl.Enum))
     source = Source(names, frame.lazy(), len(frame), {"format": "parquet"}, categorical=declared)

@@ -13,7 +13,8 @@ from gaintree.library.scoring import Output
 from gaintree.library.shapes import Drift, Evaluation
 from gaintree.results import count_header
 from gaintree.server.api import schemas
-from gaintree.server.api.bodies import A_DAY, TENNIS, table_request
+from gaintree.server.api.bodies import A_DAY, TENNIS, header, table_request
+from gaintree.server.api.headers import preferences
 from gaintree.server.api.replies import json_reply, streamed
 from gaintree.server.api.requests import (
     ClaimDep,
@@ -32,13 +33,14 @@ MEDIA_TYPES: dict[Output, str] = {
     "csv": "text/csv",
     "parquet": "application/vnd.apache.parquet",
 }
+_PREFER = header("Prefer", "`return=minimal` gives a file's answers without its own columns.")
 
 
 @router.post(
     PREDICT_ROUTE,
     response_model=schemas.Predictions,
     responses=schemas.by_a_model(MEDIA_TYPES["csv"], MEDIA_TYPES["parquet"]),
-    openapi_extra=table_request(PredictOptions, {"rows": [A_DAY]}),
+    openapi_extra=table_request(PredictOptions, {"rows": [A_DAY]}, _PREFER),
 )
 async def predict(
     id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep
@@ -56,6 +58,7 @@ async def predict(
         wanted,
         service.limits,
         claim.for_table,
+        "return=minimal" not in preferences(request.headers.getlist("prefer")),
     )
     headers = {count_header(kind): str(count) for kind, count in counts.items()}
     return await streamed(chunks, MEDIA_TYPES[output], headers)

@@ -1,0 +1,218 @@
+"""scikit-learn estimators, on `gaintree.fit` and the library's own prediction path."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        "gaintree.sklearn needs scikit-learn 1.6 or later: pip install 'gaintree[sklearn]'"
+    ) from error
+
+from gaintree import frames
+from gaintree.domain.schema.dates import read_date
+from gaintree.domain.schema.features import Feature
+from gaintree.domain.schema.numbers import read_number
+from gaintree.domain.schema.text import cell_text, tidy
+from gaintree.domain.trees.traversal import Answers
+from gaintree.domain.types import Floats, Json
+from gaintree.errors import InvalidInputError
+from gaintree.forking import with_polars
+from gaintree.library.arrays import answers_to
+from gaintree.library.local import LocalModel, fit
+from gaintree.payloads import for_training
+
+__all__ = ["GaintreeClassifier", "GaintreeRegressor"]
+
+_ROLES = ("ignore", "categorical", "numeric", "group", "time")
+
+
+class _InvalidValueError(InvalidInputError, ValueError):
+    """scikit-learn's callers expect a ValueError."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    algorithm: str | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_leaf: int | None = None
+    prune: bool | None = None
+    trees: int | None = None
+    learning_rate: float | None = None
+    ignore: list[str] | None = None
+    categorical: list[str] | None = None
+    numeric: list[str] | None = None
+    increasing: list[str] | None = None
+    decreasing: list[str] | None = None
+    group: str | None = None
+    time: str | None = None
+    missing: list[str] | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    case_sensitive: bool | None = None
+    evaluate: bool = False
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """One for each column of X. A column that training left out has 0."""
+        check_is_fitted(self)
+        shares = {feature.name: feature.importance for feature in self.model_.features}
+        return np.array([shares.get(name, 0.0) for name in self._columns])
+
+    def _fit(self, X: Any, y: Any, target: Any, sample_weight: Any, options: Json) -> None:
+        """`target` is `y` as the library is to read it."""
+        check_consistent_length(X, target)
+        names = [str(name) for name in X.columns] if _is_frame(X) else _numbered(X.shape[1])
+        options = for_training(X, self.get_params() | options)
+        options["target"] = _unused(getattr(y, "name", None), "target", names)
+        added = {options["target"]: target}
+        if sample_weight is not None:
+            options["weight"] = _unused(None, "sample_weight", [*names, *added])
+            added[options["weight"]] = _checked_weights(sample_weight, X)
+        if not _is_frame(X) and X.dtype.kind in "iuf":  # so none is left out as a row number
+            settled = np.hstack([options[role] or [] for role in _ROLES]).tolist()
+            listed = np.hstack([options["numeric"] or []]).tolist()
+            options["numeric"] = listed + [name for name in names if name not in settled]
+        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in options.items()}
+        try:
+            self.model_: LocalModel = fit(with_polars(frames.as_parquet, X, added), **plain)
+        except InvalidInputError as error:
+            raise _InvalidValueError(error.detail) from None
+        # As the library has tidied them, and made them differ.
+        columns = self.model_._predictor.model.columns
+        self._columns = list(columns[: len(names)]) if len(columns) >= len(names) else names
+
+    def _checked(self, X: Any, y: Any = "no_validation", reset: bool = False) -> Any:
+        if not _is_frame(X):
+            # A list that mixes texts and numbers must not become all texts.
+            given = np.array(X, object) if isinstance(X, list) and _has_texts(X) else X
+            X = check_array(given, dtype=None, ensure_all_finite=False, estimator=self)
+        names = getattr(self, "feature_names_in_", None)
+        # Its check of a frame's names takes longer than predicting a row.
+        if reset or names is None or not _is_frame(X) or list(X.columns) != names.tolist():
+            validate_data(self, X, y, reset=reset, skip_check_array=True)
+        return X
+
+    def _answers(self, X: Any) -> Answers:
+        check_is_fitted(self, "model_")
+        try:
+            return answers_to(self.model_._predictor, self._checked(X), self._columns)
+        except InvalidInputError as error:
+            raise _InvalidValueError(error.detail) from None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GaintreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """The parameters are Gaintree's training options, and None leaves one to its default.
+
+    X is a pandas or Polars frame as it is, or a matrix, whose columns are named x0, x1, …
+    After `fit`, `model_` is the `LocalModel`, which explains, draws and exports.
+    """
+
+    class_weight: str | Mapping[Any, float] | None = None
+    positive: Any = None
+    threshold: float | None = None
+    cut_penalty: bool | None = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X = self._checked(X, y, reset=True)
+        labels = column_or_1d(
+            check_array(y, dtype=None, ensure_2d=False, input_name="y"), warn=True
+        )
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        texts = _class_texts(self.classes_.tolist(), self.missing)
+        text_of = dict(zip(self.classes_.tolist(), texts, strict=True))
+        options: Json = {"task": "classification"}
+        if self.positive is not None:
+            options["positive"] = text_of.get(self.positive, self.positive)
+        if isinstance(self.class_weight, Mapping):
+            options["class_weight"] = {
+                text_of.get(label, label): float(weight)
+                for label, weight in self.class_weight.items()
+            }
+        self._fit(X, y, np.array(texts, object)[codes], sample_weight, options)
+        # The model orders its classes in its own way, and lacks one whose rows all weigh 0.
+        target = self.model_._predictor.model.target
+        place_of = {target.encode(text): place for place, text in enumerate(texts)}
+        self._places = np.array([place_of[code] for code in range(len(target.categories))])
+        return self
+
+    def predict(self, X: Any) -> Any:
+        codes = self._answers(X).values.astype(np.int64)
+        return self.classes_[self._places[codes]]
+
+    def predict_proba(self, X: Any) -> Floats:
+        shares = self._answers(X).probabilities
+        probabilities = np.zeros((len(shares), len(self.classes_)))
+        probabilities[:, self._places] = shares
+        return probabilities
+
+
+class GaintreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """As `GaintreeClassifier`, for a target that is a number."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X = self._checked(X, y, reset=True)
+        numbers = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
+        self._fit(X, y, column_or_1d(numbers, warn=True), sample_weight, {"task": "regression"})
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return self._answers(X).values
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc" if hasattr(X, "axes") else "write_parquet") and len(X.shape) == 2
+
+
+def _has_texts(rows: list[Any]) -> bool:
+    return np.asarray(rows).dtype.kind == "U"
+
+
+def _numbered(count: int) -> list[str]:
+    return [f"x{place}" for place in range(count)]
+
+
+def _unused(wanted: object, usual: str, names: list[str]) -> str:
+    name, taken = tidy(str(wanted or "")) or usual, {tidy(name).lower() for name in names}
+    while name.lower() in taken:
+        name += "_"
+    return name
+
+
+def _checked_weights(sample_weight: Any, X: Any) -> Floats:
+    given = np.full(X.shape[0], sample_weight) if np.isscalar(sample_weight) else sample_weight
+    weights: Floats = check_array(given, dtype=np.float64, ensure_2d=False)
+    if weights.shape != X.shape[:1]:
+        raise ValueError(f"sample_weight has the shape {weights.shape}, for {X.shape[0]} rows.")
+    if not weights.any():
+        raise ValueError("Every sample weight is zero, so there are no rows to learn from.")
+    return weights
+
+
+def _class_texts(labels: list[Any], missing: list[str] | None) -> list[str]:
+    """The labels as the model's classes. Those that it would merge or drop get numbered.
+
+    To the library `a` and `A` are one class, as are `1,000` and `1000`, and `?` is a blank.
+    """
+    texts = [tidy(cell_text(x) if isinstance(x, int | float) else str(x)) for x in labels]
+    blanks = tuple(str(text).lower() for text in np.hstack([missing or []]).tolist())
+    feature = Feature("", "categorical", categories=tuple(texts), blanks=blanks)
+    is_plain = feature.has_number_labels or not any(read_number(t) or read_date(t) for t in texts)
+    if is_plain and [feature.encode(text) for text in texts] == list(range(len(texts))):
+        return texts
+    return [f"class {place} ({text})" for place, text in enumerate(texts)]

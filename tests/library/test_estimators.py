@@ -1,0 +1,123 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import check_estimator
+
+import gaintree
+from gaintree.library import arrays
+from gaintree.sklearn import GaintreeClassifier, GaintreeRegressor
+from tests.support.models import mixed_rows
+from tests.support.processes import environment
+
+EXPECTED_FAILURES = {}
+
+
+def mixed(size=200, classes=3):
+    header, *rows = mixed_rows(size, blanks=0.05, classes=classes)
+    frame = pd.DataFrame(rows, columns=header).astype({"since": "datetime64[s]"})
+    return frame.drop(columns="y"), frame["y"]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("kind", [GaintreeClassifier, GaintreeRegressor])
+def test_scikit_learns_own_checks(kind):
+    results = check_estimator(
+        kind(algorithm="cart"), expected_failed_checks=EXPECTED_FAILURES, on_fail=None
+    )
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    assert failed == {}
+    assert sum(result["status"] == "passed" for result in results) > 45
+    assert {r["check_name"] for r in results if r["status"] == "xfail"} == EXPECTED_FAILURES.keys()
+
+
+@pytest.mark.parametrize("few_cells", [0, 10**9], ids=["by columns", "by rows"])
+def test_frames_as_they_are_get_the_librarys_answers(few_cells, monkeypatch):
+    monkeypatch.setattr(arrays, "FEW_CELLS", few_cells)
+    x, y = mixed()
+    x = x.astype({"size": "float32"}).assign(wait=pd.to_timedelta(x["count"] * 2, unit="h"))
+    x = x.drop(columns="count")
+    model = gaintree.fit(x.assign(y=y), algorithm="c45", evaluate=False)
+    expected = [list(p.probabilities.values()) for p in model.predict(x)]
+    in_polars = pl.DataFrame(
+        {
+            name: cells.astype(object).where(cells.notna(), None).tolist()
+            for name, cells in x.items()
+        }
+    ).cast({"size": pl.Float32})
+    for frame in (x, x.convert_dtypes(), in_polars):
+        fitted = GaintreeClassifier(algorithm="c45").fit(frame, y)
+        assert fitted.model_.export() == model.export()
+        assert fitted.predict_proba(frame).tolist() == expected
+        assert fitted.predict_proba(frame[3:4]).tolist() == expected[3:4]
+    assert "wait" in model.export()
+    assert fitted.feature_importances_.tolist() == [f.importance for f in model.features]
+    with pytest.raises(ValueError, match="feature names should match"):
+        fitted.predict(in_polars.drop("size"))
+    with pytest.raises(ValueError, match="'size'.*'big' is not a number"):
+        fitted.predict(in_polars.with_columns(size=pl.lit("big")))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [True, False],
+        [10, 9, -1],
+        [2.0, 1.0],
+        ["b", "Z", "a"],
+        ["a", "A", " a"],
+        ["?", "", "NA", "1"],
+        ["1,000", "1000", "007", "7"],
+        ["TRUE", "False"],
+        ["2024-01-02", "2 Jan 2024"],
+        [2**60 + 1, 2**60],
+    ],
+    ids=str,
+)
+def test_labels_come_back_as_they_were_given(labels):
+    y = np.repeat(labels, 4)
+    x = np.arange(len(y))[:, None]
+    fitted = GaintreeClassifier(algorithm="cart", prune=False, min_leaf=1).fit(x, y)
+    assert (fitted.predict(x).dtype, fitted.predict(x).tolist()) == (y.dtype, y.tolist())
+    assert (fitted.classes_[fitted.predict_proba(x).argmax(axis=1)] == y).all()
+
+
+def test_weights_and_options_name_the_callers_own_labels():
+    x, y = pd.DataFrame({"target": ["a"] * 4, "sample_weight": 1.0}), [False, False, True, True]
+    plain = GaintreeClassifier(algorithm="cart")
+    assert plain.fit(x, y, [1, 1, 3, 3]).predict_proba(x[:1]).tolist() == [[0.25, 0.75]]
+    assert plain.fit(x, y, [0, 0, 3, 3]).predict_proba(x[:1]).tolist() == [[0, 1]]
+    heavy = clone(plain).set_params(class_weight={True: 4}).fit(x, y)
+    assert heavy.predict_proba(x[:1]).tolist() == [[0.2, 0.8]]
+    wary = clone(plain).set_params(positive=False, threshold=0.2).fit(x, y, [1, 1, 3, 3])
+    assert wary.predict(x[:1]).tolist() == [False]
+
+
+def test_a_pipeline_is_searched_in_two_processes_and_pickled():
+    x, y = mixed(classes=0)
+    pipeline = make_pipeline(FunctionTransformer(), GaintreeRegressor(algorithm="cart"))
+    grid = {"gaintreeregressor__max_leaves": np.array([1, 8])}
+    search = GridSearchCV(pipeline, grid, cv=2, n_jobs=2, error_score="raise").fit(x, y)
+    assert search.best_params_ == {"gaintreeregressor__max_leaves": 8}
+    assert (pickle.loads(pickle.dumps(search)).predict(x) == search.predict(x)).all()
+
+
+def test_with_no_parameters_it_is_auto():
+    x, y = mixed(classes=2)
+    fitted = GaintreeClassifier().fit(x, y)
+    assert (fitted.model_.algorithm, fitted.model_.target) == ("auto", "y")
+    assert fitted.score(x, y) > y.value_counts(normalize=True).max()
+
+
+def test_without_scikit_learn_the_import_says_what_to_install():
+    script = "import sys; sys.modules['sklearn'] = None; import gaintree.sklearn"
+    run = subprocess.run([sys.executable, "-c", script], env=environment(), capture_output=True)
+    assert b"pip install 'gaintree[sklearn]'" in run.stderr.splitlines()[-1]
