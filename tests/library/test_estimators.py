@@ -62,7 +62,7 @@ def test_frames_as_they_are_get_the_librarys_answers(few_cells, monkeypatch):
     assert fitted.feature_importances_.tolist() == [f.importance for f in model.features]
     with pytest.raises(ValueError, match="feature names should match"):
         fitted.predict(in_polars.drop("size"))
-    with pytest.raises(ValueError, match="'size'.*'big' is not a number"):
+    with pytest.raises(ValueError, match=r"'size'.*'big' is not a number"):
         fitted.predict(in_polars.with_columns(size=pl.lit("big")))
 
 
