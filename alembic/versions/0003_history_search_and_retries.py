@@ -10,6 +10,8 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
+_ADDED_FIELDS = {"trees": 1, "positive": None, "threshold": None, "data_sha256": None}
+
 
 def upgrade() -> None:
     op.create_table(
@@ -50,8 +52,8 @@ def _complete_models() -> None:
         is_it = models.c.id == model_id
         stored = connection.execute(sa.select(models.c.summary).where(is_it)).scalar_one()
         summary = orjson.loads(stored)
-        for field in ("positive", "threshold", "data_sha256"):
-            summary.setdefault(field, None)
+        for field, value in _ADDED_FIELDS.items():
+            summary.setdefault(field, value)
         text = "\n".join(
             re.sub("[\0\n]", " ", unicodedata.normalize("NFKC", part).casefold())
             for part in (summary["name"] or "", summary["target"])

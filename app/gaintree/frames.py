@@ -13,23 +13,35 @@ from gaintree.errors import InvalidInputError
 _PROBABILITY = "probability_"
 
 
-def as_polars(frame: Any) -> pl.DataFrame:
+def _as_polars(frame: Any) -> pl.DataFrame:
     """A pandas or Polars frame, or a matrix, whose columns are then x0, x1, …"""
     if isinstance(frame, pl.DataFrame):
         return frame
     if not hasattr(frame, "columns"):
-        return pl.DataFrame({f"x{at}": _of_array(cells) for at, cells in enumerate(frame.T)})
-    columns = {str(name): _of_pandas(column) for name, column in frame.items()}
+        return of_columns({f"x{at}": cells for at, cells in enumerate(frame.T)})
+    columns = {str(name): column for name, column in frame.items()}
     if len(columns) < len(frame.columns):
         raise InvalidInputError("The frame has two columns of one name. Rename one.")
-    return pl.DataFrame(columns)
+    return of_columns(columns)
+
+
+def of_columns(columns: Mapping[str, Any]) -> pl.DataFrame:
+    """Each is an array, or a Series of pandas or Polars."""
+
+    def series(cells: Any) -> pl.Series:
+        if isinstance(cells, pl.Series):
+            return cells
+        return _of_pandas(cells) if hasattr(cells, "iloc") else _of_array(cells)
+
+    return pl.DataFrame({name: series(cells) for name, cells in columns.items()})
 
 
 def as_parquet(frame: Any, added: Mapping[str, Any] | None = None) -> bytes:
     """`added` has arrays to put beside the frame's own columns."""
     packed = io.BytesIO()
-    more = [_of_array(cells).alias(name) for name, cells in (added or {}).items()]
-    as_polars(frame).hstack(more).write_parquet(packed, compression="lz4")
+    _as_polars(frame).with_columns(*of_columns(added or {})).write_parquet(
+        packed, compression="lz4"
+    )
     return packed.getvalue()
 
 
@@ -79,12 +91,12 @@ def _typed(classes: list[str]) -> Sequence[object]:
 
 def _of_pandas(column: Any) -> pl.Series:
     kind = column.dtype
-    if kind.kind in "iufb":
-        cells = column.to_numpy(getattr(kind, "numpy_dtype", kind), na_value=0)
+    if kind.kind in "iufb" and hasattr(kind, "numpy_dtype"):  # it marks its blanks apart
+        cells = column.to_numpy(kind.numpy_dtype, na_value=0)
         return pl.Series(cells).set(pl.Series(column.isna().to_numpy()), None)
     if kind.kind == "M" and column.dt.tz is None:
         return pl.Series(column.to_numpy("datetime64[us]"))
-    if kind == "object":  # hashing would take 1 and True for one value
+    if kind.kind in "iufb" or kind == "object":  # hashing would take 1 and True for one value
         return _of_array(column.to_numpy())
     codes, distinct = column.factorize()
     # A blank's code is -1, which picks the last.

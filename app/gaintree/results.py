@@ -1,5 +1,6 @@
 """What the client and the library return. The fields are those of the API's replies."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
@@ -141,14 +142,15 @@ class Summary(_Result):
 
     def in_words(self) -> str:
         leaves = f"{self.leaves:,} lea{'f' if self.leaves == 1 else 'ves'}"
-        return f"{self.algorithm} for {self.target}, {leaves} from {self.rows:,} rows"
+        trees = f" in {self.trees:,} trees" if self.trees > 1 else ""
+        return f"{self.algorithm} for {self.target}, {leaves}{trees} from {self.rows:,} rows"
 
     def _html(self, title: str, export: Callable[[str], str] | None) -> str:
         lines = [self.in_words()]
         lines += self.evaluation.in_words().splitlines() if self.evaluation else []
         svg, notes = None, self.notes
         try:
-            svg = export("svg") if export else None
+            svg = export("svg") if export and self.trees == 1 else None
         except GaintreeError as error:
             notes = [f"The tree is not drawn. {error}", *notes]
         ranked = sorted(self.features, key=lambda feature: -feature.importance)[:_SHOWN_COLUMNS]
@@ -200,7 +202,14 @@ class _Predictions:
 def predictions_in(reply: bytes, model_id: str | None = None) -> list[Prediction]:
     import msgspec  # it makes each Prediction straight from the text, with no dict between
 
-    predictions = msgspec.json.decode(reply, type=_Predictions).predictions
+    # None of them is garbage, and looking for some among a million would take most of the time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        predictions = msgspec.json.decode(reply, type=_Predictions).predictions
+    finally:
+        if was_collecting:
+            gc.enable()
     for prediction in predictions if model_id else ():
         prediction.model_id = model_id
     return predictions

@@ -21,12 +21,12 @@ from gaintree.domain.schema.dates import read_date
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.numbers import read_number
 from gaintree.domain.schema.text import cell_text, tidy
-from gaintree.domain.trees.traversal import Answers
 from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
 from gaintree.forking import with_polars
 from gaintree.library.arrays import answers_to
 from gaintree.library.local import LocalModel, fit
+from gaintree.library.replies.writer import Answers
 from gaintree.payloads import for_training
 
 __all__ = ["GaintreeClassifier", "GaintreeRegressor"]
@@ -157,6 +157,8 @@ class GaintreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         shares = self._answers(X).probabilities
+        if self._places.tolist() == list(range(len(self.classes_))):
+            return shares
         probabilities = np.zeros((len(shares), len(self.classes_)))
         probabilities[:, self._places] = shares
         return probabilities

@@ -18,8 +18,6 @@ from gaintree.sklearn import GaintreeClassifier, GaintreeRegressor
 from tests.support.models import mixed_rows
 from tests.support.processes import environment
 
-EXPECTED_FAILURES = {}
-
 
 def mixed(size=200, classes=3):
     header, *rows = mixed_rows(size, blanks=0.05, classes=classes)
@@ -30,18 +28,15 @@ def mixed(size=200, classes=3):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("kind", [GaintreeClassifier, GaintreeRegressor])
 def test_scikit_learns_own_checks(kind):
-    results = check_estimator(
-        kind(algorithm="cart"), expected_failed_checks=EXPECTED_FAILURES, on_fail=None
-    )
+    results = check_estimator(kind(), on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert failed == {}
     assert sum(result["status"] == "passed" for result in results) > 45
-    assert {r["check_name"] for r in results if r["status"] == "xfail"} == EXPECTED_FAILURES.keys()
 
 
-@pytest.mark.parametrize("few_cells", [0, 10**9], ids=["by columns", "by rows"])
-def test_frames_as_they_are_get_the_librarys_answers(few_cells, monkeypatch):
-    monkeypatch.setattr(arrays, "FEW_CELLS", few_cells)
+@pytest.mark.parametrize("few_rows", [0, 10**9], ids=["by columns", "by rows"])
+def test_frames_as_they_are_get_the_librarys_answers(few_rows, monkeypatch):
+    monkeypatch.setattr(arrays, "FEW_ROWS", few_rows)
     x, y = mixed()
     x = x.astype({"size": "float32"}).assign(wait=pd.to_timedelta(x["count"] * 2, unit="h"))
     x = x.drop(columns="count")
@@ -62,8 +57,13 @@ def test_frames_as_they_are_get_the_librarys_answers(few_cells, monkeypatch):
     assert fitted.feature_importances_.tolist() == [f.importance for f in model.features]
     with pytest.raises(ValueError, match="feature names should match"):
         fitted.predict(in_polars.drop("size"))
-    with pytest.raises(ValueError, match=r"'size'.*'big' is not a number"):
-        fitted.predict(in_polars.with_columns(size=pl.lit("big")))
+    for faulty in ("big", np.inf):
+        with pytest.raises(ValueError, match=rf"'size'.*'{faulty}' is not a number"):
+            fitted.predict(x.assign(size=faulty))
+    apart = x.assign(town=["".join(town) if town == town else None for town in x["town"]])
+    assert fitted.predict_proba(apart.astype({"town": object})).tolist() == expected
+    matrix = x.to_numpy(object)
+    assert clone(fitted).fit(matrix, y).predict_proba(matrix).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -110,11 +110,15 @@ def test_a_pipeline_is_searched_in_two_processes_and_pickled():
     assert (pickle.loads(pickle.dumps(search)).predict(x) == search.predict(x)).all()
 
 
-def test_with_no_parameters_it_is_auto():
+def test_an_ensemble_takes_its_parameters_and_shows_itself():
     x, y = mixed(classes=2)
-    fitted = GaintreeClassifier().fit(x, y)
-    assert (fitted.model_.algorithm, fitted.model_.target) == ("auto", "y")
+    fitted = GaintreeClassifier(algorithm="boosting", trees=7, learning_rate=0.5).fit(x, y)
+    assert (fitted.model_.options["learning_rate"], fitted.model_.target) == (0.5, "y")
     assert fitted.score(x, y) > y.value_counts(normalize=True).max()
+    assert "in 7 trees" in fitted.model_._repr_html_()
+    assert list(fitted.model_.predict_frame(x, explain=True)["prediction"]) == list(
+        fitted.predict(x)
+    )
 
 
 def test_without_scikit_learn_the_import_says_what_to_install():
