@@ -17,13 +17,7 @@ def upgrade() -> None:
     op.create_table(
         "alias_moves",
         sa.Column("id", sa.Integer, primary_key=True),
-        sa.Column(
-            "alias",
-            sa.String(64),
-            sa.ForeignKey("aliases.name", ondelete="CASCADE"),
-            nullable=False,
-            index=True,
-        ),
+        sa.Column("alias", sa.String(64), nullable=False, index=True),
         sa.Column("model_id", sa.String(32), nullable=False),
         sa.Column("moved_at", sa.BigInteger, nullable=False),
         sa.Column("key_name", sa.Text),

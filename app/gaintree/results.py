@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
+import orjson
+
 from gaintree.errors import GaintreeError
 from gaintree.notebook import model_html
 
@@ -194,24 +196,18 @@ class Prediction(_Answered):
     contributions: list[Json] | None = None
 
 
-@dataclass(slots=True)
-class _Predictions:
-    predictions: list[Prediction]
-
-
 def predictions_in(reply: bytes, model_id: str | None = None) -> list[Prediction]:
-    import msgspec  # it makes each Prediction straight from the text, with no dict between
-
     # None of them is garbage, and looking for some among a million would take most of the time.
-    was_collecting = gc.isenabled()
+    was_collecting, known = gc.isenabled(), frozenset(Prediction.__dataclass_fields__)
     gc.disable()
     try:
-        predictions = msgspec.json.decode(reply, type=_Predictions).predictions
+        predictions: list[Any] = orjson.loads(reply)["predictions"]
+        for at, fields in enumerate(predictions):
+            made = Prediction(**fields) if known.issuperset(fields) else Prediction.of(fields)
+            predictions[at], made.model_id = made, model_id
     finally:
         if was_collecting:
             gc.enable()
-    for prediction in predictions if model_id else ():
-        prediction.model_id = model_id
     return predictions
 
 

@@ -96,7 +96,7 @@ def parser() -> argparse.ArgumentParser:
     for action, summary in (
         ("history", "list the models that it has named"),
         ("rollback", "undo its last move"),
-        ("delete", "delete it, and its history"),
+        ("delete", "delete it"),
     ):
         actions.add_argument(
             f"--{action}", dest="action", action="store_const", const=action, help=summary

@@ -155,7 +155,8 @@ class Client:
 
     def rollback(self, name: str, *, if_match: Model | str | None = None) -> Alias:
         """Undo an alias's last move, unless it is moved meanwhile. That is a move too."""
-        current, *earlier = self.alias_history(name)
+        current, *moves = self.alias_history(name)
+        earlier = [move for move in moves if move.model_id != current.model_id]
         if not earlier:
             raise ConflictError(f"The alias {name} has named no other model to go back to.")
         if if_match is not None and _id(if_match) != current.model_id:

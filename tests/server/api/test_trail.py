@@ -89,11 +89,9 @@ def test_an_alias_moves_only_if_it_matches_and_keeps_its_history(api, alias):
     assert point(api, alias, second, "*").is_success  # which is no move
     assert point(api, alias, first, second).is_success
     assert api.delete(f"/models/{second}").is_success
+    assert api.delete(f"/aliases/{alias}", headers={"if-match": first}).is_success
     assert history(api, alias) == [first, second, first]
-    api.delete(f"/aliases/{alias}")
-    assert api.get(f"/aliases/{alias}/history").status_code == 404
-    point(api, alias, first)
-    assert history(api, alias) == [first]
+    assert api.get("/aliases/never/history").status_code == 404
 
 
 @pytest.mark.parametrize(

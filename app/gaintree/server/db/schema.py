@@ -30,14 +30,12 @@ aliases = sa.Table(
     sa.Column("model_id", sa.ForeignKey("models.id"), nullable=False),
     sa.Column("updated_at", sa.BigInteger, nullable=False),
 )
-# A model that an alias has left may be deleted, so its id is no foreign key.
+# The history outlives both aliases and models, so it has no foreign keys.
 alias_moves = sa.Table(
     "alias_moves",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
-    sa.Column(
-        "alias", sa.ForeignKey("aliases.name", ondelete="CASCADE"), nullable=False, index=True
-    ),
+    sa.Column("alias", sa.String(64), nullable=False, index=True),
     sa.Column("model_id", sa.String(32), nullable=False),
     sa.Column("moved_at", sa.BigInteger, nullable=False),
     sa.Column("key_name", sa.Text),

@@ -31,7 +31,9 @@ class Aliases:
 
     def history(self, name: str) -> list[Json]:
         with self.database.transaction() as connection:
-            moves = aliases.history(connection, _find(connection, name).name)
+            moves = aliases.history(connection, name) if ALIAS.fullmatch(name) else []
+        if not moves:
+            raise _no_alias(name)
         return [
             {"model_id": move.model_id, "at": time_text(move.moved_at), "key": move.key_name}
             for move in moves
@@ -70,8 +72,12 @@ class Aliases:
 def _find(connection: Connection, name: str) -> Row:
     alias = aliases.find(connection, name) if ALIAS.fullmatch(name) else None
     if alias is None:
-        raise NotFoundError(f"There is no alias {quote(name)}. GET /aliases lists them.")
+        raise _no_alias(name)
     return alias
+
+
+def _no_alias(name: str) -> NotFoundError:
+    return NotFoundError(f"There is no alias {quote(name)}. GET /aliases lists them.")
 
 
 def _described(row: Row) -> Json:

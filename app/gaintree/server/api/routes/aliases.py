@@ -55,7 +55,7 @@ def get_alias_history(name: AliasName, service: ServiceDep) -> Response:
 
 @router.delete("/aliases/{name}", status_code=204, openapi_extra={"parameters": [_IF_MATCH]})
 def delete_alias(name: AliasName, request: Request, service: ServiceDep) -> None:
-    """Its history goes with it."""
+    """Its history is kept."""
     service.aliases.delete(name, _expected(request))
 
 
