@@ -1,13 +1,14 @@
 """Turning what the caller has into bytes, for the client and for `gaintree.fit` alike."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import orjson
 
 from gaintree.cells import pandas_json, rows_json
+from gaintree.errors import InvalidInputError
 from gaintree.forking import with_polars
 
 Row = Mapping[str, Any] | Sequence[Any]
@@ -49,6 +50,8 @@ def frame_of_answers(table: Table, score: Callable[[Table], tuple[bytes, str | N
     from gaintree.frames import answers_frame
 
     table = _framed(table)
+    if isinstance(table, list | tuple) and not table:
+        raise InvalidInputError("There are no rows. For an empty answer, give an empty frame.")
     index = table.index if hasattr(table, "iloc") else None
     # No rows as JSON would get a reply that names no classes.
     parquet, model_id = score(_parquet(table) if index is not None and table.empty else table)
@@ -88,8 +91,12 @@ def _framed(table: Table) -> Any:
 
 
 def _is_large_pandas(table: Any) -> bool:
-    """Parquet cannot hold two columns of one name."""
-    return hasattr(table, "iloc") and table.size > FEW_CELLS and table.columns.is_unique
+    """And fit for a file, which has no lists and no name twice. Among rows those may go unused."""
+    if not (hasattr(table, "iloc") and table.size > FEW_CELLS and table.columns.is_unique):
+        return False
+    objects = (column.tolist() for _, column in table.items() if column.dtype == "object")
+    kinds = {kind for cells in objects for kind in set(map(type, cells))}
+    return not any(issubclass(kind, Sized) and not issubclass(kind, str) for kind in kinds)
 
 
 def _parquet(frame: Any) -> bytes:

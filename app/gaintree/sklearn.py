@@ -13,7 +13,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        "gaintree.sklearn needs scikit-learn 1.6 or later: pip install 'gaintree[sklearn]'"
+        "gaintree.sklearn needs scikit-learn: pip install 'gaintree[sklearn]'"
     ) from error
 
 from gaintree import frames
@@ -129,9 +129,10 @@ class GaintreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X = self._checked(X, y, reset=True)
-        labels = column_or_1d(
-            check_array(y, dtype=None, ensure_2d=False, input_name="y"), warn=True
-        )
+        # scikit-learn would make floats of pandas' Int64 and boolean.
+        given = y.to_numpy() if hasattr(y, "to_numpy") else y
+        labels = check_array(given, dtype=None, ensure_2d=False, input_name="y")
+        labels = column_or_1d(labels, warn=True)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         texts = _class_texts(self.classes_.tolist(), self.missing)

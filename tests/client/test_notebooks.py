@@ -92,6 +92,7 @@ def test_a_large_frame_goes_by_columns_and_means_the_same(train, monkeypatch):
             assert model.reading["format"] == sent_as
             found.append((model.features, [(p.value, p.probabilities) for p in predict(frame)]))
         assert found[0] == found[1]
+    assert predict(odd.assign(unused=[[1]] * len(odd)))[0].value == found[0][1][0][0]
 
 
 def shown(model):

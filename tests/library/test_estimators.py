@@ -90,6 +90,12 @@ def test_labels_come_back_as_they_were_given(labels):
     assert (fitted.classes_[fitted.predict_proba(x).argmax(axis=1)] == y).all()
 
 
+@pytest.mark.parametrize("kind", ["boolean", "Int64"])
+def test_pandas_own_kinds_of_label_do_not_become_floats(kind):
+    x, y = [["a"], ["b"]], pd.Series([1, 0], dtype=kind)
+    assert GaintreeClassifier(algorithm="id3").fit(x, y).predict(x).dtype == y.dtype.numpy_dtype
+
+
 def test_weights_and_options_name_the_callers_own_labels():
     x, y = pd.DataFrame({"target": ["a"] * 4, "sample_weight": 1.0}), [False, False, True, True]
     plain = GaintreeClassifier(algorithm="cart")
