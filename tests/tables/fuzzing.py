@@ -15,7 +15,7 @@ from gaintree.library import documents
 from gaintree.library.predictor import Predictor
 from gaintree.library.scoring import answer_at_once, answer_upload
 from gaintree.library.uploads import Upload
-from gaintree.server.api.routes.tensors import parse_request
+from gaintree.server.api.inference.tensors import parse_request
 from tests.support.models import fit, limits, mixed_rows, predictions, scored, to_csv
 from tests.tables.damage import changed
 

@@ -11,8 +11,11 @@ from gaintree.domain.schema.rows import Encoded, RowEncoder
 from gaintree.domain.types import Ints
 from gaintree.library.replies.ensembles import EnsembleWriter
 from gaintree.library.replies.trees import TreeWriter
-from gaintree.library.replies.writer import Answers, Batch, Writer
+from gaintree.library.replies.writer import CELLS_AT_ONCE, Answers, Batch, Writer
 from gaintree.tables.formats.typed_rows import TypedRows
+from gaintree.tables.options import Limits
+
+QUICK_MICROSECONDS = 4000  # the most that is done at once, while other requests wait
 
 
 class Predictor:
@@ -41,33 +44,38 @@ class Predictor:
         return 2 * model.estimator.nbytes + self.writer.nbytes + labels + figures
 
     @cached_property
-    def is_quick(self) -> bool:
-        """Whether some hundreds of rows take only a moment, even if they are all blank."""
-        values = np.full((len(self.model.features), 1), np.nan)
-        return self.writer.work(self.checked(Encoded(values, lambda *_: None)), False) < 60
-
-    @cached_property
     def typed_rows(self) -> TypedRows:
         return TypedRows(self.model.schema)
 
     def deciding_at(self, threshold: float | None) -> "Predictor":
         """One with another threshold. Callers mostly keep to theirs, so the last is kept."""
-        if threshold is None or threshold == self.model.decision.threshold:
-            return self
-        other = self._with_other_threshold
-        if other is None or other.model.decision.threshold != threshold:
+        if not (other := self.ready_for(threshold)):
             other = type(self)(self.id, self.model.deciding_at(threshold))
             self._with_other_threshold = other
         return other
 
-    def checked(self, encoded: Encoded) -> Batch:
-        return Batch(*encoded, self._checker.check(encoded.values))
+    def ready_for(self, threshold: float | None) -> "Predictor | None":
+        if threshold is None or threshold == self.model.decision.threshold:
+            return self
+        other = self._with_other_threshold
+        return other if other and other.model.decision.threshold == threshold else None
+
+    def most_at_once(self, limits: Limits) -> int:
+        """The most rows that may be answered while other requests wait."""
+        return min(CELLS_AT_ONCE, limits.max_rows, limits.max_cells) // self.width
 
     def observe(self, batch: Batch) -> None:
         """Told of rows that are about to be answered. A server counts them."""
 
     def accept(self, encoded: Encoded) -> Batch:
-        batch = self.checked(encoded)
+        batch = Batch(*encoded, self._checker.check(encoded.values))
+        self.observe(batch)
+        return batch
+
+    def accept_if_quick(self, encoded: Encoded, explain: bool) -> Batch | None:
+        batch = Batch(*encoded, self._checker.check(encoded.values))
+        if self.writer.work(batch, explain) > QUICK_MICROSECONDS:
+            return None
         self.observe(batch)
         return batch
 

@@ -40,7 +40,6 @@ from gaintree.tables.writing import (
 
 Output = Literal["json", "csv", "parquet"]
 
-QUICK_MICROSECONDS = 4000  # the most that is done at once, while other requests wait
 _CELLS_AT_ONCE = 100_000
 
 
@@ -51,13 +50,13 @@ class Scored(NamedTuple):
 
 
 def answer_at_once(
-    predictor: Predictor, bodies: Sequence[bytes], limits: Limits
+    predictor: Predictor, bodies: Sequence[bytes], limits: Limits, explain: bool = False
 ) -> list[bytes | None]:
     """The replies to bodies of just `rows`, as one batch.
 
     None stands for a body that is something else, is faulty, or would take a while.
     """
-    most_rows = min(_CELLS_AT_ONCE, limits.max_rows, limits.max_cells) // predictor.width
+    most_rows = predictor.most_at_once(limits)
     cells: list[tuple[Any, ...]] = []
     spans: list[slice | None] = []
     are_typed = True
@@ -74,11 +73,9 @@ def answer_at_once(
         encoded = predictor.encoder.encode_cells(cells, 1, are_typed)
     except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
         return [None] * len(bodies)
-    batch = predictor.checked(encoded)
-    if predictor.writer.work(batch, False) > QUICK_MICROSECONDS:
+    if not (batch := predictor.accept_if_quick(encoded, explain)):
         return [None] * len(bodies)
-    answers = predictor.predictions(batch, False)
-    predictor.observe(batch)
+    answers = predictor.predictions(batch, explain)
     opening = _opening(predictor)
     return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaintree.errors import InvalidInputError
-from gaintree.server.api.routes.tensors import Datatype, parse_request
+from gaintree.server.api.inference.tensors import Datatype, parse_request
 from tests.server.api.test_models import trained
 from tests.support.models import limits, mixed_rows, to_csv
 

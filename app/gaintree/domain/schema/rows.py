@@ -3,7 +3,7 @@ a single row a hundred times as much."""
 
 import math
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -69,28 +69,45 @@ class RowEncoder:
         self, cells: list[tuple[Any, ...]], first: int = 1, are_typed: bool = False
     ) -> Encoded:
         """Rows of just the required cells. If they `are_typed`, numbers need no check."""
-        values = np.zeros((len(self.schema.features), len(cells)))
+        if len(cells) != 1:
+            return self.encode_columns([*zip(*cells, strict=True)], len(cells), first, are_typed)
+        values = np.zeros((len(self.schema.features), 1))
         try:
-            if len(cells) == 1:
-                values[self._required, 0] = [
-                    cell if is_plain and type(cell) in _PLAIN_NUMBERS else codes[cell]
-                    for cell, codes, is_plain in zip(cells[0], self._codes, self._is_plain)  # noqa: B905 - a keyword is slow
-                ]
-            elif cells:
-                self._fill(values, cells, are_typed)
+            values[self._required, 0] = [
+                cell if is_plain and type(cell) in _PLAIN_NUMBERS else codes[cell]
+                for cell, codes, is_plain in zip(cells[0], self._codes, self._is_plain)  # noqa: B905 - a keyword is slow
+            ]
         except (CellError, TypeError, OverflowError):
             self._refuse(cells, first)
             raise
-        return Encoded(values, lambda row, column: cells[row][self._places[column]])
+        return Encoded(values, lambda _, column: cells[0][self._places[column]])
 
-    def _fill(self, values: Floats, cells: list[tuple[Any, ...]], are_typed: bool) -> None:
-        floats = struct.Struct(f"{len(cells)}d")  # fills an array quicker than NumPy does
-        columns = zip(
-            self.schema.required, zip(*cells, strict=True), self._codes, self._is_plain, strict=True
-        )
-        for feature, column, codes, is_plain in columns:
+    def encode_columns(
+        self, columns: Sequence[Any], size: int, first: int = 1, are_typed: bool = False
+    ) -> Encoded:
+        """The required columns, each a sequence of cells or an array of floats."""
+        if size == 1:
+            return self.encode_cells([tuple([_listed(cells)[0] for cells in columns])], first)
+        values = np.zeros((len(self.schema.features), size))
+        try:
+            if size:
+                self._fill(values, columns, are_typed)
+        except (CellError, TypeError, OverflowError):
+            self._refuse(zip(*map(_listed, columns), strict=True), first)
+            raise
+        places = self._places
+        return Encoded(values, lambda row, at: _listed(columns[places[at]][row : row + 1])[0])
+
+    def _fill(self, values: Floats, columns: Sequence[Any], are_typed: bool) -> None:
+        floats = struct.Struct(f"{values.shape[1]}d")  # fills an array quicker than NumPy does
+        for feature, column, codes, is_plain in zip(
+            self.schema.required, columns, self._codes, self._is_plain, strict=True
+        ):
+            if is_plain and type(column) is np.ndarray:
+                values[feature] = column
+                continue
             if not (is_plain and (are_typed or set(map(type, column)) <= _PLAIN_NUMBERS)):
-                column = itemgetter(*column)(codes)
+                column = itemgetter(*_listed(column))(codes)
             try:
                 floats.pack_into(values[feature].data, 0, *column)
             except (struct.error, OverflowError):  # it has a None, which NumPy makes NaN
@@ -133,7 +150,7 @@ class RowEncoder:
             last = self._last_binding = ((keys, by_key), picker)
         return last[1]
 
-    def _refuse(self, cells: list[tuple[Any, ...]], first: int) -> None:
+    def _refuse(self, cells: Iterable[tuple[Any, ...]], first: int) -> None:
         for number, row in enumerate(cells, first):
             for cell, codes in zip(row, self._codes, strict=True):
                 try:
@@ -154,6 +171,10 @@ def check_lengths(rows: Sequence[Any], names: Sequence[str], first: int = 1) -> 
                 f"Row {number} has {len(row)} values, but there are {len(names)} columns{span}. "
                 "Send null for an unknown value, or name the values that you send in columns."
             )
+
+
+def _listed(cells: Any) -> Any:
+    return cells.tolist() if type(cells) is np.ndarray else cells
 
 
 def _picker(keys: Sequence[Any]) -> Picker:

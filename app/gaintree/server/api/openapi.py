@@ -3,7 +3,7 @@
 import orjson
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from pydantic.json_schema import models_json_schema
+from pydantic import TypeAdapter
 
 from gaintree.domain.types import Json
 from gaintree.exports.document import as_json
@@ -11,8 +11,8 @@ from gaintree.library import documents, training
 from gaintree.library.uploads import Upload
 from gaintree.server.api.bodies import TENNIS_CSV
 from gaintree.server.api.gateway import access
+from gaintree.server.api.inference.tensors import InferenceRequest
 from gaintree.server.api.routes.open_inference import ProtocolError
-from gaintree.server.api.routes.tensors import InferenceRequest
 from gaintree.server.api.schemas import Problem
 from gaintree.server.services.names import EXAMPLE
 from gaintree.server.services.service import Service
@@ -35,8 +35,8 @@ def describe(app: FastAPI, service: Service) -> Json:
         title=app.title, version=app.version, description=DESCRIPTION, routes=app.routes
     )
     shapes = (Problem, ProtocolError, InferenceRequest, documents.Document)
-    _, named = models_json_schema(
-        [(shape, "validation") for shape in shapes], ref_template=_REFERENCE
+    _, named = TypeAdapter.json_schemas(
+        [(shape, "validation", TypeAdapter(shape)) for shape in shapes], ref_template=_REFERENCE
     )
     components = document["components"]
     components["schemas"] = named["$defs"] | components["schemas"]

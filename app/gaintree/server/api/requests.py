@@ -121,7 +121,7 @@ async def read_body(request: Request, service: Service, claim: Claim) -> bytes:
 
 async def read_upload(request: Request, service: Service, claim: Claim) -> Upload:
     """curl labels JSON and files alike as forms, so only a multipart type is taken at its word."""
-    query = _options(request.query_params.multi_items())
+    query = options_of(request.query_params.multi_items())
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type != "multipart/form-data":
         data = await read_body(request, service, claim)
@@ -138,7 +138,7 @@ async def read_upload(request: Request, service: Service, claim: Claim) -> Uploa
             raise InvalidInputError(
                 f"The form has {len(files)} files. Send one, as in: curl -F file=@table.csv"
             )
-        fields = _options(
+        fields = options_of(
             (name, part) for name, part in form.multi_items() if isinstance(part, str)
         )
         return Upload(await files[0].read(), [query, fields], is_attached=True)
@@ -157,7 +157,7 @@ async def _bounded(request: Request, service: Service, claim: Claim) -> AsyncGen
         yield chunk
 
 
-def _options(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+def options_of(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
     """A list option is repeated. One that is left empty, as web forms send it, is not given."""
     options: dict[str, Any] = {}
     for name, value in pairs:

@@ -15,10 +15,9 @@ from gaintree.server import logs
 from gaintree.server.api import problems
 from gaintree.server.api.gateway import access
 from gaintree.server.api.gateway.access import Headers
-from gaintree.server.api.gateway.shortcut import Shortcut
+from gaintree.server.api.gateway.shortcut import Shortcut, plan_for
 from gaintree.server.api.gateway.stalls import StallWatch
 from gaintree.server.api.requests import CALLER, MODEL_ID
-from gaintree.server.api.routes.predictions import PREDICT_ROUTE
 from gaintree.server.services import metrics
 from gaintree.server.services.service import Service
 
@@ -67,9 +66,9 @@ class Gateway:
                 client = scope["client"][0] if scope.get("client") else ""
                 scope[CALLER] = await access.admit(self.service, method, path, headers, client)
             unread: Receive | None = receive
-            if method == "POST" and path.endswith("/predict"):
-                route = PREDICT_ROUTE
-                unread = await self._shortcut.answer(scope, headers, receive, send_marked)
+            if method == "POST" and (plan := plan_for(path, scope["query_string"], headers)):
+                route = plan.route
+                unread = await self._shortcut.answer(plan, scope, headers, receive, send_marked)
             if unread:
                 route = None
                 marks.append(_NO_SNIFFING)

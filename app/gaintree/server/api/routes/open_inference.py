@@ -3,18 +3,17 @@
 from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
-import orjson
 from fastapi import APIRouter, Path, Request, Response
 
 from gaintree.domain.messages import quote
-from gaintree.domain.models.model import Model
-from gaintree.domain.schema.schema import Names
-from gaintree.domain.types import Json
-from gaintree.errors import InvalidInputError, NotFoundError
+from gaintree.errors import NotFoundError
 from gaintree.library.predictor import Predictor
 from gaintree.library.shapes import Shape
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import A_DAY
+from gaintree.server.api.inference import answering
+from gaintree.server.api.inference.answering import BINARY, JSON_LENGTH, outputs_of
+from gaintree.server.api.inference.tensors import Datatype, Tensor
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import (
     ClaimDep,
@@ -23,16 +22,7 @@ from gaintree.server.api.requests import (
     predictor_for,
     read_body,
 )
-from gaintree.server.api.routes.tensors import (
-    Datatype,
-    InferenceRequest,
-    Tensor,
-    WantedOutput,
-    as_binary,
-    parse_request,
-)
 from gaintree.server.services.names import EXAMPLE
-from gaintree.server.services.service import Service
 
 router = APIRouter(prefix="/v2", tags=["Open Inference Protocol"])
 
@@ -44,16 +34,13 @@ Version = Annotated[
 ]
 
 _DATATYPES: dict[str, Datatype] = {"numeric": "FP64", "boolean": "BOOL"}
-_INLINE_BYTES = 2**14
-_BINARY = "application/octet-stream"
-_JSON_LENGTH = "Inference-Header-Content-Length"
 _INPUTS = [{"name": n, "shape": [1], "datatype": "BYTES", "data": [v]} for n, v in A_DAY.items()]
 _REQUEST = {
     "schema": {"$ref": "#/components/schemas/InferenceRequest"},
     "example": {"inputs": _INPUTS},
 }
 _BODY = {"requestBody": {"required": True, "content": {"application/json": _REQUEST}}}
-_REPLIES = schemas.by_a_model(_BINARY)
+_REPLIES = schemas.by_a_model(BINARY)
 
 
 class ProtocolError(Shape):
@@ -144,7 +131,7 @@ async def version_metadata(name: Name, version: Version, request: Request) -> Re
             "versions": ["1"],
             "platform": "gaintree",
             "inputs": inputs,
-            "outputs": _outputs(model, -1),
+            "outputs": [*outputs_of(model, -1).values()],
             "parameters": {"model_id": predictor.id, "classes": model.classes},
         }
     )
@@ -167,10 +154,11 @@ async def version_infer(
 ) -> Response:
     predictor = await _predictor(request, name, version)
     body = await read_body(request, service, claim)
-    given = (service, predictor, name, body, request.headers.get(_JSON_LENGTH))
-    if len(body) <= _INLINE_BYTES and predictor.is_quick:
-        return _infer(*given)
-    return await in_background(_infer, *given)
+    given = (predictor, body, service.limits, name, request.headers.get(JSON_LENGTH))
+    reply, json_length = await in_background(answering.infer, *given)
+    if json_length is None:
+        return Response(reply, media_type="application/json")
+    return Response(reply, 200, {JSON_LENGTH: str(json_length)}, BINARY)
 
 
 async def _predictor(request: Request, name: str, version: str) -> Predictor:
@@ -179,77 +167,3 @@ async def _predictor(request: Request, name: str, version: str) -> Predictor:
             f"There is no version {quote(version)}: every model has only version 1."
         )
     return await predictor_for(request, name)
-
-
-def _outputs(model: Model, rows: int) -> list[Json]:
-    if not model.classes:
-        return [{"name": "prediction", "datatype": "FP64", "shape": [rows, 1]}]
-    return [
-        {"name": "prediction", "datatype": "BYTES", "shape": [rows, 1]},
-        {"name": "probabilities", "datatype": "FP64", "shape": [rows, len(model.classes)]},
-    ]
-
-
-def _infer(
-    service: Service, predictor: Predictor, name: str, body: bytes, json_length: str | None
-) -> Response:
-    model = predictor.model
-    request, columns = parse_request(body, json_length, service.limits)
-    rows, names = _rows(model, request, columns)
-    service.limits.check_shape(len(rows), predictor.width)
-    outputs = {output["name"]: output for output in _outputs(model, len(rows))}
-    asked = request.outputs or [WantedOutput(name=output) for output in outputs]
-    is_binary = {output.name: request.wants_binary(output) for output in asked}
-    if unknown := is_binary.keys() - outputs.keys():
-        raise InvalidInputError(
-            f"There is no output {quote(min(unknown))}, only {', '.join(outputs)}."
-        )
-    answers = predictor.answers(predictor.accept(predictor.encoder.encode(rows, names)))
-    labels = (
-        [model.classes[int(code)] for code in answers.values.tolist()] if model.classes else None
-    )
-    data = {
-        "prediction": answers.values if labels is None else labels,
-        "probabilities": answers.probabilities.ravel(),
-    }
-    binary = {output: as_binary(data[output]) for output in is_binary if is_binary[output]}
-    for output in is_binary:
-        if output in binary:
-            outputs[output]["parameters"] = {"binary_data_size": len(binary[output])}
-        else:
-            outputs[output]["data"] = data[output]
-    reply = {
-        "model_name": name,
-        "model_version": "1",
-        "parameters": {"model_id": predictor.id},
-        "outputs": [outputs[output] for output in is_binary],
-    }
-    return _reply(reply if request.id is None else reply | {"id": request.id}, [*binary.values()])
-
-
-def _reply(reply: Json, tensors: list[bytes]) -> Response:
-    """Binary tensors follow the JSON, in order."""
-    if not tensors:
-        return json_reply(reply)
-    text = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
-    return Response(b"".join([text, *tensors]), 200, {_JSON_LENGTH: str(len(text))}, _BINARY)
-
-
-def _rows(
-    model: Model, request: InferenceRequest, columns: list[list[Any]]
-) -> tuple[list[Any], list[str]]:
-    first, features = request.inputs[0], [feature.name for feature in model.features]
-    is_a_column = first.shape[1:] == [1] and Names([*model.columns]).find(first.name) is not None
-    if len(columns) == 1 and not is_a_column:
-        # A matrix holds the metadata's inputs, or those and the columns that training left out.
-        for names in (features, [*model.columns]):
-            if names and first.shape[1:] == [width := len(names)]:
-                cells = columns[0]
-                return [cells[at : at + width] for at in range(0, len(cells), width)], names
-    for tensor, cells in zip(request.inputs, columns, strict=True):
-        if len(cells) != len(columns[0]) or tensor.shape[1:] not in ([], [1]):
-            raise InvalidInputError(
-                f"The input {quote(tensor.name)} must have one value for each row, in the shape "
-                f"[rows] or [rows, 1]. Or send one input of [rows, {len(features)}]."
-            )
-    return list(zip(*columns, strict=True)), [tensor.name for tensor in request.inputs]

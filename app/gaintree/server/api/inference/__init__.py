@@ -1,0 +1,1 @@
+"""The Open Inference Protocol's requests and replies, for its routes and for the shortcut."""

@@ -1,0 +1,163 @@
+"""Open Inference Protocol tensors: a request's as columns of cells, a reply's as bytes."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+import orjson
+from msgspec import Meta
+from pydantic import Field
+
+from gaintree.domain.messages import quote
+from gaintree.domain.types import Floats
+from gaintree.errors import InvalidInputError
+from gaintree.tables.formats.json_text import parse_rows
+from gaintree.tables.options import Limits
+
+Datatype = Literal[
+    "BOOL", "UINT8", "UINT16", "UINT32", "UINT64", "INT8", "INT16", "INT32", "INT64",
+    "FP16", "FP32", "FP64", "BYTES",
+]  # fmt: skip
+
+_TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
+
+
+_DECODED_AT_ONCE = 2**20  # bytes; more could hold the GIL for long, or fill the memory
+
+Cells = list[Any] | np.ndarray
+
+
+# These are dataclasses so that msgspec can parse a request into them and Pydantic describe them.
+@dataclass(slots=True)
+class Tensor:
+    name: str
+    shape: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=2)]
+    datatype: Datatype
+    parameters: dict[str, Any] | None = None
+    data: Annotated[list[Any] | None, Field(description="Absent if it is sent as binary.")] = None
+
+
+@dataclass(slots=True)
+class OutputParameters:
+    binary_data: bool | None = None
+
+
+@dataclass(slots=True)
+class WantedOutput:
+    name: str
+    parameters: OutputParameters | None = None
+
+
+@dataclass(slots=True)
+class RequestParameters:
+    binary_data_output: Annotated[
+        bool | None, Field(description="For outputs that do not say.")
+    ] = None
+
+
+@dataclass(slots=True)
+class InferenceRequest:
+    inputs: Annotated[list[Tensor], Meta(min_length=1)]
+    id: str | None = None
+    parameters: RequestParameters | None = None
+    outputs: list[WantedOutput] | None = None
+
+    def wanted_outputs(self, usual: tuple[str, ...]) -> dict[str, bool]:
+        """Their names, and whether each is wanted as binary."""
+        default = bool(self.parameters and self.parameters.binary_data_output)
+        if not self.outputs:
+            return dict.fromkeys(usual, default)
+        said = {o.name: o.parameters.binary_data if o.parameters else None for o in self.outputs}
+        return {name: default if wanted is None else wanted for name, wanted in said.items()}
+
+
+_decode = msgspec.json.Decoder(InferenceRequest).decode
+
+
+def parse_request(
+    body: bytes, json_length: str | None, limits: Limits
+) -> tuple[InferenceRequest, list[Cells]]:
+    """The request, and each input's cells. Binary tensors follow the JSON, in order."""
+    if json_length is not None and not (json_length.isdecimal() and len(json_length) < 15):
+        raise InvalidInputError("Inference-Header-Content-Length must be a number of bytes.")
+    at = len(body) if json_length is None else int(json_length)
+    request, columns = _parsed(body[:at], limits), []
+    for tensor in request.inputs:
+        cells: Cells = tensor.data or []
+        if tensor.parameters and (size := tensor.parameters.get("binary_data_size")) is not None:
+            if not (type(size) is int and 0 <= size <= len(body) - at):
+                raise InvalidInputError(f"The binary data of {quote(tensor.name)} is cut short.")
+            cells, at = _from_binary(tensor, body[at : at + size]), at + size
+        elif cells and type(cells[0]) is list:
+            cells = [cell for row in cells for cell in (row if type(row) is list else [row])]
+        if len(cells) != math.prod(tensor.shape):
+            raise InvalidInputError(
+                f"{quote(tensor.name)} has {len(cells)} values, but its shape is "
+                f"{quote(tensor.shape)}."
+            )
+        columns.append(cells)
+    return request, columns
+
+
+def _parsed(text: bytes, limits: Limits) -> InferenceRequest:
+    if len(text) <= _DECODED_AT_ONCE:
+        try:
+            return _decode(text)
+        except (msgspec.MsgspecError, RecursionError, UnicodeError):
+            pass  # it has a NaN, or a fault that is named below
+    try:
+        return msgspec.convert(
+            parse_rows(_nan_as_null(text), limits), InferenceRequest, strict=False
+        )
+    except msgspec.ValidationError as error:
+        raise InvalidInputError(f"The request is not valid: {str(error)[-300:]}.") from None
+
+
+def as_binary(data: list[str] | Floats) -> bytes:
+    if isinstance(data, list):
+        texts = {label: label.encode() for label in set(data)}
+        packed = {label: len(text).to_bytes(4, "little") + text for label, text in texts.items()}
+        return b"".join(map(packed.__getitem__, data))
+    return data.astype("<f8").tobytes()
+
+
+def _nan_as_null(text: bytes) -> bytes:
+    """JSON has no NaN, but the protocol's clients write one for a float that is unknown."""
+    return _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", text) if b"NaN" in text else text
+
+
+def _from_binary(tensor: Tensor, data: bytes) -> Cells:
+    try:
+        if tensor.datatype == "BYTES":
+            return _texts(data)
+        kind = np.dtype(tensor.datatype.lower().replace("fp", "float")).newbyteorder("<")
+        values = np.frombuffer(data, kind)
+    except ValueError:
+        raise InvalidInputError(
+            f"The binary data of {quote(tensor.name)} is not {tensor.datatype}. Text must be UTF-8."
+        ) from None
+    if values.dtype.kind != "f":
+        cells: list[Any] = values.tolist()
+        return cells
+    if np.isinf(values).any():
+        raise InvalidInputError(f"{quote(tensor.name)} holds an infinity. Send NaN for unknown.")
+    # Through text, 0.1 stays the 0.1 that was meant.
+    if tensor.datatype == "FP32":
+        text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)
+        return np.array(orjson.loads(text), np.float64)
+    return values.astype(str).astype(np.float64) if tensor.datatype == "FP16" else values
+
+
+def _texts(data: bytes) -> list[str]:
+    """Each is its length in four bytes, then its bytes."""
+    texts, at = [], 0
+    while at < len(data):
+        start = at + 4
+        at = start + int.from_bytes(data[at:start], "little")
+        if at > len(data):
+            raise ValueError("cut short")
+        texts.append(data[start:at].decode())
+    return texts
