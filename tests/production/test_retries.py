@@ -7,7 +7,6 @@ import pytest
 
 from gaintree.library.uploads import Upload
 from gaintree.server.db import idempotency
-from gaintree.server.db.database import Database
 from gaintree.server.services import idempotency as service
 from gaintree.server.services.catalog import Catalog
 from gaintree.server.services.idempotency import Idempotency, OvertakenError
@@ -104,14 +103,6 @@ def test_twenty_requests_at_once_to_two_replicas_give_one_model(start_server, po
 
     with ThreadPoolExecutor(8) as pool:
         assert sorted(pool.map(roll_back, range(8))) == [200, *[412] * 7]
-
-
-@pytest.fixture
-def database(database_url):
-    database = Database(database_url)
-    database.migrate()
-    yield database
-    database.engine.dispose()
 
 
 def attempt(database, lease_seconds):

@@ -26,14 +26,6 @@ from tests.support.models import SUNNY_DAY, TENNIS, fit
 RELEASES = sorted((Path(__file__).parent / "released").iterdir())
 
 
-@pytest.fixture
-def database(database_url):
-    database = Database(database_url)
-    database.migrate()
-    yield database
-    database.engine.dispose()
-
-
 def test_the_migrations_make_the_tables_that_the_queries_expect(database):
     assert ScriptDirectory(str(MIGRATIONS)).get_current_head() == SCHEMA_VERSION
     with database.transaction() as connection:
