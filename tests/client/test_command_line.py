@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 import polars as pl
@@ -49,6 +50,13 @@ def test_from_training_to_a_scored_file(server, tmp_path):
     assert 'FROM "days"' in output("export", "cli", "--format", "sql", "--table", "days")
     output("alias", "cli", "--delete")
     output("delete", model["id"])
+
+
+def test_show_prints_the_gains_at_any_node(server):
+    model = json.loads(server.run("train", TENNIS, "--json").stdout)["id"]
+    root, sunny = (server.run("show", model, "--node", node).stdout for node in "03")
+    assert re.search(r"outlook \*\s+0\.247", root) and re.search(r"wind\s+0\.048", root)
+    assert re.search(r"humidity \*\s+0\.971", sunny) and "outlook = sunny" in sunny
 
 
 def test_retrying_renaming_promoting_and_rolling_back(server, capsys):

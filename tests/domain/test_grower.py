@@ -12,6 +12,7 @@ from gaintree.domain.growing.exact.params import GrowerParams
 from gaintree.domain.growing.thresholds import midpoints
 from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners import c45, cart, id3
+from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.traversal import predict
 from gaintree.errors import CancelledError, TooLargeError
@@ -159,3 +160,32 @@ def test_a_cancelled_fit_stops():
     progress.cancel()
     with pytest.raises(CancelledError):
         grower.grow(generated(100, 2), GrowerParams(ENTROPY, np.ones(2)), progress=progress.part(1))
+
+
+@pytest.mark.parametrize(("classes", "categories"), [(2, 5000), (500, 1000)])
+def test_many_categories_give_a_bush_and_not_a_chain(classes, categories):
+    random = np.random.default_rng(0)
+    codes = random.permutation(3 * categories) // 3
+    target = random.integers(classes, size=len(codes))
+    data = Dataset(codes[None] * 1.0, np.array([categories]), target * 1.0, classes)
+    params = Hyperparameters(np.ones(classes), prune=False)
+    tree = cart.fit(data, np.arange(len(data)), params, Progress())
+    assert tree.depths.max() < 60
+    counts = np.zeros((categories, classes))
+    np.add.at(counts, (codes, target), 1)
+    assert predict(tree, data.values).probabilities == pytest.approx(counts[codes] / 3)
+
+
+@pytest.mark.parametrize("learner", [id3, cart])
+def test_gains_on_categories_among_many_classes_are_those_of_the_counts(learner):
+    random = np.random.default_rng(0)
+    codes, target = random.integers(2, size=900), random.integers(60, size=900)
+    data = Dataset(codes[None] * 1.0, np.array([2]), target * 1.0, 60)
+    tree = learner.fit(data, np.arange(900), Hyperparameters(np.ones(60), prune=False), Progress())
+
+    def impurity(labels):
+        shares = np.unique(labels, return_counts=True)[1] / len(labels)
+        return -shares @ np.log2(shares) if learner is id3 else 1 - shares @ shares
+
+    after = sum(np.mean(codes == code) * impurity(target[codes == code]) for code in (0, 1))
+    assert tree.candidates[0, 0, 0] == pytest.approx(impurity(target) - after)

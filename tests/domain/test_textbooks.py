@@ -64,6 +64,18 @@ def test_thresholds_are_the_published_midpoints():
     assert "|   密度 <= 0.3815: 否" in as_text(model)
 
 
+@needs_data
+def test_c45_shows_the_textbooks_gain_on_a_number_without_its_penalty():
+    def offer(**options):
+        model = fit(DATA / "textbook/watermelon-3.0.csv", algorithm="c45", **options)
+        return next((c for c in nodes(model)[0]["candidates"] if c["feature"] == "密度"), None)
+
+    plain, penalised = offer(cut_penalty=False), offer()
+    assert plain["gain"] == pytest.approx(0.262, abs=1e-3)
+    assert plain["threshold"] == pytest.approx(0.381, abs=1e-3)
+    assert penalised is None or penalised["gain"] < 0.1
+
+
 def printed_lines(tree):
     """Each line with its depth and numbers apart, less the branches that no row reaches."""
     lines = []
