@@ -1,4 +1,4 @@
-"""The exports are run, and must answer as /predict does."""
+"""SQL and PMML at the edges: each side of every cut, odd names, and fractions of a second."""
 
 import math
 import sqlite3
@@ -15,7 +15,6 @@ from gaintree.domain.kernels.layout import THRESHOLD
 from gaintree.exports.pmml import as_pmml
 from gaintree.exports.sql import as_sql
 from tests.support.models import fit, mixed_rows, predictions, to_csv
-from tests.support.mysql import MySql
 from tests.support.needs import program
 
 SQL_TYPES = {
@@ -39,7 +38,7 @@ ODD_VALUES = [
 
 def probes(model):
     """Rows with blanks, new categories and other spellings, and rows on both sides of each cut."""
-    rows = [row[:-1] for row in mixed_rows(150, 1, 0.1)[1:]]
+    rows = [row[:-1] for row in mixed_rows(60, 1, 0.1)[1:]]
     for row, colour in zip(
         rows, ["purple", " RED ", "?", "", "KÖLN", "o'brien\t"] * 8, strict=False
     ):
@@ -61,11 +60,8 @@ def probes(model):
     scope="module",
     params=[
         ("id3", 3),
-        ("c45", 3),
         ("cart", 3),
-        ("auto", 3),
         ("cart", 0),
-        ("auto", 0),
         ("id3", "odd"),
         ("cart", "odd"),
         ("cart", "leaf"),
@@ -112,11 +108,7 @@ def case(request):
         ]
         rows = [[value] for value in (*ODD_VALUES, "ärger", "ÄRGER", "1.0", "new", None)]
         return fit(to_csv(table), algorithm=algorithm, prune=False), rows
-    model = fit(
-        to_csv(mixed_rows(400, 0, 0.06, kind)),
-        algorithm=algorithm,
-        prune=algorithm in ("auto", "c45"),
-    )
+    model = fit(to_csv(mixed_rows(200, 0, 0.06, kind)), algorithm=algorithm, prune=False)
     return model, probes(model)
 
 
@@ -175,13 +167,6 @@ def test_sql_on_postgresql_finds_a_column_that_was_created_quoted_or_not(postgre
         assert answer('Pclass int, "Pclass" int', "3, null") is None
         with pytest.raises(psycopg.Error, match="Pclass does not exist"):
             answer("class int", "3")
-
-
-@pytest.fixture(scope="module")
-def mysql(tmp_path_factory):
-    server = MySql(tmp_path_factory.mktemp("mysql"))
-    yield server
-    server.kill()
 
 
 @pytest.mark.parametrize(

@@ -85,11 +85,10 @@ def test_times_give_one_tree_from_every_source(kind):
         answers(model, [{"time": 9}])
 
 
-@pytest.mark.parametrize("form", ["sql", "pmml"])
-def test_an_export_that_cannot_compare_times_refuses(form):
+def test_an_export_that_cannot_compare_times_refuses():
     model = gaintree.load(gaintree.fit(INPUTS / "time-of-day.csv").export("json"))
-    with pytest.raises(InvalidInputError, match=f"times in 'time', which the {form}"):
-        model.export(form)
+    with pytest.raises(InvalidInputError, match="times in 'time', which the pmml"):
+        model.export("pmml")
 
 
 @pytest.mark.parametrize(

@@ -80,9 +80,12 @@ def parser() -> argparse.ArgumentParser:
 
     export = command("export", "remote.export", "print a model in another format")
     export.add_argument("model")
-    export.add_argument("-f", "--format", help="such as rules, svg or sql; default: text")
+    export.add_argument("-f", "--format", help="such as svg, sql, python or onnx; default: text")
     export.add_argument("--dialect", choices=("sqlite", "postgresql", "mysql", "mssql"))
     export.add_argument("--table", help="the table that the SQL reads")
+    export.add_argument(
+        "--probabilities", action="store_true", default=None, help="in SQL, also these and the leaf"
+    )
     export.add_argument("--tree", type=int, help="of an ensemble, the tree with this number")
     export.add_argument("--depth", type=int, help="the levels to draw")
     export.add_argument("--threshold", type=float, help=_THRESHOLD)

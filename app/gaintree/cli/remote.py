@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
 from itertools import islice
@@ -145,14 +146,16 @@ def export(arguments: argparse.Namespace) -> None:
         text = client.export(
             arguments.model,
             form,
-            **_given(arguments, "dialect", "table", "depth", "tree", "threshold"),
+            **_given(arguments, "dialect", "table", "probabilities", "depth", "tree", "threshold"),
         )
     if arguments.json and form != "json":
-        text = json.dumps({"format": form, "text": text}) + "\n"
+        held = {"text": text} if isinstance(text, str) else {"base64": b64encode(text).decode()}
+        text = json.dumps({"format": form} | held) + "\n"
+    data = text.encode() if isinstance(text, str) else text
     if arguments.output:
-        Path(arguments.output).write_text(text, "utf-8")
+        Path(arguments.output).write_bytes(data)
     else:
-        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.write(data)
 
 
 def alias(arguments: argparse.Namespace) -> None:

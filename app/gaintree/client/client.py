@@ -127,10 +127,11 @@ class Client:
         nodes: list[Json] = self._json("GET", f"{_at('models', model)}/tree", params=part)["nodes"]
         return nodes
 
-    def export(self, model: Model | str, format: str = "text", **options: Any) -> str:
+    def export(self, model: Model | str, format: str = "text", **options: Any) -> Any:
+        """Text, or for `onnx` bytes."""
         params = {"format": format} | options
         with self._reply("GET", f"{_at('models', model)}/export", params=params) as reply:
-            return reply.read().decode()
+            return reply.read() if format == "onnx" else reply.read().decode()
 
     def import_model(self, document: str | bytes, *, idempotency_key: str | None = None) -> Model:
         """Store a model from its `json` export."""

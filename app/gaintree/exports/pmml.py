@@ -6,18 +6,27 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from gaintree.domain.kernels.layout import EACH_CATEGORY
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.conditions import Condition
-from gaintree.domain.trees.traversal import node_probabilities
+from gaintree.domain.trees.tree import PROBABILITY_DIGITS
 from gaintree.errors import InvalidInputError
-from gaintree.exports.matching import blank_spellings, check_exportable, keeps_case, spellings
+from gaintree.exports.matching import (
+    as_regex,
+    blank_spellings,
+    doubtful_texts,
+    keeps_case,
+    spellings,
+)
+from gaintree.exports.parts import Part, parts_of, tested_features
 
 DEEPEST = 200  # common XML parsers stop at 256 levels
 MOST_ELEMENTS = 2_000_000
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_UTC_DATE = (  # or nothing
+    "^([0-9]{4}-[0-9]{2}-[0-9]{2}([t ][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(z|[+]00(:00)?)?)?)?$"
+)
 _OPERATORS = {
     "<=": "lessOrEqual",
     ">": "greaterThan",
@@ -34,8 +43,12 @@ def as_pmml(model: Model) -> str:
             f"limit {DEEPEST}, with at most {MOST_ELEMENTS:,} elements. Train it with pruning or "
             "max_depth, or export sql or json."
         )
-    features = [model.features[column] for column in model.required]
-    check_exportable(features, "pmml")
+    features, (part,) = tested_features(model), parts_of(model)
+    for name in (feature.name for feature in features if feature.type == "time"):
+        raise InvalidInputError(
+            f"The tree tests the times in {quote(name)}, which the pmml export cannot compare. "
+            "Train it with that column as a number of seconds, or use another format."
+        )
     taken = {model.target.name, *(feature.name for feature in features)}
     tested = {feature.name: _field_to_test(feature, taken) for feature in features}
 
@@ -48,13 +61,12 @@ def as_pmml(model: Model) -> str:
     for label in model.classes:
         SubElement(target, "Value", value=label)
 
-    blends = not np.isin(tree.unknown, (0, 1)).all()
     body = SubElement(
         pmml,
         "TreeModel",
         functionName=model.task,
         algorithmName=model.algorithm,
-        missingValueStrategy="nullPrediction" if blends else "defaultChild",
+        missingValueStrategy="nullPrediction" if part.blends else "defaultChild",
         noTrueChildStrategy="returnNullPrediction",
     )
     schema = SubElement(body, "MiningSchema")
@@ -64,11 +76,15 @@ def as_pmml(model: Model) -> str:
             field.set("missingValueReplacement", "?")
     SubElement(schema, "MiningField", name=model.target.name, usageType="target")
     _outputs(SubElement(body, "Output"), model, taken)
+    doubts = None
     if derived := [feature for feature in features if feature.type != "numeric"]:
         transformations = SubElement(body, "LocalTransformations")
         for feature in derived:
             _derived_field(transformations, feature, tested[feature.name])
-    _nodes(body, model, tested, blends)
+        doubts = _unused("doubtful cells", taken)
+        counts = (_apply("if", _is_doubtful(feature), 1, 0) for feature in derived)
+        _field(transformations, "DerivedField", doubts, "integer").append(_apply("sum", 0, *counts))
+    _nodes(body, model, part, tested, doubts)
     indent(pmml, " ")
     text = tostring(pmml, "unicode")
     if found := _NOT_XML.search(text):
@@ -86,12 +102,16 @@ def _field_to_test(feature: Feature, taken: set[str]) -> str:
     return name
 
 
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += " (output)"
+    taken.add(name)
+    return name
+
+
 def _outputs(output: Element, model: Model, taken: set[str]) -> None:
     def add(name: str, kind: str, **attributes: str) -> None:
-        while name in taken:
-            name += " (output)"
-        taken.add(name)
-        _field(output, "OutputField", name, kind).attrib.update(attributes)
+        _field(output, "OutputField", _unused(name, taken), kind).attrib.update(attributes)
 
     kind = "string" if model.classes else "double"
     add(f"predicted_{model.target.name}", kind, feature="predictedValue")
@@ -143,32 +163,57 @@ def _derived_field(parent: Element, feature: Feature, name: str) -> None:
     field.append(_apply("if", _apply("and", is_filled, is_no_sign), value))  # else it is missing
 
 
-def _nodes(body: Element, model: Model, tested: dict[str, str], blends: bool) -> None:
-    tree = model.tree
-    probabilities = node_probabilities(tree, np.arange(len(tree))).tolist()
+def _is_doubtful(feature: Feature) -> Element:
+    """Whether a cell might mean something else to the engine."""
+    text = _apply("trimBlanks", Element("FieldRef", field=feature.name))
+    lowered = _apply("lowercase", text)
+    if feature.type == "date":
+        is_filled = _apply("isNotIn", lowered, *filter(None, blank_spellings(feature)))
+        return _apply("and", is_filled, _apply("not", _matches(lowered, _UTC_DATE)))
+    text = text if keeps_case(feature) else lowered
+    globs, known = doubtful_texts(feature, " \t\r\n\v\f")
+    is_odd = _matches(text, f"(?s){as_regex(globs)}")
+    return _apply("and", is_odd, _apply("isNotIn", text, *known)) if known else is_odd
+
+
+def _matches(text: Element, pattern: str) -> Element:
+    """PyPMML loses the start of a long Constant, so the pattern is the default of a missing value."""
+    missing = _apply("if", _apply("equal", 0, 1), "?")
+    missing.set("defaultValue", pattern)
+    return _apply("matches", text, missing)
+
+
+def _nodes(
+    body: Element, model: Model, part: Part, tested: dict[str, str], doubts: str | None
+) -> None:
+    """A row that has `doubts` does not enter the root, and so gets no prediction."""
+    tree, blends = part.tree, part.blends
+    probabilities = part.values.round(PROBABILITY_DIGITS).tolist()
 
     def add(parent: Element, node: int, name: str, condition: Condition | None) -> Element:
         rows, answer = str(row_count(tree.n_samples[node])), str(model.answer(node))
         element = SubElement(parent, "Node", id=name, score=answer, recordCount=rows)
         if condition:
             _predicate(element, condition, tested[condition.feature.name])
+        elif doubts:
+            SubElement(element, "SimplePredicate", field=doubts, operator="equal", value="0")
         else:
             SubElement(element, "True")
         counts = model.distribution(node) or {}
-        for label, share in zip(model.classes, probabilities[node], strict=True):
+        for label, share in zip(model.classes, probabilities[node], strict=False):
             figures = {"recordCount": str(counts.get(label, 0)), "probability": repr(share)}
             SubElement(element, "ScoreDistribution", {"value": label} | figures)
         return element
 
     elements = [add(body, 0, "0", None)]
-    for node in range(1, len(tree)):
-        elements.append(add(elements[tree.parents[node]], node, str(node), model.condition(node)))
     for node in np.flatnonzero(tree.splits).tolist():
         if not blends:
             elements[node].set("defaultChild", str(tree.routes.unknown_child[node]))
-        if tree.kind[node] == EACH_CATEGORY:  # a category with no branch gets the node's answer
-            any_other = Condition(model.features[tree.column[node]], "is known")
-            add(elements[node], node, f"{node}-other", any_other)
+        for child, condition in part.branches(node):
+            if child == node:  # the first branch that holds is taken, so this one gets the rest
+                add(elements[node], node, f"{node}-other", Condition(condition.feature, "is known"))
+            else:
+                elements.append(add(elements[node], child, str(child), condition))
 
 
 def _predicate(node: Element, condition: Condition, field: str) -> None:

@@ -82,7 +82,8 @@ class LocalModel(Summary):
         model = one_tree(self._predictor.model, tree)
         return list(describe_nodes(model, under(model, node, depth)))
 
-    def export(self, format: str = "text", **options: Any) -> str:
+    def export(self, format: str = "text", **options: Any) -> Any:
+        """Text, or for `onnx` bytes."""
         wanted = checked(ExportOptions, options | {"format": format})
         return exports.export(self._predictor.model, **wanted.model_dump())
 

@@ -186,6 +186,9 @@ class ExportOptions(BaseModel):
     table: str | None = Field(
         None, pattern=r"^[^.]+(\.[^.]+){0,2}$", description="For `sql`. Default: `data`."
     )
+    probabilities: bool | None = Field(
+        None, description="For `sql`: also each class's probability, and a tree's leaf."
+    )
     depth: int | None = Field(None, ge=0, description="For `dot` and `svg`: the levels to draw.")
     tree: int | None = Field(
         None, ge=0, description="For `text`, `rules` and drawings: an ensemble's tree, from 0."

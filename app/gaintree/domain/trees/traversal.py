@@ -64,13 +64,13 @@ def predict(
     return Answers(nodes, marks, decision.answers(probabilities), probabilities)
 
 
-def node_probabilities(tree: Tree, nodes: Ints) -> Floats:
+def node_probabilities(tree: Tree, nodes: Ints, rounded: bool = True) -> Floats:
     """[nodes, classes]: what a row that stops at each of these nodes is told."""
     if len(tree.probabilities):
         return tree.probabilities.take(nodes, axis=0)
     probabilities = np.zeros((len(nodes), len(tree.class_weights)))
     add_shares(tree.shares, nodes, probabilities)
-    return probabilities.round(PROBABILITY_DIGITS, out=probabilities)
+    return probabilities.round(PROBABILITY_DIGITS, out=probabilities) if rounded else probabilities
 
 
 def likeliest_classes(tree: Tree) -> Floats:

@@ -155,13 +155,14 @@ async def get_tree(
 async def export_model(
     id: ModelName, request: Request, service: ServiceDep, wanted: Annotated[ExportOptions, Query()]
 ) -> Response:
-    """The tree as text, rules, a drawing, SQL, PMML, or JSON that another server can import."""
+    """The model as text, rules, a drawing, code that runs, or JSON that a server can import."""
     predictor = await predictor_for(request, id)
     model = replace(
         predictor.model, name=await in_background(service.catalog.name_of, predictor.id)
     )
     body = await in_background(lambda: export(model, **wanted.model_dump()))
-    media_type = f"{FORMATS[wanted.format].media_type}; charset=utf-8"
+    charset = "; charset=utf-8" if isinstance(body, str) else ""
+    media_type = FORMATS[wanted.format].media_type + charset
     return Response(body, headers=_INERT, media_type=media_type)
 
 
