@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import pty
@@ -48,6 +49,10 @@ def test_from_training_to_a_scored_file(server, tmp_path):
     assert kept.startswith("\ufeffoutlook;") and kept.splitlines()[1].endswith("no;1,0;0,0")
     assert "Accuracy 100.0%" in output("evaluate", "cli", TENNIS)
     assert 'FROM "days"' in output("export", "cli", "--format", "sql", "--table", "days")
+    assert "AS leaf" in output("export", "cli", "--format", "sql", "--probabilities")
+    output("export", "cli", "--format", "onnx", "--output", tmp_path / "model.onnx")
+    wrapped = json.loads(output("export", "cli", "--format", "onnx", "--json"))
+    assert base64.b64decode(wrapped["base64"]) == (tmp_path / "model.onnx").read_bytes()
     output("alias", "cli", "--delete")
     output("delete", model["id"])
 

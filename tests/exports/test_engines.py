@@ -2,15 +2,10 @@
 
 import math
 import random
-import sqlite3
-from contextlib import closing
-from typing import NamedTuple
 
-import psycopg
 import pytest
 
-from gaintree.library.documents import load
-from tests.exports import engines
+from tests.exports.serving import DATABASES, Served, assert_same
 from tests.support.models import to_csv
 
 TEXT = 'a<b&"c" `d`'
@@ -65,7 +60,6 @@ MODELS = {
     "boosting, three classes": (3, {"algorithm": "boosting", "trees": 6}),
     "boosting, regression": (0, {"algorithm": "boosting", "trees": 8}),
 }
-ENGINES = ["sqlite", "postgresql", "mysql", "python", "javascript", "onnx", "pmml"]
 
 
 def random_row(draw):
@@ -95,90 +89,11 @@ def random_table(draw, classes):
     return to_csv([[*TYPES, "y"], *cells])
 
 
-class Served(NamedTuple):
-    http: object
-    path: str
-    model: object
-
-    @classmethod
-    def train(cls, http, table, **options):
-        reply = http.post("/models", content=table, params={"evaluate": False} | options)
-        assert reply.status_code == 201, reply.text
-        path = f"/models/{reply.json()['id']}"
-        return cls(http, path, load(http.get(f"{path}/export?format=json").content))
-
-    def export(self, form, **options):
-        reply = self.http.get(f"{self.path}/export", params={"format": form} | options)
-        assert reply.status_code == 200, reply.text
-        return reply.content
-
-    def predict(self, rows, **options):
-        params = {"explain": not self.model.ensemble} | options
-        reply = self.http.post(f"{self.path}/predict", json={"rows": rows}, params=params)
-        assert reply.status_code == 200, reply.text
-        return reply.json()["predictions"]
-
-
 @pytest.fixture(scope="module", params=MODELS)
 def served(request, server):
     classes, options = MODELS[request.param]
     table = random_table(random.Random(request.param), classes)
     return Served.train(server.http, table, categorical="grade", missing="-999", **options)
-
-
-@pytest.fixture(scope="module")
-def postgres_connection(postgres):
-    with psycopg.connect(postgres.new_database(), autocommit=True, options="-c jit=off") as opened:
-        yield opened
-
-
-@pytest.fixture(params=ENGINES)
-def engine(request):
-    return request.param
-
-
-@pytest.fixture
-def run(engine, request, tmp_path):
-    def run(served, rows, types=TYPES, probabilities=True, **options):
-        model = served.model
-        if engine in ("python", "javascript"):
-            runner = engines.in_python if engine == "python" else engines.in_node
-            return runner(served.export(engine, **options), rows, tmp_path)
-        if engine == "onnx":
-            features = {feature.name: feature for feature in model.features}
-            return engines.in_onnxruntime(served.export(engine, **options), rows, features)
-        if engine == "pmml":
-            return engines.in_jpmml(served.export(engine, **options), rows, model.classes)
-        export = served.export("sql", dialect=engine, probabilities=probabilities, **options)
-        arguments = (engine, types, model.classes)
-        if engine == "postgresql":
-            connection = request.getfixturevalue("postgres_connection")
-            return engines.in_database(export, rows, connection, *arguments)
-        is_sqlite = engine == "sqlite"
-        opened = (
-            sqlite3.connect(":memory:") if is_sqlite else request.getfixturevalue("mysql").connect()
-        )
-        with closing(opened):
-            return engines.in_database(export, rows, opened, *arguments)
-
-    return run
-
-
-def assert_same(rows, found, wanted, engine, may_refuse=False, probabilities=True):
-    for row, ours, theirs in zip(rows, found, wanted, strict=True):
-        is_blended = "branches" in theirs and engine not in ("python", "javascript")
-        if ours is None:
-            assert may_refuse or is_blended, row
-            continue
-        value = theirs["value"]
-        assert ours["value"] == (
-            value if isinstance(value, str) else pytest.approx(value, 1e-12)
-        ), row
-        if probabilities:
-            shares = pytest.approx(theirs.get("probabilities") or {}, abs=2e-12)
-            assert (ours.get("probabilities") or {}) == shares, row
-        if probabilities and "leaf" in theirs and engine in ("sqlite", "postgresql", "mysql"):
-            assert ours["leaf"] == theirs["leaf"], row
 
 
 def is_refused(served, engine):
@@ -213,9 +128,9 @@ def test_an_export_answers_as_predict_does(served, engine, run):
                 {feature.name: [feature.show(cut), feature.show(cut + step)]}, draw, 1
             )
     wanted = served.predict(rows)
-    assert_same(rows, run(served, rows), wanted, engine)
-    if engine in ("sqlite", "postgresql", "mysql"):
-        found = run(served, rows, probabilities=False)
+    assert_same(rows, run(served, rows, TYPES), wanted, engine)
+    if engine in DATABASES:
+        found = run(served, rows, TYPES, probabilities=False)
         assert_same(rows, found, wanted, engine, probabilities=False)
 
     # A PMML evaluator reads numbers by its own rules, and raises at others.
@@ -239,7 +154,7 @@ def test_an_export_is_monotone_and_takes_a_threshold(server, engine, run, algori
     rows = [base | {"x": x / 2} for base in bases for x in range(-5, 5)]
     risks = [each["probabilities"][LABELS[1]] for each in served.predict(rows)]
     threshold = sorted(risks)[len(risks) // 3]  # a row that is exactly at it is positive
-    found = run(served, rows, threshold=threshold)
+    found = run(served, rows, TYPES, threshold=threshold)
     assert_same(rows, found, served.predict(rows, threshold=threshold), engine)
     risks = [each["probabilities"][LABELS[1]] for each in found]
     sweeps = [risks[start : start + 10] for start in range(0, len(rows), 10)]

@@ -57,7 +57,8 @@ class Part:
 
     def split(self, node: int) -> Split:
         branches = self.branches(node)
-        threshold, above, listed, otherwise = math.inf, node, {}, node
+        threshold, above, otherwise = math.inf, node, node
+        listed: dict[str, int] = {}
         for child, condition in branches:
             if condition.op == ">":
                 threshold, above = condition.threshold, child
@@ -108,8 +109,8 @@ def check_size(model: Model, form: str, most: int, per_leaf: int | None = None) 
     else:
         size = model.estimator.leaves * len(base_of(model))
     if size > most:
-        smaller = "fewer trees" if model.ensemble else "pruning"
+        smaller = "fewer trees or max_depth" if model.ensemble else "pruning or max_leaves"
         raise InvalidInputError(
             f"The model's leaves hold {size:,} values, more than the {most:,} that the {form} "
-            f"export can hold. Train it with {smaller} or max_leaves."
+            f"export can hold. Train it with {smaller}."
         )

@@ -25,7 +25,7 @@ DEEPEST = 200  # common XML parsers stop at 256 levels
 MOST_ELEMENTS = 2_000_000
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _UTC_DATE = (  # or nothing
-    "^([0-9]{4}-[0-9]{2}-[0-9]{2}([t ][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(z|[+]00(:00)?)?)?)?$"
+    r"^(\d{4}-\d\d-\d\d([t ]\d\d:\d\d(:\d\d([.]\d+)?(z|[+]00(:?00)?)?)?)?)?$"
 )
 _OPERATORS = {
     "<=": "lessOrEqual",
@@ -177,7 +177,7 @@ def _is_doubtful(feature: Feature) -> Element:
 
 
 def _matches(text: Element, pattern: str) -> Element:
-    """PyPMML loses the start of a long Constant, so the pattern is the default of a missing value."""
+    """PyPMML cuts a Constant at a `]`, so the pattern is the default of a missing value."""
     missing = _apply("if", _apply("equal", 0, 1), "?")
     missing.set("defaultValue", pattern)
     return _apply("matches", text, missing)

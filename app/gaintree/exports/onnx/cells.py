@@ -21,7 +21,7 @@ from gaintree.exports.matching import (
 )
 from gaintree.exports.onnx.graph import Graph
 
-_LONGEST_PATTERN = 50_000  # characters; RE2 refuses a pattern that needs too much memory
+_LONGEST_PATTERN = 8_000  # characters; much longer ones outgrow the memory that RE2 allows
 
 
 def encoded(graph: Graph, feature: Feature, tested: set[str]) -> str:

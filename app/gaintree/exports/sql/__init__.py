@@ -4,7 +4,6 @@ For each row `t` of the table, a subquery tidies the tested columns once, as `x`
 finds from them a tree's leaf or an ensemble's probabilities, and the outputs follow from that.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from gaintree.domain.messages import quote
@@ -92,11 +91,8 @@ class _Query:
         (leaf,), join = self._joined([self.cases.of(part)(end)], self.row)
 
         def by_leaf(result: Callable[[int], str]) -> str:
-            nodes = defaultdict(list)
-            for node in sorted(ends):
-                nodes[result(node)].append(str(node))
-            whens = (f"    WHEN {leaf} IN ({', '.join(n)}) THEN {r}\n" for r, n in nodes.items())
-            return f"CASE\n{''.join(whens)}  END"
+            whens = (f"    WHEN {node} THEN {result(node)}\n" for node in sorted(ends))
+            return f"CASE {leaf}\n{''.join(whens)}  END"
 
         shares = part.values.round(PROBABILITY_DIGITS).T.tolist() if self.model.classes else []
         columns = [by_leaf(self._result(column)) for column in shares]

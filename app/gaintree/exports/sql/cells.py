@@ -12,6 +12,7 @@ from gaintree.exports.matching import blank_spellings, doubtful_texts, keeps_cas
 from gaintree.exports.parts import tested_features
 from gaintree.exports.sql.dialects import TRIMMED, Writer, chained
 
+_LENIENT = ("sqlite", "mysql")  # they make NULL of a date that they cannot read
 _DAY, _MINUTE = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", "[0-9][0-9]:[0-5][0-9]"
 # By type: a lowered text is read if it matches a glob of the first list and none of the second.
 _PLAIN = {
@@ -89,8 +90,7 @@ class Cells:
             if codes := ", ".join(map(self.writer.number, feature.blank_numbers)):
                 value = f"CASE WHEN {value} NOT IN ({codes}) THEN {value} END"
         elif feature.type == "date":
-            text = templates.text.format(column)
-            value = (templates.timestamp if feature.has_time else templates.date).format(text)
+            value = self._date(feature)
         elif feature.type == "time":
             text = self._text(feature, lower=False)
             digits = templates.number.format(f"REPLACE({text}, ':', '')")
@@ -99,13 +99,22 @@ class Cells:
             value = self._text(feature, not keeps_case(feature))
         return f"CASE WHEN {self._is_filled(feature)} THEN {value} END"
 
+    def _date(self, feature: Feature) -> str:
+        templates, cell = self.writer.templates, self._column(feature)
+        if self.writer.dialect in _LENIENT:
+            cell = templates.text.format(cell)
+        return (templates.timestamp if feature.has_time else templates.date).format(cell)
+
     def _is_readable(self, feature: Feature) -> str:
         writer, text = self.writer, self._text(feature)
         if feature.is_ordered:
             good, bad = _PLAIN[feature.type]
             if feature.type == "numeric" and feature.decimal == ",":  # 1.234 is over a thousand
                 bad = [*bad, "*[.][0-9][0-9][0-9]", "*[.][0-9][0-9][0-9]e*"]
-            doubt = f"(NOT {writer.matches(text, good)} OR {writer.matches(text, bad)})"
+            doubts = [f"NOT {writer.matches(text, good)}", writer.matches(text, bad)]
+            if feature.type == "date" and writer.dialect in _LENIENT:
+                doubts.append(f"{self._date(feature)} IS NULL")
+            doubt = f"({' OR '.join(doubts)})"
         else:
             text = self._text(feature, not keeps_case(feature))
             globs, known = doubtful_texts(feature, TRIMMED)
@@ -113,7 +122,7 @@ class Cells:
             if known := [spelling for spelling in known if "\0" not in spelling]:
                 doubt += f" AND {text} NOT IN ({', '.join(map(writer.text, known))})"
         tests = [self._is_filled(feature), doubt]
-        if feature.type == "numeric":
+        if feature.type == "numeric" or (feature.type == "date" and writer.dialect not in _LENIENT):
             tests.insert(0, writer.templates.is_text.format(self._column(feature)))
         return f"CASE WHEN {' AND '.join(tests)} THEN 0 ELSE 1 END = 1"
 

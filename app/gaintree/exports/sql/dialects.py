@@ -24,7 +24,7 @@ _CHAINED = 50  # terms; a chain is as deep as it is long, and SQLite allows a de
 class _Templates:
     text: str
     exact: str  # makes a text compare by its characters, whatever the column's collation
-    is_text: str  # whether a cell is stored as text
+    is_text: str  # whether a number or a date is stored in a form that must be checked
     number: str
     date: str
     timestamp: str
@@ -52,7 +52,7 @@ _TEMPLATES = {
     "postgresql": _Templates(
         "BTRIM(CAST({} AS TEXT), E' \\t\\n\\r\\u00a0')",
         "{}",
-        "CAST(PG_TYPEOF({}) AS TEXT) IN ('text', 'character varying', 'character')",
+        "CAST(PG_TYPEOF({}) AS TEXT) ~ '^(text|character)|with time zone'",
         "CAST({} AS DOUBLE PRECISION)",
         "CAST({} AS DATE)",
         "DATE_TRUNC('second', CAST({} AS TIMESTAMP))",
@@ -62,7 +62,8 @@ _TEMPLATES = {
         63,
     ),
     "mysql": _Templates(
-        "REGEXP_REPLACE(CONVERT({} USING utf8mb4), '^[[:space:]]+|[[:space:]]+$', '')",
+        "REGEXP_REPLACE(CONVERT({} USING utf8mb4), "
+        "REPLACE(_utf8mb4'^[_]+|[_]+$', '_', CHAR(32, 9, 10, 13, 49824 USING utf8mb4)), '')",
         "{} COLLATE utf8mb4_bin",
         "CHARSET({}) <> 'binary'",
         "CAST({} AS DOUBLE)",
@@ -79,7 +80,7 @@ _TEMPLATES = {
         "TRIM(NCHAR(32) + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) "
         "FROM CAST({} AS NVARCHAR(4000)))",
         "{} COLLATE Latin1_General_100_BIN2",
-        "CAST(SQL_VARIANT_PROPERTY({}, 'BaseType') AS VARCHAR(20)) LIKE '%char'",
+        "0 = 1",  # it has no such test for every type, and its casts refuse what they cannot read
         "CAST({} AS FLOAT)",
         "CAST({} AS DATE)",
         "CAST(CONVERT(CHAR(19), CAST({} AS DATETIME2), 121) AS DATETIME2(0))",
