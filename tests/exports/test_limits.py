@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import itertools
 import random
 import subprocess
 import sys
@@ -60,10 +61,13 @@ def test_a_text_that_the_model_reads_another_way_gets_no_answer(server, engine, 
 
 
 def test_python_takes_the_types_that_a_program_holds():
-    model = fit(to_csv(mixed_rows(300)), algorithm="id3")
+    columns = [(0, 0.2), (5, 9), (True, False), ("2023-01-01", "2024-01-01")]
+    rows = [[*row, f"c{n}"] for n, row in enumerate(itertools.product(*columns))]
+    table = to_csv([["size", "count", "member", "since", "y"], *rows])
+    model = fit(table, algorithm="id3")
     module = {}
     exec(export(model, "python"), module)
-    plain = {"size": 0.1, "count": 7, "colour": "red", "town": "R&D", "member": True}
+    plain = {"size": 0.1, "count": 7, "member": True}
     typed = {"size": np.float32(0.1), "count": decimal.Decimal(7), "member": np.True_}
     found = module["predict"](plain | typed | {"since": datetime.date(2023, 9, 1)})
     (wanted,) = predictions(model, [plain | {"since": "2023-09-01"}])
