@@ -223,7 +223,7 @@ class Client:
     def _drawing(self, model_id: str, format: str) -> str:
         if self._http.is_closed:
             raise UnreachableError("Its client is closed. Get the model again from an open one.")
-        return self.export(model_id, format)
+        return str(self.export(model_id, format))
 
     def _items(self, path: str, query: dict[str, str]) -> Iterator[Json]:
         page = {"next": ""}
