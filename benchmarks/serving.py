@@ -1,163 +1,188 @@
-"""Serving rows of 20 mixed columns: one worker on one core, wrk on another
+"""Serving rows of 20 columns: one worker on one core, wrk on another
 
-Gaintree has a key, its metrics and its request log on. Both trees have depth 12.
+Gaintree has a key, its metrics and its request log on. Single trees have depth 12, and boosted
+models 100 trees of 31 leaves.
 """
 
+import json
 import os
 import pickle
-import re
 import subprocess
 import sys
 import tempfile
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import numpy as np
 import orjson
 from skl2onnx import to_onnx
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.files import curl
+from benchmarks.load import KEY, SERVER_CORE, load, median_load, peer, shown
 from benchmarks.measuring import checked, duration, heading, row, serving
-from benchmarks.tables import WORDS, as_csv, table
-from tests.support.needs import program
-from tests.support.processes import GAINTREE, Process, environment, free_port, until
+from benchmarks.tables import WORDS, as_csv, table, tensors
+from tests.support.needs import ROOT
+from tests.support.processes import GAINTREE, free_port
 
-KEY, SECONDS = "benchmark", 5
-SERVER_CORE, LOAD_CORE = (
-    ["taskset", "-c", str(core)] for core in sorted(os.sched_getaffinity(0))[:2]
-)
-_SCRIPT = """
-wrk.method = "POST"
-wrk.body = io.open("{body}", "rb"):read("*a")
-wrk.headers["Content-Type"] = "application/json"
-wrk.headers["Authorization"] = "Bearer {key}"
-done = function(summary, latency)
-  local e = summary.errors
-  print("result", summary.requests / summary.duration * 1e6, latency:percentile(99) / 1e6,
-        latency.max / 1e6, e.status + e.timeout + e.read + e.write + e.connect)
-end
+TREE = {"algorithm": "cart", "prune": False, "max_depth": 12, "evaluate": False}
+BOOSTED = {"algorithm": "boosting", "trees": 100, "max_leaves": 31, "learning_rate": 0.1}
+MLSERVER = ROOT / ".venv/mlserver/bin"
+_FIT_FOR_MLSERVER = """
+import joblib, numpy as np, sklearn.tree
+table = np.load("table.npy")
+tree = sklearn.tree.DecisionTreeClassifier(max_depth=12).fit(table[:, :-1], table[:, -1] == 1)
+joblib.dump(tree, "model.joblib")
 """
 
 
-def load(url, body, folder, connections=16, seconds=SECONDS):
-    """Requests a second, and the 99th percentile and longest of their times."""
-    (folder / "body.json").write_bytes(body)
-    (folder / "load.lua").write_text(_SCRIPT.format(body=folder / "body.json", key=KEY))
-    command = [
-        *LOAD_CORE,
-        program("wrk"),
-        "-t1",
-        f"-c{connections}",
-        f"-d{seconds}s",
-        "--timeout",
-        "30s",
-    ]
-    printed = subprocess.run(
-        [*command, "-s", folder / "load.lua", url], capture_output=True, text=True
-    ).stdout
-    rate, p99, longest, errors = map(float, re.search("result(.*)", printed)[1].split())
-    assert errors == 0, printed
-    return rate, p99, longest
+def answered(url, body, headers=None):
+    headers = {"authorization": f"Bearer {KEY}", "content-type": "application/json"} | (
+        headers or {}
+    )
+    return checked(httpx.post(url, content=body, headers=headers))
 
 
-def median_load(*given):
-    return sorted(load(*given, seconds=3) for _ in range(3))[1]
+def as_rows(frame, size):
+    return orjson.dumps({"rows": frame.drop("y").head(size).to_dicts()})
 
 
-def check_answers(url, sample):
-    body = {"rows": sample.drop("y").to_dicts()}
-    reply = checked(httpx.post(url, json=body, headers={"authorization": f"Bearer {KEY}"}))
-    right = np.equal([p["value"] for p in reply.json()["predictions"]], sample["y"].to_list())
-    assert right.mean() > 0.75
+def predictions_rate(url, frame, size, folder):
+    found = answered(url, as_rows(frame, 1000)).json()["predictions"]
+    assert np.equal([p["value"] for p in found], frame["y"].head(1000).to_list()).mean() > 0.75
+    return median_load(url, as_rows(frame, size), folder)
 
 
-def save_peer_model(frame, folder):
+def save_peer_model(model, frame, folder):
     codes = {word: code for code, word in enumerate(WORDS)}
     columns = [(name, name.startswith("c")) for name in frame.columns[:-1]]
     cells = [frame[c].replace_strict(codes) if is_word else frame[c] for c, is_word in columns]
     cells = np.array(cells, np.float32).T
-    tree = DecisionTreeClassifier(max_depth=12).fit(cells, frame["y"].to_numpy())
-    (folder / "model.pickle").write_bytes(pickle.dumps((tree, columns, codes)))
-    graph = to_onnx(tree, cells[:1], options={"zipmap": False})
+    model.fit(cells, frame["y"].to_numpy())
+    (folder / "model.pickle").write_bytes(pickle.dumps((model, columns, codes)))
+    graph = to_onnx(model, cells[:1], options={"zipmap": False})
     (folder / "model.onnx").write_bytes(graph.SerializeToString())
 
 
-def peer_results(runtime, folder, sample, bodies):
+@contextmanager
+def under_uvicorn(module, folder, **variables):
     port = free_port()
-    command = [*SERVER_CORE, sys.executable, "-m", "uvicorn", "benchmarks.peer_server:app"]
-    env = environment() | {"PEER_MODEL": str(folder), "PEER_RUNTIME": runtime}
-    peer = Process([*command, "--port", str(port), "--no-access-log"], folder, env)
-    try:
-        until(lambda: "Uvicorn running" in peer.log)
-        url = f"http://127.0.0.1:{port}/predict"
-        check_answers(url, sample)
-        return [median_load(url, body, folder) for body in bodies]
-    finally:
-        peer.stop()
+    command = [sys.executable, "-m", "uvicorn", f"benchmarks.{module}:app", "--port", str(port)]
+    with peer([*command, "--no-access-log", "--no-proxy-headers"], folder, **variables):
+        yield f"http://127.0.0.1:{port}/predict"
 
 
-def beside(heavy, *given):
-    """Single rows while a heavy request is repeated, and how long that request took."""
-    done, times = threading.Event(), []
+def compare(work, ours, name, theirs):
+    row(work, shown(ours), f"{name}: {shown(theirs)}", f"**{ours[0] / theirs[0]:.2f}×**")
 
-    def repeat():
+
+def beside_fastapi(kind, url, model, runtimes, frame, folder):
+    save_peer_model(model, frame, folder)
+    sizes = {"one row": 1, "1,000 rows": 1000}
+    ours = {work: predictions_rate(url, frame, size, folder) for work, size in sizes.items()}
+    for runtime in runtimes:
+        variables = {"PEER_MODEL": str(folder), "PEER_RUNTIME": runtime}
+        with under_uvicorn("peer_server", folder, **variables) as theirs:
+            for work, size in sizes.items():
+                found = predictions_rate(theirs, frame, size, folder)
+                compare(f"{kind}, {work}", ours[work], f"FastAPI, {runtime}", found)
+
+
+def other_ways_to_one_row(server, model, frame, folder):
+    url, infer = f"{server.url}/models/{model}/predict", f"{server.url}/v2/models/{model}/infer"
+    plain = predictions_rate(url, frame, 1, folder)
+    with under_uvicorn("empty_server", folder) as empty:
+        compare(
+            "A tree, one row", plain, "An empty app", median_load(empty, as_rows(frame, 1), folder)
+        )
+    explained = predictions_rate(f"{url}?explain=true", frame, 1, folder)
+    compare("One row with `explain`", explained, "Plain", plain)
+    body = tensors(frame.drop("y").head(1))
+    (expected,) = answered(url, as_rows(frame, 1)).json()["predictions"]
+    assert answered(infer, body).json()["outputs"][0]["data"] == [expected["value"]]
+    compare("One row through `/v2`", median_load(infer, body, folder), "Plain", plain)
+
+
+@contextmanager
+def mlserver(frame, folder):
+    np.save(folder / "table.npy", frame.with_columns(y=frame["y"] == "class1").to_numpy())
+    subprocess.run([MLSERVER / "python", "-c", _FIT_FOR_MLSERVER], cwd=folder, check=True)
+    ports = {f"{kind}_port": free_port() for kind in ("http", "grpc", "metrics")}
+    settings = {"host": "127.0.0.1", "debug": False, "parallel_workers": 0} | ports
+    model = {"name": "tree", "implementation": "mlserver_sklearn.SKLearnModel"}
+    (folder / "settings.json").write_text(json.dumps(settings))
+    (folder / "model-settings.json").write_text(json.dumps(model))
+    with peer([MLSERVER / "mlserver", "start", folder], folder, "Loaded model", PYTHONPATH=""):
+        yield f"http://127.0.0.1:{ports['http_port']}/v2/models/tree/infer"
+
+
+def matrices(server, folder):
+    frame = table(30_000)
+    model = checked(server.http.post("/models", content=as_csv(frame), params=TREE)).json()["id"]
+    url, cells = f"{server.url}/v2/models/{model}/infer", frame.drop("y").head(1000).to_numpy()
+    matrix = {"name": "input-0", "shape": list(cells.shape), "datatype": "FP64"}
+    as_json = orjson.dumps({"inputs": [matrix | {"data": cells.ravel().tolist()}]})
+    head = orjson.dumps({"inputs": [matrix | {"parameters": {"binary_data_size": cells.nbytes}}]})
+    as_binary = (head + cells.tobytes(), {"Inference-Header-Content-Length": str(len(head))})
+    truth = frame["y"].head(1000).to_numpy()
+    with mlserver(frame, folder) as theirs:
+        found = answered(theirs, as_json).json()["outputs"][0]["data"]
+        assert np.equal(found, truth == "class1").mean() > 0.75
+        rival = median_load(theirs, as_json, folder)
+    for form, (body, headers) in {"JSON": (as_json, None), "binary": as_binary}.items():
+        found = answered(url, body, headers).json()["outputs"][0]["data"]
+        assert np.equal(found, truth.astype(str)).mean() > 0.75
+        ours = median_load(url, body, folder, headers)
+        compare(f"1,000 rows of numbers through `/v2`, {form}", ours, "MLServer, JSON", rival)
+
+
+def beside_heavy_work(server, url, frame, folder):
+    """Single rows while a heavy request is repeated."""
+    (folder / "fit.csv").write_bytes(as_csv(table(1_000_000)))
+    (folder / "batch.json").write_bytes(as_rows(frame, len(frame)))
+    timing = ("-H", f"Authorization: Bearer {KEY}", "-o", os.devnull, "-w", "%{time_total}")
+    fit = f"{server.url}/models?algorithm=cart&prune=false&evaluate=false"
+
+    def repeat(target, source, done, times):
         while not done.is_set() and len(times) < 100:
-            times.append(float(heavy()))
+            times.append(float(curl(target, folder / source, *timing)))
 
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    result = load(*given, seconds=10)
-    done.set()
-    thread.join()
-    return result, sorted(times)[len(times) // 2]
-
-
-def shown(result):
-    return f"{result[0]:,.0f}/s, p99 {duration(result[1])}"
+    for work, *request in (
+        ("1M-row fits", fit, "fit.csv"),
+        ("100,000-row batches", url, "batch.json"),
+    ):
+        done, times = threading.Event(), []
+        thread = threading.Thread(target=repeat, args=(*request, done, times))
+        thread.start()
+        result = load(url, as_rows(frame, 1), folder, seconds=10)
+        done.set()
+        thread.join()
+        detail = f"{shown(result)}, longest {duration(result[2])}"
+        row(f"One row, beside {work} ({duration(np.median(times))} each)", detail, "", "")
 
 
 def run():
     frame = table(100_000, 10, 10)
-    sample = frame.head(1000)
-    bodies = [orjson.dumps({"rows": frame.drop("y").head(n).to_dicts()}) for n in (1, 1000)]
-    heading("Work", "Gaintree", "FastAPI, onnxruntime", "FastAPI, scikit-learn", "Ratio")
+    heading("Work", "Gaintree", "Beside", "Ratio")
     with (
         tempfile.TemporaryDirectory() as name,
         serving(command=[*SERVER_CORE, *GAINTREE], api_key=KEY) as server,
     ):
         folder = Path(name)
-        options = {"algorithm": "cart", "prune": False, "max_depth": 12, "evaluate": False}
-        model = checked(server.http.post("/models", content=as_csv(frame), params=options)).json()[
-            "id"
-        ]
-        url = f"{server.url}/models/{model}/predict"
-        check_answers(url, sample)
-        ours = [median_load(url, body, folder) for body in bodies]
-        save_peer_model(frame, folder)
-        peers = [
-            peer_results(runtime, folder, sample, bodies)
-            for runtime in ("onnxruntime", "scikit-learn")
-        ]
-        for work, our, *theirs in zip(
-            ("One row, 16 connections", "1,000 row objects"), ours, *peers, strict=True
-        ):
-            row(work, shown(our), *map(shown, theirs), f"**{our[0] / max(theirs)[0]:.1f}×**")
-
-        (folder / "fit.csv").write_bytes(as_csv(table(1_000_000)))
-        (folder / "batch.json").write_bytes(orjson.dumps({"rows": frame.drop("y").to_dicts()}))
-        timing = ("-H", f"Authorization: Bearer {KEY}", "-o", os.devnull, "-w", "%{time_total}")
-        for work, target, source in (
-            (
-                "1M-row fits",
-                f"{server.url}/models?algorithm=cart&prune=false&evaluate=false",
-                "fit.csv",
-            ),
-            ("100,000-row batches", url, "batch.json"),
-        ):
-            result, seconds = beside(
-                lambda t=target, s=source: curl(t, folder / s, *timing), url, bodies[0], folder
-            )
-            detail = f"{shown(result)}, longest {duration(result[2])}"
-            row(f"One row, beside {work} ({duration(seconds)} each)", detail, "", "", "")
+        tree, boosted = (
+            checked(server.http.post("/models", content=as_csv(frame), params=options)).json()["id"]
+            for options in (TREE, BOOSTED | {"evaluate": False})
+        )
+        url, boosted_url = (f"{server.url}/models/{model}/predict" for model in (tree, boosted))
+        runtimes = ("onnxruntime", "scikit-learn")
+        beside_fastapi("A tree", url, DecisionTreeClassifier(max_depth=12), runtimes, frame, folder)
+        booster = GradientBoostingClassifier(
+            max_leaf_nodes=31, max_depth=None, max_features=5, subsample=0.2
+        )
+        beside_fastapi("Boosting", boosted_url, booster, runtimes[:1], frame, folder)
+        other_ways_to_one_row(server, tree, frame, folder)
+        matrices(server, folder)
+        beside_heavy_work(server, url, frame, folder)

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import orjson
 import polars as pl
 
 WORDS = ["north", "south", "east", "west", "centre"]
@@ -39,3 +40,12 @@ def as_csv(frame):
     out = io.BytesIO()
     frame.write_csv(out)
     return out.getvalue()
+
+
+def tensors(frame):
+    kinds = {pl.String: "BYTES", pl.Float64: "FP64"}
+    inputs = [
+        {"name": c.name, "shape": [len(c)], "datatype": kinds[c.dtype], "data": c.to_list()}
+        for c in frame
+    ]
+    return orjson.dumps({"inputs": inputs})

@@ -7,7 +7,7 @@ import orjson
 import polars as pl
 
 from benchmarks.measuring import checked, duration, heading, row, serving, timed
-from benchmarks.tables import as_csv, table
+from benchmarks.tables import as_csv, table, tensors
 from gaintree import Client
 from tests.support.models import TENNIS
 from tests.support.processes import Postgres
@@ -86,15 +86,6 @@ def time_training(http):
             return seconds
 
         compare(work, rows, "rows", seconds_for)
-
-
-def tensors(frame):
-    kinds = {pl.String: "BYTES", pl.Float64: "FP64"}
-    inputs = [
-        {"name": c.name, "shape": [len(c)], "datatype": kinds[c.dtype], "data": c.to_list()}
-        for c in frame
-    ]
-    return orjson.dumps({"inputs": inputs})
 
 
 def time_predicting(server):

@@ -123,8 +123,7 @@ class RowEncoder:
             except (KeyError, TypeError):
                 pass
         order = self.schema.columns if columns is None else tuple(columns)
-        if len(set(order)) < len(order):
-            raise InvalidInputError("columns has the same name twice.")
+        _check_distinct(order)
         if rows and set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {len(order)}:
             return list(map(self._picker_for(order, False), rows))
         cells = []
@@ -140,10 +139,15 @@ class RowEncoder:
                 raise InvalidInputError(f"Row {number}: {error}") from None
         return cells
 
+    def pick_columns(self, columns: Sequence[Any], names: tuple[str, ...]) -> tuple[Any, ...]:
+        """The required ones of these."""
+        return self._picker_for(names, False)(columns)
+
     def _picker_for(self, keys: tuple[str, ...], by_key: bool) -> Picker:
         """Rows mostly come with the same names, so the last binding is kept."""
         last = self._last_binding
         if last is None or last[0] != (keys, by_key):
+            _check_distinct(keys)
             names = Names(list(keys))
             places = [names.bind(self.schema, name) for name in self._names]
             picker = _picker([keys[place] for place in places] if by_key else places)
@@ -171,6 +175,11 @@ def check_lengths(rows: Sequence[Any], names: Sequence[str], first: int = 1) -> 
                 f"Row {number} has {len(row)} values, but there are {len(names)} columns{span}. "
                 "Send null for an unknown value, or name the values that you send in columns."
             )
+
+
+def _check_distinct(names: tuple[str, ...]) -> None:
+    if len(set(names)) < len(names):
+        raise InvalidInputError("columns has the same name twice.")
 
 
 def _listed(cells: Any) -> Any:

@@ -62,15 +62,17 @@ def infer_at_once(
     """As one batch. None stands for a body that is faulty, or would take a while."""
     read: dict[int, _Question] = {}
     for place, body in enumerate(bodies):
-        with suppress(InvalidInputError):
+        try:
             read[place] = _read(predictor, body, json_length, limits)
+        except InvalidInputError:
+            continue
     questions, replies = [*read.values()], {}
     size = sum([question.size for question in questions])
     if questions and size <= predictor.most_at_once(limits):
         columns = questions[0].columns
         if len(questions) > 1:
             parts = zip(*[question.columns for question in questions], strict=True)
-            columns = [_joined(column) for column in parts]
+            columns = [*map(_joined, parts)]
         with suppress(InvalidInputError):
             encoded = predictor.encoder.encode_columns(columns, size)
             if batch := predictor.accept_if_quick(encoded, explain=False):
@@ -82,7 +84,7 @@ def infer_at_once(
 def _joined(parts: Sequence[Cells]) -> Cells:
     joined: list[Any] = []
     for cells in parts:
-        joined += cells.tolist() if isinstance(cells, np.ndarray) else cells
+        joined += cells if type(cells) is list else cells.tolist()  # type: ignore[union-attr]
     return joined
 
 
@@ -95,7 +97,9 @@ def _read(predictor: Predictor, body: bytes, json_length: str | None, limits: Li
     for output in is_binary:
         if output not in known:
             raise InvalidInputError(f"There is no output {quote(output)}, only {', '.join(known)}.")
-    return _Question(request.id, predictor.encoder.pick([columns], names)[0], size, is_binary)
+    return _Question(
+        request.id, predictor.encoder.pick_columns(columns, tuple(names)), size, is_binary
+    )
 
 
 def _columns(

@@ -1,0 +1,59 @@
+"""One server on one core, under wrk on another."""
+
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+
+from benchmarks.measuring import duration
+from tests.support.needs import program
+from tests.support.processes import Process, environment, until
+
+KEY = "benchmark"
+SERVER_CORE, LOAD_CORE = (
+    ["taskset", "-c", str(core)] for core in sorted(os.sched_getaffinity(0))[:2]
+)
+_SCRIPT = """
+wrk.method = "POST"
+wrk.body = io.open("{body}", "rb"):read("*a")
+wrk.headers["Content-Type"] = "application/json"
+wrk.headers["Authorization"] = "Bearer {key}"
+{headers}
+done = function(summary, latency)
+  local e = summary.errors
+  print("result", summary.requests / summary.duration * 1e6, latency:percentile(99) / 1e6,
+        latency.max / 1e6, e.status + e.timeout + e.read + e.write + e.connect)
+end
+"""
+
+
+def load(url, body, folder, headers=None, seconds=2):
+    """Requests a second, and the 99th percentile and longest of their times."""
+    (folder / "body").write_bytes(body)
+    lines = "\n".join(f'wrk.headers["{name}"] = "{text}"' for name, text in (headers or {}).items())
+    (folder / "load.lua").write_text(_SCRIPT.format(body=folder / "body", key=KEY, headers=lines))
+    command = [*LOAD_CORE, program("wrk"), "-t1", "-c16", f"-d{seconds}s", "--timeout", "30s"]
+    printed = subprocess.run(
+        [*command, "-s", folder / "load.lua", url], capture_output=True, text=True
+    ).stdout
+    rate, p99, longest, errors = map(float, re.search("result(.*)", printed)[1].split())
+    assert errors == 0, printed
+    return rate, p99, longest
+
+
+def median_load(*given):
+    return sorted(load(*given) for _ in range(3))[1]
+
+
+def shown(result):
+    return f"{result[0]:,.0f}/s, p99 {duration(result[1])}"
+
+
+@contextmanager
+def peer(command, folder, ready="Uvicorn running", **variables):
+    process = Process([*SERVER_CORE, *command], folder, environment() | variables)
+    try:
+        until(lambda: ready in process.log)
+        yield
+    finally:
+        process.stop()
