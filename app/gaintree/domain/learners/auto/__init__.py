@@ -108,7 +108,7 @@ def _fit(
         # A signal that is barely there, and may be luck, pays for few leaves.
         return student.readable_size(most=2 + int(min(2 * evidence, 1e9)))
 
-    student.search.improve(size, effort * SEARCH_WORK, progress.part(0.3))
+    student.search.improve(size, student.breadth * effort * SEARCH_WORK, progress.part(0.3))
     tree, sizes = best(size(), data), {}
     for leaves in (shown := _sizes(tree.leaves, params) if with_sizes else []):
         work = OTHER_SIZES_WORK * effort * SEARCH_WORK / len(shown)

@@ -45,13 +45,17 @@ class Choice(NamedTuple):
 
 
 class Search:
-    def __init__(self, grower: Grower, loss: Loss, max_depth: int, max_leaves: int) -> None:
+    def __init__(
+        self, grower: Grower, loss: Loss, max_depth: int, max_leaves: int, breadth: int
+    ) -> None:
+        """A node gets `breadth` times the usual rivals."""
         self.grower, self.loss, self.max_depth, self.max_leaves = (
             grower,
             loss,
             max_depth,
             max_leaves,
         )
+        self._columns, self._lifted = breadth * OTHER_COLUMNS, breadth * LIFTED_SPLITS
         self.trees = new_trees(MOST_NODES, MOST_CODES)
         self._rivals: dict[int, int] = {}
         self._rows = {0: np.arange(len(grower.targets.heads), dtype=np.uint32)}
@@ -141,13 +145,13 @@ class Search:
         used = self.trees.used[:WORK].copy()
         self._grow(rows, min_gain, (NO_COLUMN, *node[1:]), depth + 1)  # only to rank the columns
         self.trees.used[:WORK], gains = used, self.grower.space.gains
-        ranked = np.argsort(-gains, kind="stable")[: OTHER_COLUMNS + 1].tolist()
-        others = [c for c in ranked if c != node[0] and gains[c] > NO_GAIN / 2][:OTHER_COLUMNS]
+        ranked = np.argsort(-gains, kind="stable")[: self._columns + 1].tolist()
+        others = [c for c in ranked if c != node[0] and gains[c] > NO_GAIN / 2][: self._columns]
         lifted = (split for split in below if self._key(split) not in tried)
         by_column = ((column, ANY_CUT, *node[2:]) for column in others)
         by_split = (
             (*self.trees.nodes[split].tolist()[:_DEPTH], *node[_DEPTH:])
-            for split in islice(lifted, LIFTED_SPLITS)
+            for split in islice(lifted, self._lifted)
         )
         for like in filter(None, chain.from_iterable(zip_longest(by_split, by_column))):
             if self.work < until:

@@ -26,6 +26,10 @@ LISTED_CLASSES = 3  # of a row's likeliest, those that it teaches
 SMALLEST_SHARE = 0.02
 MOST_LEAVES = 4096  # unless max_leaves allows more
 ENTROPY_SHARE = 0.3  # what all the root's entropy counts for, beside an error rate
+# Where max_leaves sets the size, each leaf is precious. More rivals are tried, and unless a class
+# is
+# rare, errors count for more.
+SIZED_BREADTH = 3
 # The price of a leaf, in rows that it must put right, or for a number in squared errors.
 LEAF_PRICE, NUMBER_LEAF_PRICE = 0.3, 1.5
 # The price of reading: for e times the leaves, from an easy size on; and for a thousand, squared.
@@ -44,12 +48,14 @@ class Student:
         self.bins, bases = with_made_up_rows(teacher.forest, made_up)
         self.weights = data.row_weights[bases] * (len(data) / data.row_weights[bases].sum())
         self.classes, self.answers = _soft_labels(teacher, self.bins, params.class_weights)
-        targets = self._targets()
+        targets, is_sized = self._targets(), params.max_leaves != NO_LIMIT
+        self.breadth = SIZED_BREADTH if is_sized else 1
         total = float(targets.heads[:, WEIGHT].sum())
         if data.classes:
             shares = data.class_counts * params.class_weights
             shares = shares[shares > 0] / shares.sum()
-            impurity, error = ENTROPY_SHARE / -(shares @ np.log(shares)) / total, 1 / total
+            entropy = ENTROPY_SHARE * (max(1 / 3, shares.max() ** 2) if is_sized else 1)
+            impurity, error = entropy / -(shares @ np.log(shares)) / total, 1 / total
             noise, self.leaf_price = 0.5, LEAF_PRICE / len(data)
         else:
             misses = np.square(teacher.held_out[:, 0] - data.target[teacher.rows])
@@ -58,12 +64,12 @@ class Student:
             self.leaf_price = NUMBER_LEAF_PRICE * noise / len(data)
         min_leaf, least = float(params.min_leaf or 1), LEAST_PRICE * self.leaf_price
         split = SplitParams(data.classes > 0, 0.0, min_leaf, CATEGORY_COST * noise, 0.1)
-        most = MOST_LEAVES if params.max_leaves == NO_LIMIT else params.max_leaves
         self.search = Search(
             Grower(self.bins, targets, split),
             Loss(impurity, error, least),
             params.max_depth,
-            max(MOST_LEAVES, most),
+            max(MOST_LEAVES, params.max_leaves * is_sized),
+            self.breadth,
         )
         losses = self.search.losses
         self.explained = float(1 - losses[-1] / losses[0]) if data.classes else 1 - noise
