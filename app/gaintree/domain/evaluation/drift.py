@@ -15,7 +15,7 @@ from gaintree.domain.types import Floats, Json
 SHIFTED, MUCH_SHIFTED = 0.1, 0.25  # the usual readings of the population stability index
 NOTABLE_SHARE = 0.01
 MOST_NOTES = 20
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE, _ENSEMBLE_ROWS = 2_000_000, 5000
 
 
 def usual_answers(model: Model, values: Floats, held_out: Outcomes | None) -> Floats:
@@ -25,7 +25,10 @@ def usual_answers(model: Model, values: Floats, held_out: Outcomes | None) -> Fl
     """
     if model.ensemble and held_out:
         return held_out.risk if model.positive else held_out.predicted
-    return _answers(model, values.take(sampled_rows(values.shape[1]), axis=1))
+    rows = sampled_rows(values.shape[1])
+    if model.ensemble:  # each row takes a hundred times as long
+        rows = rows[:: 1 + len(rows) // _ENSEMBLE_ROWS]
+    return _answers(model, values.take(rows, axis=1))
 
 
 def with_profiles(model: Model, values: Floats, answers: Floats) -> Model:
