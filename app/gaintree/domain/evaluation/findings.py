@@ -76,11 +76,11 @@ def _never_predicted(model: Model, answers: Floats) -> str | None:
     if not model.classes:
         return None
     if not model.ensemble:
-        given = {model.answer(leaf) for leaf in np.flatnonzero(~model.tree.splits).tolist()}
+        codes = model.node_answers[~model.tree.splits]
     else:
         shares = every_class(answers[:, None])[:, :: 1 if model.decision.positive else -1]
         codes = model.decision.answers(shares) if model.positive else answers
-        given = {model.classes[int(code)] for code in np.unique(codes)}
+    given = {model.classes[int(code)] for code in np.unique(codes)}
     if model.positive:
         return _better_threshold(model, model.positive, model.positive not in given, answers)
     if not (never := [label for label in model.classes if label not in given]):

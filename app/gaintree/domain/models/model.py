@@ -90,7 +90,7 @@ class Model:
         return replace(self, decision=self.decision._replace(threshold=threshold))
 
     @cached_property
-    def _node_answers(self) -> Floats:
+    def node_answers(self) -> Floats:
         if self.decision.threshold is None:
             return self.tree.value
         return self.decision.answers(node_probabilities(self.tree, np.arange(len(self.tree))))
@@ -117,7 +117,7 @@ class Model:
         return float((self.tree.mean if len(self.tree.mean) else self.tree.value)[node])
 
     def answer(self, node: int) -> str | float:
-        value = float(self._node_answers[node])
+        value = float(self.node_answers[node])
         return self.classes[int(value)] if self.classes else value
 
     def distribution(self, node: int) -> dict[str, float] | None:
