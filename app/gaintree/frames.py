@@ -75,6 +75,25 @@ def answers_frame(parquet: bytes, index: Any, model_id: str | None) -> Any:
     return pd.DataFrame({column.name: cells(column) for column in answers}, index)
 
 
+def factorized(cells: Any) -> tuple[Any, list[Any]]:
+    """Of a pandas column. Python objects are first told apart by their addresses: repeated texts
+    are mostly one object, and hashing a number is several times as quick as hashing a text."""
+    import numpy as np
+    import pandas as pd
+
+    if cells.dtype != object and getattr(cells.dtype, "storage", None) != "python":
+        codes, distinct = cells.factorize()
+        return codes, distinct.tolist()
+    objects = np.asarray(cells)
+    codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), np.intp), size_hint=1024)
+    a_row_of = np.empty(len(addresses), np.intp)
+    a_row_of[codes] = np.arange(len(codes))
+    if pd.api.types.infer_dtype(objects := objects[a_row_of]) != "string":
+        return codes, objects.tolist()  # hashing would take 1 and True for one value
+    merged, texts = pd.factorize(objects)
+    return merged.take(codes), texts.tolist()
+
+
 def _typed(classes: list[str]) -> Sequence[object]:
     """Booleans or numbers, if that is how every class is written. The code 007 stays a text."""
     if set(classes) <= {"false", "true"}:
@@ -96,11 +115,13 @@ def _of_pandas(column: Any) -> pl.Series:
         return pl.Series(cells).set(pl.Series(column.isna().to_numpy()), None)
     if kind.kind == "M" and column.dt.tz is None:
         return pl.Series(column.to_numpy("datetime64[us]"))
-    if kind.kind in "iufb" or kind == "object":  # hashing would take 1 and True for one value
+    if kind.kind in "iufb":
         return _of_array(column.to_numpy())
-    codes, distinct = column.factorize()
+    codes, distinct = factorized(column)
+    if kind == "object" and set(map(type, distinct)) != {str}:
+        return _of_array(column.to_numpy())
     # A blank's code is -1, which picks the last.
-    return pl.Series([*plain_cells(distinct.tolist()), None], strict=False).gather(codes)
+    return pl.Series([*plain_cells(distinct), None], strict=False).gather(codes)
 
 
 def _of_array(cells: Any) -> pl.Series:

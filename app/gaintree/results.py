@@ -3,9 +3,11 @@
 import gc
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from itertools import starmap
 from typing import Any, Literal, Self
 
-import orjson
+import msgspec
+from msgspec.structs import astuple
 
 from gaintree.errors import GaintreeError
 from gaintree.notebook import model_html
@@ -196,18 +198,28 @@ class Prediction(_Answered):
     contributions: list[Json] | None = None
 
 
+# msgspec fills a struct several times as quickly as a dataclass, or as orjson does a dict.
+_Sent = msgspec.defstruct(
+    "_Sent",
+    [(name, Any, [] if name == "notes" else None) for name in Prediction.__match_args__],
+)
+_Reply = msgspec.defstruct("_Reply", [("predictions", list[_Sent])])  # type: ignore[valid-type]
+
+
 def predictions_in(reply: bytes, model_id: str | None = None) -> list[Prediction]:
+    """Fields that a newer server adds are passed over."""
     # None of them is garbage, and looking for some among a million would take most of the time.
-    was_collecting, known = gc.isenabled(), frozenset(Prediction.__dataclass_fields__)
+    was_collecting = gc.isenabled()
     gc.disable()
     try:
-        predictions: list[Any] = orjson.loads(reply)["predictions"]
-        for at, fields in enumerate(predictions):
-            made = Prediction(**fields) if known.issuperset(fields) else Prediction.of(fields)
-            predictions[at], made.model_id = made, model_id
+        (sent,) = astuple(msgspec.json.decode(reply, type=_Reply))
+        predictions = list(starmap(Prediction, map(astuple, sent)))
+        del sent
     finally:
         if was_collecting:
             gc.enable()
+    for prediction in predictions:
+        prediction.model_id = model_id
     return predictions
 
 

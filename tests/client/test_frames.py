@@ -10,6 +10,8 @@ import polars as pl
 import pytest
 
 import gaintree
+from gaintree import frames
+from gaintree.results import Prediction, predictions_in
 
 
 @pytest.fixture(params=["client", "library"])
@@ -82,3 +84,17 @@ def test_a_timedelta_is_a_time(train):
 def test_long_whole_numbers_in_rows_are_codes(train):
     rows = [{"code": 10**22 + 1, "y": "p"}, {"code": 10**22 + 2, "y": "n"}]
     assert [p.value for p in train(pd.DataFrame(rows)).predict(rows)] == ["p", "n"]
+
+
+@pytest.mark.parametrize("kind", ["str", object])
+def test_texts_are_sent_by_value_whichever_objects_hold_them(kind):
+    cells = ["".join(["a", "b"]), "ab", None, "c", float("nan"), "ab"]
+    sent = frames.of_columns({"x": pd.Series(cells, dtype=kind)})
+    assert sent["x"].to_list() == ["ab", "ab", None, "c", None, "ab"]
+
+
+def test_predictions_share_nothing_and_pass_over_a_newer_servers_fields():
+    one = b'{"value":"a","probabilities":{"a":1.0},"later":[1]}'
+    first, second = predictions_in(b'{"later":1,"predictions":[%s,%s]}' % (one, one), "id")
+    first.notes.append("changed")
+    assert (second, second.model_id) == (Prediction("a", {"a": 1.0}), "id")

@@ -11,7 +11,7 @@ from gaintree.cells import pandas_json, plain_cells, rows_json
 from gaintree.domain.schema.features import CellError, Feature
 from gaintree.domain.schema.rows import Encoded
 from gaintree.domain.schema.schema import Names, Schema
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.types import Floats
 from gaintree.forking import with_polars
 from gaintree.library.predictor import Predictor
 from gaintree.library.replies.writer import Answers
@@ -77,29 +77,11 @@ def _numbers(feature: Feature, cells: Any) -> _Column | None:
 def _words(feature: Feature, cells: Any) -> _Column | None:
     if feature.is_ordered or not hasattr(cells, "iloc"):
         return None
-    codes, distinct = _factorized(cells)
+    codes, distinct = frames.factorized(cells)
     try:  # a blank's code is -1, which picks the last
         return _Column(codes, np.array([*map(feature.encode, plain_cells(distinct)), np.nan]))
     except CellError:
         return None
-
-
-def _factorized(cells: Any) -> tuple[Ints, list[Any]]:
-    """Of a pandas column. Python objects are first told apart by their addresses: repeated texts
-    are mostly one object, and hashing a number is several times as quick as hashing a text."""
-    import pandas as pd
-
-    if cells.dtype != object and getattr(cells.dtype, "storage", None) != "python":
-        codes, distinct = cells.factorize()
-        return codes, distinct.tolist()
-    objects = np.asarray(cells)
-    codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), np.intp), size_hint=1024)
-    a_row_of = np.empty(len(addresses), np.intp)
-    a_row_of[codes] = np.arange(len(codes))
-    if pd.api.types.infer_dtype(objects := objects[a_row_of]) != "string":
-        return codes, objects.tolist()  # hashing would take 1 and True for one value
-    merged, texts = pd.factorize(objects)
-    return merged.take(codes), texts.tolist()
 
 
 def _bound(schema: Schema, columns: dict[int, Any]) -> dict[int, _Column]:
