@@ -81,6 +81,6 @@ class UnavailableError(BusyError):
 
 
 class DiskFullError(UnavailableError):
-    """The database has no room on its disk."""
+    """There is no room on the disk of the database, or on that for temporary files."""
 
     status = 507

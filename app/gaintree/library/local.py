@@ -3,7 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import orjson
 
@@ -14,11 +14,11 @@ from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.domain.types import Json
 from gaintree.forking import with_polars
-from gaintree.library import documents, scoring, training
+from gaintree.library import documents, scored_files, scoring, training
 from gaintree.library.options import ExportOptions, checked
 from gaintree.library.predictor import Predictor
 from gaintree.library.settings import LibrarySettings
-from gaintree.library.uploads import Upload
+from gaintree.library.uploads import LONG_FILE_BYTES, Upload
 from gaintree.payloads import Output, Table, for_training, frame_of_answers, payload_of, write
 from gaintree.results import Drift, Evaluation, Prediction, Scored, Summary, predictions_in
 from gaintree.tables.formats.json_text import parse_json
@@ -63,9 +63,15 @@ class LocalModel(Summary):
         return frame_of_answers(table, score)
 
     def score(
-        self, table: Table, output: Output, format: scoring.Output = "csv", **options: Any
+        self, table: Table, output: Output, format: scored_files.Output = "csv", **options: Any
     ) -> Scored:
         """Write the table's rows with their predictions to a path or a binary file."""
+        if _is_long_file(table) and isinstance(output, str | os.PathLike):
+            source, target = Path(table).absolute(), Path(output).absolute()
+            if not (target.exists() and target.samefile(source)):
+                given = payload_of(source, options).options
+                counts = with_polars(_score_file, self._predictor, source, given, target, format)
+                return Scored.of(counts)
         reply = with_polars(_scored, self._predictor, _upload(table, options), format, True)
         write(reply.chunks, output)
         return Scored.of(reply.counts)
@@ -112,10 +118,25 @@ def _upload(table: Table, options: Json) -> Upload:
 
 
 def _scored(
-    predictor: Predictor, upload: Upload, output: scoring.Output, with_cells: bool
-) -> scoring.Scored:
+    predictor: Predictor, upload: Upload, output: scored_files.Output, with_cells: bool
+) -> scored_files.Scored:
     reply = scoring.answer_upload(predictor, upload, output, _limits(), with_cells=with_cells)
     return reply._replace(chunks=iter(list(reply.chunks)))  # unlike a generator, it can be pickled
+
+
+def _is_long_file(table: Table) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(table, str | os.PathLike) and Path(table).stat().st_size > LONG_FILE_BYTES
+
+
+def _score_file(
+    predictor: Predictor, source: Path, options: Json, target: Path, output: scored_files.Output
+) -> dict[str, int]:
+    """From file to file, with neither in memory."""
+    with source.open("rb") as file:
+        upload = Upload(b"", [options], file=file)
+        reply = scoring.answer_upload(predictor, upload, output, _limits())
+        write(reply.chunks, target)
+    return reply.counts
 
 
 @cache

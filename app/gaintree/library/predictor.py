@@ -67,13 +67,16 @@ class Predictor:
     def observe(self, batch: Batch) -> None:
         """Told of rows that are about to be answered. A server counts them."""
 
+    def checked(self, encoded: Encoded) -> Batch:
+        return Batch(*encoded, self._checker.check(encoded.values))
+
     def accept(self, encoded: Encoded) -> Batch:
-        batch = Batch(*encoded, self._checker.check(encoded.values))
+        batch = self.checked(encoded)
         self.observe(batch)
         return batch
 
     def accept_if_quick(self, encoded: Encoded, explain: bool) -> Batch | None:
-        batch = Batch(*encoded, self._checker.check(encoded.values))
+        batch = self.checked(encoded)
         if self.writer.work(batch, explain) > QUICK_MICROSECONDS:
             return None
         self.observe(batch)

@@ -1,13 +1,11 @@
 """Answering the rows or the file that a caller sent, and scoring a labelled table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
-import orjson
 
 from gaintree.domain.evaluation.drift import drift
 from gaintree.domain.evaluation.metrics import outcomes, score
@@ -16,9 +14,16 @@ from gaintree.domain.schema.rows import RowEncoder
 from gaintree.domain.schema.schema import Names
 from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
-from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
+from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions, checked
 from gaintree.library.predictor import Predictor
-from gaintree.library.replies.writer import Batch
+from gaintree.library.scored_files import (
+    Output,
+    Scored,
+    Wanted,
+    opening_of,
+    score_pieces,
+    score_table,
+)
 from gaintree.library.uploads import Reserve, Upload, reserve_nothing
 from gaintree.tables.binding import bind, bind_target, bind_weights
 from gaintree.tables.columns.structure import as_counts
@@ -26,27 +31,11 @@ from gaintree.tables.formats.header import no_rows
 from gaintree.tables.formats.json_text import parse_rows
 from gaintree.tables.formats.records import Records
 from gaintree.tables.options import Limits
+from gaintree.tables.pieces import WholeFileNeededError
 from gaintree.tables.reading import read_table
 from gaintree.tables.table import Table
-from gaintree.tables.writing import (
-    Added,
-    CsvStyle,
-    Labels,
-    as_csv,
-    as_parquet,
-    as_records,
-    style_of,
-)
-
-Output = Literal["json", "csv", "parquet"]
 
 _CELLS_AT_ONCE = 100_000
-
-
-class Scored(NamedTuple):
-    output: Output
-    chunks: Iterator[bytes]
-    counts: dict[str, int]  # of a file's rows: in all, and with each kind of odd cell
 
 
 def answer_at_once(
@@ -76,7 +65,7 @@ def answer_at_once(
     if not (batch := predictor.accept_if_quick(encoded, explain)):
         return [None] * len(bodies)
     answers = predictor.predictions(batch, explain)
-    opening = _opening(predictor)
+    opening = opening_of(predictor)
     return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
 
 
@@ -93,6 +82,11 @@ def answer_upload(
     A file's answers stand beside its own cells, unless `with_cells` is false.
     """
     model = predictor.model
+    if upload.file and output != "parquet":  # Parquet's row groups depend on the whole table
+        # The whole file then says what it means, or where its first fault is.
+        with suppress(WholeFileNeededError, InvalidInputError):
+            wanted = Wanted(output or "csv", checked(PredictOptions, *upload.given), with_cells)
+            return score_pieces(predictor, upload.file, wanted, limits, reserve)
     sent, options = upload.open(PredictOptions, limits)
     predictor = predictor.deciding_at(options.threshold)
     is_rows = isinstance(sent, Records) and (sent.rows == [] or not _is_file(sent, upload))
@@ -105,17 +99,7 @@ def answer_upload(
     if isinstance(sent, Records) and isinstance(sent.rows, list):
         predictor.encoder.pick(sent.rows, sent.columns)  # an absent key is not a blank
     table = _read(model, sent, options, limits, reserve)
-    limits.check_shape(len(table), predictor.width)
-    batch = predictor.accept(bind(model.schema, table, options.for_reading()))
-    odd_rows = {"rows": len(table)} | batch.oddities.rows()
-    shown = table if with_cells else replace(table, columns=[])
-    if output == "json":
-        return Scored(output, _as_json(predictor, shown, batch, options.explain), odd_rows)
-    added = _added_columns(predictor, batch, options.explain)
-    if output == "parquet":
-        return Scored(output, as_parquet(shown, added), odd_rows)
-    style = style_of(table, options.for_reading()) if options.keep_dialect else CsvStyle()
-    return Scored("csv", as_csv(shown, added, style), odd_rows)
+    return score_table(predictor, table, Wanted(output or "csv", options, with_cells), limits)
 
 
 def evaluate(
@@ -207,7 +191,7 @@ def _answer_rows(
     predictor: Predictor, rows: list[Any], columns: Sequence[str] | None, options: PredictOptions
 ) -> list[bytes]:
     """A slice at a time, so that no step holds the GIL for long. The rows are used up."""
-    encoder, parts = _encoder_for(predictor, options), [_opening(predictor)]
+    encoder, parts = _encoder_for(predictor, options), [opening_of(predictor)]
     size = _CELLS_AT_ONCE // 10 // predictor.width + 1
     for start in range(0, len(rows), size):
         part = rows[start : start + size]
@@ -215,34 +199,3 @@ def _answer_rows(
         batch = predictor.accept(encoder.encode(part, columns, start + 1))
         parts += [b"," * (start > 0), b",".join(predictor.predictions(batch, options.explain))]
     return [b"".join([*parts, b"]}"])]
-
-
-def _opening(predictor: Predictor) -> bytes:
-    return b'{"model_id":"%s","predictions":[' % predictor.id.encode()
-
-
-def _as_json(predictor: Predictor, table: Table, batch: Batch, explain: bool) -> Iterator[bytes]:
-    yield _opening(predictor)
-    records = chain.from_iterable(as_records(table)) if table.columns else None
-    size = _CELLS_AT_ONCE // max(predictor.width, len(table.columns)) + 1
-    for start in range(0, len(table), size):
-        rows = np.arange(start, min(start + size, len(table)))
-        replies = predictor.predictions(batch, explain, rows)
-        if records:
-            replies = [b'%s,"row":%s}' % (r[:-1], orjson.dumps(next(records))) for r in replies]
-        yield b"," * (start > 0) + b",".join(replies)
-    yield b"]}"
-
-
-def _added_columns(predictor: Predictor, batch: Batch, explain: bool) -> Added:
-    classes = predictor.model.classes
-
-    def columns(start: int, stop: int) -> list[np.ndarray | Labels]:
-        rows = np.arange(start, stop)
-        answers = predictor.answers(batch, rows)
-        prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
-        added = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
-        return [*added, *predictor.writer.reasons(batch, rows)] if explain else added
-
-    names = ["prediction", *(f"probability_{label}" for label in classes)]
-    return Added(names + predictor.writer.reason_columns * explain, columns)

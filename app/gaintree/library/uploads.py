@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import IO, Any
 
 from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.library.options import Options, checked
@@ -18,6 +18,7 @@ from gaintree.tables.unpacking import GZIP
 # Told a table's rows and columns before work on it starts. A server may refuse it for memory.
 Reserve = Callable[[int, int], None]
 
+LONG_FILE_BYTES = 2**24  # a file to be scored is kept out of memory from here on
 _TABLE_KEYS = ("rows", "columns")
 
 
@@ -31,6 +32,7 @@ class Upload:
     given: Sequence[Mapping[str, Any]] = ()  # options from the query and the form
     is_attached: bool = False  # it came as a file in a form
     says_json: bool = False
+    file: IO[bytes] | None = None  # in place of `data`, for a long file that is to be scored
 
     @cached_property
     def sha256(self) -> Future[str]:
@@ -43,6 +45,9 @@ class Upload:
     def open(self, kind: type[Options], limits: Limits) -> tuple[bytes | Records, Options]:
         """The table and all the options. The upload lets go of its bytes, which may be many."""
         data, self.data = self.data, b""
+        if self.file:
+            self.file.seek(0)
+            data = self.file.read()
         text = data.removeprefix(codecs.BOM_UTF8)
         if not (looks_like_json(text) or (self.says_json and not data.startswith(GZIP))):
             return data, checked(kind, *self.given)

@@ -1,6 +1,8 @@
 """Reading a table for a model that exists. No column's type is guessed again."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,16 +21,30 @@ from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.table import Table, distinct
 
 
+class Conventions(NamedTuple):
+    """What a table's cells decided. If all pieces of a file decide alike, so would the whole."""
+
+    columns: list[str]
+    features: list[Feature]  # the required ones, as they were set to read it
+    reread: list[bool]  # of those, the ones whose later cells belied the first
+    marks: set[str]  # the decimal marks that it proves
+
+
 def bind(schema: Schema, table: Table, options: ReadOptions) -> Encoded:
+    return bind_with_conventions(schema, table, options)[0]
+
+
+def bind_with_conventions(
+    schema: Schema, table: Table, options: ReadOptions
+) -> tuple[Encoded, Callable[[], Conventions]]:
+    """The conventions cost a look at columns that may be untested, so they are found on demand."""
     _name_by_place(schema, table)
     names = Names(table.names)
     places = {
         column: names.bind(schema, schema.features[column].name) for column in schema.required
     }
-    sources = {
-        column: _meanings(table, place, schema.features[column], options)
-        for column, place in places.items()
-    }
+    found = {at: Meanings.of(table, table.columns[place], options) for at, place in places.items()}
+    sources = {at: _suited(meanings, schema.features[at]) for at, meanings in found.items()}
     # Every number or date column is evidence of the file's conventions, tested or not.
     evidence = [
         sources.get(column) or Meanings(table, table.columns[place], options)
@@ -36,11 +52,17 @@ def bind(schema: Schema, table: Table, options: ReadOptions) -> Encoded:
         if feature.is_ordered and (place := names.find(feature.name)) is not None
     ]
     values = np.zeros((len(schema.features), len(table)))
+    features = []
     for column, meanings in sources.items():
-        encode(
-            with_conventions(schema.features[column], meanings, evidence), meanings, values[column]
-        )
-    return Encoded(values, lambda row, column: sources[column].column.cell(row))
+        features.append(with_conventions(schema.features[column], meanings, evidence))
+        encode(features[-1], meanings, values[column])
+
+    def conventions() -> Conventions:
+        reread = [found[at].column is not table.columns[place] for at, place in places.items()]
+        marks = {mark for m in evidence if m.may_hold_numbers for mark in m.proved_marks}
+        return Conventions(table.names, features, reread, marks)
+
+    return Encoded(values, lambda row, column: sources[column].column.cell(row)), conventions
 
 
 def bind_target(
@@ -67,11 +89,14 @@ def bind_target(
 
 
 def _meanings(table: Table, place: int, feature: Feature, options: ReadOptions) -> Meanings:
-    meanings = Meanings.of(table, table.columns[place], options)
+    return _suited(Meanings.of(table, table.columns[place], options), feature)
+
+
+def _suited(meanings: Meanings, feature: Feature) -> Meanings:
     # Among words, a cell that looks like a number must keep its spelling: +1, 1,5.
     is_words = not feature.is_ordered and not feature.has_number_labels
     column = meanings.column
-    is_respelled = is_words and not table.source.is_typed(column.key)
+    is_respelled = is_words and not meanings.table.source.is_typed(column.key)
     is_other_kind = (column.holds_times or column.clocks is not None) != (feature.type == "date")
     needs_texts = is_respelled or is_other_kind or feature.type == "time"
     return meanings.as_texts() if needs_texts and not column.is_all_texts else meanings

@@ -11,7 +11,7 @@ import polars as pl
 
 from gaintree.domain.messages import quote
 from gaintree.errors import InvalidInputError
-from gaintree.tables.formats import FORMATS, READERS
+from gaintree.tables.formats import FORMATS, READERS, Reader
 from gaintree.tables.formats.header import no_rows, unnamed
 from gaintree.tables.formats.records import Records, read_records
 from gaintree.tables.options import Limits, ReadOptions
@@ -39,11 +39,16 @@ _ENCODINGS = (
 
 
 def read_table(sent: bytes | Records, options: ReadOptions, limits: Limits) -> Table:
-    with _readable():
+    with readable():
         if isinstance(sent, Records):
             table = read_records(sent, options, limits)
         else:
             table = _read_file(sent, options, limits)
+    return finished(table, options)
+
+
+def finished(table: Table, options: ReadOptions) -> Table:
+    """The last steps, which are the same for every format."""
     _check_options_apply(options, table.source.reading["format"])
     # A separator at the end of every line makes a column with neither a name nor a value.
     table.columns = [
@@ -67,11 +72,8 @@ def _check_options_apply(options: ReadOptions, format_name: str) -> None:
 def _read_file(data: bytes, options: ReadOptions, limits: Limits) -> Table:
     data, compression = unpacked(data, limits)
     reading: dict[str, Any] = {"compression": compression} if compression else {}
-    reader = next((r for r in READERS if not r.is_text and r.recognises(data)), None)
-    if reader is None:
-        _check_not_foreign(data)
-        data, reading["encoding"] = _as_utf8(data, options.encoding)
-        reader = next(r for r in READERS if r.is_text and r.recognises(data))
+    reader, data, encoding = recognised(data, options)
+    reading |= {"encoding": encoding} if encoding else {}
     table = reader.read(data, options, limits)
     table.source.reading |= reading
     if not (options.encoding or reading.get("encoding", "utf").startswith("utf")):
@@ -80,6 +82,15 @@ def _read_file(data: bytes, options: ReadOptions, limits: Limits) -> Table:
             "If its letters look wrong, set encoding."
         )
     return table
+
+
+def recognised(data: bytes, options: ReadOptions) -> tuple[Reader, bytes, str | None]:
+    """A file's reader and what to give it. Text is given as UTF-8, with the encoding it had."""
+    if reader := next((r for r in READERS if not r.is_text and r.recognises(data)), None):
+        return reader, data, None
+    _check_not_foreign(data)
+    data, encoding = _as_utf8(data, options.encoding)
+    return next(r for r in READERS if r.is_text and r.recognises(data)), data, encoding
 
 
 def _check_not_foreign(data: bytes) -> None:
@@ -117,7 +128,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 
 @contextmanager
-def _readable() -> Iterator[None]:
+def readable() -> Iterator[None]:
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

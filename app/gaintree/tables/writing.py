@@ -47,12 +47,18 @@ def style_of(table: Table, options: ReadOptions) -> CsvStyle:
     return CsvStyle(separator, mark == COMMA if mark else separator == ";", has_bom=True)
 
 
-def as_csv(table: Table, added: Added, style: CsvStyle) -> Iterator[bytes]:
+def risky_columns(table: Table) -> set[str]:
+    """The keys of those with a text that a spreadsheet would run."""
+    return {c.key for c in table.columns if len(c.texts) and (_guarded(c.texts) != c.texts).any()}
+
+
+def csv_header(table: Table, added: Added, style: CsvStyle) -> bytes:
     names = _guarded(pl.Series(_all_names(table, added)))
-    yield codecs.BOM_UTF8 * style.has_bom + _csv(
-        pl.DataFrame([names.to_list()], orient="row"), style
-    )
-    risky = [c.key for c in table.columns if (_guarded(c.texts) != c.texts).any()]
+    line = _csv(pl.DataFrame([names.to_list()], orient="row"), style)
+    return codecs.BOM_UTF8 * style.has_bom + line
+
+
+def csv_rows(table: Table, added: Added, style: CsvStyle, risky: set[str]) -> Iterator[bytes]:
     for batch in _scored(table, added, _guarded, as_texts=True):
         yield _csv(batch.with_columns(_guarded(batch[key]) for key in risky), style)
 

@@ -3,9 +3,11 @@
 import asyncio
 import io
 import logging
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
+import shutil
+import tempfile
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
@@ -16,10 +18,10 @@ from starlette.requests import ClientDisconnect
 
 from gaintree.domain.messages import quote
 from gaintree.domain.threads import give_way
-from gaintree.errors import CancelledError, InvalidInputError
+from gaintree.errors import CancelledError, DiskFullError, InvalidInputError
 from gaintree.library.options import LISTS
 from gaintree.library.predictor import Predictor
-from gaintree.library.uploads import Upload
+from gaintree.library.uploads import LONG_FILE_BYTES, Upload
 from gaintree.server.api.headers import COMPRESSIONS, decompressed
 from gaintree.server.services.capacity import Claim
 from gaintree.server.services.keys import Caller
@@ -32,6 +34,7 @@ Body = TypeVar("Body", bound=BaseModel)
 CALLER, MODEL_ID = "gaintree.caller", "gaintree.model_id"
 
 _SMALL_JSON_BYTES = 2**16
+_WRITE_BYTES = 2**20  # each write to disk is a trip to another thread
 _BODY = "The request's body is"
 # Apart from the framework's threads, so that heavy work cannot crowd out quick queries.
 _heavy = ThreadPoolExecutor(32, "heavy", give_way)
@@ -109,7 +112,7 @@ async def read_body(request: Request, service: Service, claim: Claim) -> bytes:
     body = io.BytesIO()
     async for chunk in _bounded(request, service, claim):
         body.write(chunk)
-    if request.headers.get("content-encoding", "").lower() not in COMPRESSIONS:
+    if not _is_compressed(request):
         return body.getvalue()
 
     def check_size(size: int) -> None:
@@ -119,31 +122,93 @@ async def read_body(request: Request, service: Service, claim: Claim) -> bytes:
     return await while_connected(request, claim, decompressed, body.getvalue(), check_size)
 
 
-async def read_upload(request: Request, service: Service, claim: Claim) -> Upload:
-    """curl labels JSON and files alike as forms, so only a multipart type is taken at its word."""
+async def read_upload(
+    request: Request, service: Service, claim: Claim, may_spool: bool = False
+) -> Upload:
+    """curl labels JSON and files alike as forms, so only a multipart type is taken at its word.
+
+    With `may_spool`, a long file goes to a nameless temporary one, which ends with the claim.
+    """
     query = options_of(request.query_params.multi_items())
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type != "multipart/form-data":
-        data = await read_body(request, service, claim)
-        return Upload(data, [query], says_json=media_type == "application/json")
+    says_json = media_type == "application/json"
+    spools = may_spool and not says_json and _should_spool(request, service)
+    if media_type == "multipart/form-data":
+        file, fields = await _read_form(request, service, claim, spools)
+        upload = Upload(b"", [query, fields], is_attached=True)
+    elif spools:
+        file, upload = await _spooled_body(request, service, claim), Upload(b"", [query])
+    else:
+        return Upload(await read_body(request, service, claim), [query], says_json=says_json)
+    if spools and (file.size or 0) > LONG_FILE_BYTES:
+        upload.file = file.file
+    else:
+        upload.data = await file.read()
+        await file.close()
+    return upload
+
+
+async def _spooled_body(request: Request, service: Service, claim: Claim) -> UploadFile:
+    spool: Any = claim.files.enter_context(tempfile.SpooledTemporaryFile(LONG_FILE_BYTES))  # noqa: SIM115
+    file, waiting = UploadFile(spool, size=0), bytearray()
+    with _room_on_disk():
+        async for chunk in _bounded(request, service, claim):
+            waiting += chunk
+            if len(waiting) >= _WRITE_BYTES:
+                await file.write(bytes(waiting))
+                waiting.clear()
+        await file.write(bytes(waiting))
+        await file.seek(0)
+    return file
+
+
+def _should_spool(request: Request, service: Service) -> bool:
+    """Where the disk has no room, or takes no files, the upload stays in memory."""
+    promised = request.headers.get("content-length", "")
+    size = int(promised) if promised.isdecimal() else service.limits.max_bytes
+    if size <= LONG_FILE_BYTES or _is_compressed(request):
+        return False
+    try:
+        return shutil.disk_usage(tempfile.gettempdir()).free > 2 * size
+    except OSError:
+        return False
+
+
+def _is_compressed(request: Request) -> bool:
+    return request.headers.get("content-encoding", "").lower() in COMPRESSIONS
+
+
+@contextmanager
+def _room_on_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        log.warning("An upload could not be written to a temporary file: %s", error)
+        raise DiskFullError(
+            "The server's disk for temporary files (TMPDIR) has no room for this file. Try again "
+            "shortly, or send fewer rows."
+        ) from None
+
+
+async def _read_form(
+    request: Request, service: Service, claim: Claim, spools: bool
+) -> tuple[UploadFile, dict[str, Any]]:
     try:
         parser = MultiPartParser(request.headers, _bounded(request, service, claim), max_files=4)
-        parser.spool_max_size = 0  # never to disk, which may be full: it is read whole anyway
-        form = await parser.parse()
+        parser.spool_max_size = LONG_FILE_BYTES if spools else 0  # 0 is never to disk
+        with _room_on_disk():
+            form = await parser.parse()
     except (MultiPartException, ValueError, LookupError) as error:
         raise InvalidInputError(f"The form cannot be read: {quote(error)}.") from None
-    try:
-        files = [part for _, part in form.multi_items() if isinstance(part, UploadFile)]
-        if len(files) != 1:
-            raise InvalidInputError(
-                f"The form has {len(files)} files. Send one, as in: curl -F file=@table.csv"
-            )
-        fields = options_of(
-            (name, part) for name, part in form.multi_items() if isinstance(part, str)
+    files = [part for _, part in form.multi_items() if isinstance(part, UploadFile)]
+    for file in files:
+        claim.files.enter_context(file.file)
+    if len(files) != 1:
+        raise InvalidInputError(
+            f"The form has {len(files)} files. Send one, as in: curl -F file=@table.csv"
         )
-        return Upload(await files[0].read(), [query, fields], is_attached=True)
-    finally:
-        await form.close()
+    fields = ((name, part) for name, part in form.multi_items() if isinstance(part, str))
+    return files[0], options_of(fields)
 
 
 async def _bounded(request: Request, service: Service, claim: Claim) -> AsyncGenerator[bytes]:

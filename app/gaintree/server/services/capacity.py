@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -44,6 +44,7 @@ class Claim:
 
     def __init__(self, capacity: Capacity) -> None:
         self.progress = Progress()  # cancelling it stops the work
+        self.files = ExitStack()  # temporary ones, which go when the work ends
         self._capacity = capacity
         self._bytes = self._fits = 0
 
@@ -66,6 +67,8 @@ class Claim:
             self._fits += 1
 
     def release(self) -> None:
+        with suppress(OSError):  # a full disk refuses a file's last bytes, but it does close
+            self.files.close()
         with self._capacity.lock:
             self._capacity.held -= self._bytes
             self._capacity.fits -= self._fits

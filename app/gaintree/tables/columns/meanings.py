@@ -64,7 +64,8 @@ class Meanings:
 
     @cached_property
     def is_scaled(self) -> bool:
-        if not self.column.texts.str.contains("[0-9][kKmMbBT]").any():
+        texts = self.column.texts
+        if not (len(texts) and texts.str.contains("[0-9][kKmMbBT]").any()):
             return False
         words = (read_scaled(text) for text in self.texts)
         return are_scaled(self.texts) and not any(number and number.has_word for number in words)

@@ -16,19 +16,34 @@ BATCH_CELLS = 1_000_000
 _NO_TEXTS = pl.Series([], dtype=pl.String)
 
 
-def load(source: Source, options: ReadOptions) -> Table:
-    # Wide tables look at fewer rows, since a poor choice of parser costs only time.
-    head = source.frame.head(HEAD_ROWS if len(source.names) < 200 else HEAD_ROWS // 5).collect()
-    parsers = [parser_for(*pair, source, options) for pair in zip(source.names, head, strict=True)]
+class Head:
+    """A file's first rows, which choose the parsers for all of its pieces."""
+
+    def __init__(self, source: Source) -> None:
+        # Wide tables look at fewer rows, since a poor choice of parser costs only time.
+        rows = HEAD_ROWS if len(source.names) < 200 else HEAD_ROWS // 5
+        self._frame = source.frame.head(rows).collect()
+        self._parsers: dict[str, Parser] = {}
+
+    def parsers(self, source: Source, options: ReadOptions) -> dict[str, Parser]:
+        """By key. One with a vocabulary is made anew, so that it holds one piece's texts."""
+        for name, cells in zip(source.names, self._frame, strict=True):
+            if cells.name not in self._parsers or self._parsers[cells.name].vocabulary:
+                self._parsers[cells.name] = parser_for(name, cells, source, options)
+        return dict(self._parsers)
+
+
+def load(source: Source, options: ReadOptions, head: Head | None = None) -> Table:
+    """`head` is given for a later piece of a file."""
+    by_key = (head or Head(source)).parsers(source, options)
+    parsers = list(by_key.values())
     cells = np.empty((len(parsers), source.rows))
-    by_key = dict(zip(head.columns, parsers, strict=True))
-    is_large = cells.size > BATCH_CELLS
+    is_large = cells.size > BATCH_CELLS or head is not None
     counts = (is_large and _fill_as_floats(cells, source, by_key)) or _fill(
         cells, source.frame.select(parser.pick for parser in parsers)
     )
     columns = [
-        _column(*parts)
-        for parts in zip(source.names, head.columns, cells, parsers, counts, strict=True)
+        _column(*parts) for parts in zip(source.names, by_key, cells, parsers, counts, strict=True)
     ]
     _read_odd_cells(source, columns)
     return Table(source, cells, columns)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from gaintree.domain.types import Json
 from gaintree.library import scoring
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
-from gaintree.library.scoring import Output
+from gaintree.library.scored_files import Output
 from gaintree.library.shapes import Drift, Evaluation
 from gaintree.results import count_header
 from gaintree.server.api import schemas
@@ -47,7 +47,7 @@ async def predict(
 ) -> Response:
     """JSON rows get JSON. A file comes back as CSV with the answers added, or as `Accept` asks."""
     predictor = await predictor_for(request, id)
-    upload = await read_upload(request, service, claim)
+    upload = await read_upload(request, service, claim, may_spool=True)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
     output, chunks, counts = await while_connected(
         request,

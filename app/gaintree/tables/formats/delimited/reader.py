@@ -10,6 +10,7 @@ import io
 import itertools
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,7 +22,7 @@ from gaintree.tables.formats.delimited.dialect import SPACE, Dialect, find_diale
 from gaintree.tables.formats.delimited.layout import Layout, find_layout
 from gaintree.tables.formats.delimited.swallowing import check_no_rows_swallowed
 from gaintree.tables.options import Limits, ReadOptions
-from gaintree.tables.parsing.loading import load
+from gaintree.tables.parsing.loading import Head, load
 from gaintree.tables.table import Source, Table
 
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
@@ -32,31 +33,47 @@ _PACKED_STARTS = (b"x^", b"x\x01")
 _NA, _QUOTED_NA = "NA", "NA\u200b"
 
 
+class Start(NamedTuple):
+    """What the start of a file settles for the pieces that follow."""
+
+    head: Head
+    has_quoted_blanks: bool
+
+    @classmethod
+    def of(cls, piece: bytes, table: Table, layout: Layout) -> "Start":
+        return cls(Head(table.source), _has_quoted_blanks(piece, layout))
+
+
 def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Table:
     dialect = find_dialect(data, options)
     data = without_escapes(data, dialect)
     layout = find_layout(data, dialect, options, limits)
     limits.check_shape(0, len(layout.names))
-    if layout.quoted:
-        mark = dialect.quote.encode()
-        alone = b"%sNA(?<!%s%sNA)%s(?!%s)" % ((mark,) * 5)
-        data = re.sub(alone, mark + _QUOTED_NA.encode() + mark, data)
-    table = _load_if_regular(data, layout, options, limits)
+    data = with_quoted_na_marked(data, layout)
+    table = load_if_regular(data, layout, options, limits)
     if table is None:
         table = _load(_made_regular(data, layout), 0, data, layout, options, limits)
     check_no_rows_swallowed(data, dialect, table)
     return table
 
 
-def _load_if_regular(
-    data: bytes, layout: Layout, options: ReadOptions, limits: Limits
+def with_quoted_na_marked(data: bytes, layout: Layout) -> bytes:
+    if not layout.quoted:
+        return data
+    mark = layout.dialect.quote.encode()
+    alone = b"%sNA(?<!%s%sNA)%s(?!%s)" % ((mark,) * 5)
+    return re.sub(alone, mark + _QUOTED_NA.encode() + mark, data)
+
+
+def load_if_regular(
+    data: bytes, layout: Layout, options: ReadOptions, limits: Limits, start: Start | None = None
 ) -> Table | None:
     has_lone_return = b"\r" in data and _LONE_RETURN.search(data)
     if len(layout.widths) > 1 or has_lone_return or _is_padded(data, layout.dialect):
         return None
     body = data.rstrip(b"\r\n") if data.endswith((b"\n\n", b"\n\r\n")) else data
     try:
-        table = _load(body, layout.body_line, data, layout, options, limits)
+        table = _load(body, layout.body_line, data, layout, options, limits, start)
         return table if _separators_add_up(body, layout, table) else None
     except pl.exceptions.PolarsError:
         return None
@@ -106,14 +123,24 @@ def _made_regular(data: bytes, layout: Layout) -> bytes:
     return out.getvalue()
 
 
+def _has_quoted_blanks(body: bytes, layout: Layout) -> bool:
+    return layout.dialect.quote.encode() * 2 in body[: 1 << 16]
+
+
 def _load(
-    body: bytes, skip: int, data: bytes, layout: Layout, options: ReadOptions, limits: Limits
+    body: bytes,
+    skip: int,
+    data: bytes,
+    layout: Layout,
+    options: ReadOptions,
+    limits: Limits,
+    start: Start | None = None,
 ) -> Table:
     if body.startswith(_PACKED_STARTS):
         body, skip = b"\n" + body, skip + 1
     keys = [str(place) for place in range(len(layout.names))]
     separator, mark = layout.dialect
-    has_quoted_blanks = mark.encode() * 2 in body[: 1 << 16]
+    has_quoted_blanks = start.has_quoted_blanks if start else _has_quoted_blanks(body, layout)
     quoted = [key for place, key in enumerate(keys) if place in layout.quoted]
 
     def as_written(floats: Collection[str] = ()) -> pl.LazyFrame:
@@ -156,7 +183,7 @@ def _load(
         verbatim=as_written().with_columns(pl.all().replace(_QUOTED_NA, _NA)) if quoted else None,
         with_floats=scan,
     )
-    return load(source, options)
+    return load(source, options, start.head if start else None)
 
 
 def _separators_add_up(body: bytes, layout: Layout, table: Table) -> bool:

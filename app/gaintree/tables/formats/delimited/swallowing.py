@@ -16,9 +16,7 @@ def check_no_rows_swallowed(data: bytes, dialect: Dialect, table: Table) -> None
     if dialect.quote.encode() not in data:
         return
     for place, column in enumerate(table.columns):
-        if not len(column.texts):
-            continue
-        codes = column.texts.str.contains(r"[\r\n]").arg_true().head(_SAMPLE).to_list()
+        codes = _of_many_lines(column)
         rows = {code: _rows_in(column.texts[code], place, dialect, table) for code in codes}
         suspects = {code: found for code, found in rows.items() if found}
         if not suspects:
@@ -29,6 +27,20 @@ def check_no_rows_swallowed(data: bytes, dialect: Dialect, table: Table) -> None
             raise _refusal(table.source.locate(min(map(column.first_row_with, alike))), dialect)
         if line := dialect.misquoted_line(data):
             raise _refusal(f"line {line}", dialect)
+
+
+def may_have_swallowed_rows(data: bytes, dialect: Dialect, table: Table) -> bool:
+    return dialect.quote.encode() in data and any(
+        _rows_in(column.texts[code], place, dialect, table)
+        for place, column in enumerate(table.columns)
+        for code in _of_many_lines(column)
+    )
+
+
+def _of_many_lines(column: Column) -> list[int]:
+    if not len(column.texts):
+        return []
+    return column.texts.str.contains(r"[\r\n]").arg_true().head(_SAMPLE).to_list()
 
 
 def _rows_in(text: str, place: int, dialect: Dialect, table: Table) -> list[list[str]]:
