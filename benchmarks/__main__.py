@@ -11,6 +11,7 @@ SUITES = (
     "ensembles",
     "reading",
     "files",
+    "frames",
     "serving",
     "wide",
     "starting",

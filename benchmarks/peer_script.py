@@ -1,4 +1,7 @@
-"""What a scikit-learn user runs in one process: `train FILE MODEL` or `score FILE MODEL OUT`."""
+"""What a scikit-learn user runs in one process.
+
+`train FILE MODEL`, `train-words FILE MODEL` or `score FILE MODEL OUT`.
+"""
 
 import json
 import os
@@ -8,6 +11,8 @@ import time
 from pathlib import Path
 
 import pandas as pd
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.measuring import megabytes
@@ -18,6 +23,9 @@ frame = pd.read_csv(source)
 target = frame.pop("y")
 if step == "train":
     Path(model_file).write_bytes(pickle.dumps(DecisionTreeClassifier().fit(frame, target)))
+elif step == "train-words":
+    pipeline = make_pipeline(OrdinalEncoder(), DecisionTreeClassifier(criterion="entropy"))
+    Path(model_file).write_bytes(pickle.dumps(pipeline.fit(frame, target)))
 else:
     model = pickle.loads(Path(model_file).read_bytes())
     shares = model.predict_proba(frame)

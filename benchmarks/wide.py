@@ -8,7 +8,6 @@ import polars as pl
 
 from benchmarks.measuring import checked, duration, heading, row, serving, timed
 from benchmarks.tables import as_csv, table, tensors
-from gaintree import Client
 from tests.support.models import TENNIS
 from tests.support.processes import Postgres
 from tests.tables.savings import parquet, workbook
@@ -111,15 +110,6 @@ def time_predicting(server):
             return seconds
 
         compare(work, rows, "rows", seconds_for)
-    with Client(server.url) as client:
-
-        def by_client(size):
-            frame = mixed(size).to_pandas()
-            seconds, answers = timed(lambda: client.predict(model, frame))
-            assert len(answers) == size
-            return seconds
-
-        compare("`Client.predict`, a pandas frame", 10_000, "rows", by_client)
 
 
 def time_big_models(server, database):
