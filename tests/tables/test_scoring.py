@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaintree.errors import InvalidInputError
+from gaintree.tables import writing
 from gaintree.tables.parsing import loading
 from tests.support.models import (
     TENNIS,
@@ -166,3 +167,36 @@ def test_a_row_alone_as_json_and_the_same_row_in_a_file_agree(models, rows, whic
             other["value"],
             len(other.get("notes", [])),
         )
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("tail", ["", "\n\n", "~"])
+def test_lines_that_are_copied_are_those_that_their_cells_would_give(
+    separator, end, tail, monkeypatch
+):
+    labels = ['say "a"', "b,c", "d;e|f", "=g", "h i"]
+    model = fit(
+        {"columns": ["x", "y"], "rows": [[n, label] for n, label in enumerate(labels * 2)]},
+        algorithm="cart",
+        prune=False,
+    )
+    lines = [
+        "x~note~more",
+        *(f"{n}.5~ é #{n} ~{'z' * (n % 2)}" for n in range(-1, 9)),
+        "~~",
+        "3~a~b",
+    ]
+    file = (end.join(lines) + tail).replace("~", separator).encode()
+
+    def outcomes():
+        for keep_dialect in (False, True):
+            try:
+                yield scored(model, file, explain=True, keep_dialect=keep_dialect)
+            except InvalidInputError as error:
+                yield str(error)
+
+    copied = list(outcomes())
+    assert tail == "~" or all(b'"say ""a"""' in reply for reply in copied)
+    monkeypatch.setattr(writing, "_unchanged_lines", lambda *_: None)
+    assert list(outcomes()) == copied

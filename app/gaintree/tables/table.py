@@ -32,6 +32,8 @@ class Source:
     verbatim: pl.LazyFrame | None = None  # if `frame` has blanks in place of some cells
     # The frame with these columns parsed as floats, which is quicker but fails on any other cell.
     with_floats: Callable[[Collection[str]], pl.LazyFrame] | None = None
+    # A delimited file's rows as one column of whole lines, or None if any cell is quoted.
+    lines: Callable[[], pl.LazyFrame | None] | None = None
 
     @property
     def as_given(self) -> pl.LazyFrame:

@@ -3,13 +3,14 @@
 import codecs
 import io
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from gaintree.domain.schema.numbers import COMMA
 from gaintree.tables.columns.meanings import Meanings, agreed
+from gaintree.tables.formats.delimited.dialect import SEPARATORS
 from gaintree.tables.options import ReadOptions
 from gaintree.tables.parsing.loading import batches
 from gaintree.tables.parsing.parsers import as_text
@@ -59,12 +60,35 @@ def csv_header(table: Table, added: Added, style: CsvStyle) -> bytes:
 
 
 def csv_rows(table: Table, added: Added, style: CsvStyle, risky: set[str]) -> Iterator[bytes]:
-    for batch in _scored(table, added, _guarded, as_texts=True):
-        yield _csv(batch.with_columns(_guarded(batch[key]) for key in risky), style)
+    lines = None if risky else _unchanged_lines(table, style)
+    if lines is None:
+        for batch in _scored(table, _given(table, as_texts=True), added, _guarded):
+            yield _csv(batch.with_columns(_guarded(batch[key]) for key in risky), style)
+        return
+    for batch in _scored(table, lines, added, lambda labels: _quoted(_guarded(labels), style)):
+        yield _csv(batch, style, "never")
+
+
+def _unchanged_lines(table: Table, style: CsvStyle) -> pl.LazyFrame | None:
+    """The file's lines, if parting them into cells and joining these would only give them back."""
+    source = table.source
+    is_whole = len(table.columns) == len(source.names)
+    is_alike = style.separator == source.reading.get("separator") and style.separator in SEPARATORS
+    must_quote_numbers = style.decimal_comma and style.separator == COMMA
+    if source.lines and is_whole and is_alike and not must_quote_numbers:
+        return source.lines()
+    return None
+
+
+def _quoted(texts: pl.Series, style: CsvStyle) -> pl.Series:
+    """As Polars writes them, where it is left to quote."""
+    needs_quotes = texts.str.contains(f'^$|["\r\n{style.separator}]')
+    return ('"' + texts.str.replace_all('"', '""') + '"').zip_with(needs_quotes, texts)
 
 
 def as_parquet(table: Table, added: Added) -> Iterator[bytes]:
-    whole = pl.concat(_scored(table, added, lambda labels: labels, as_texts=False), rechunk=False)
+    scored = _scored(table, _given(table, as_texts=False), added, lambda labels: labels)
+    whole = pl.concat(scored, rechunk=False)
     whole.columns = _all_names(table, added)
     out = io.BytesIO()
     whole.write_parquet(out)
@@ -87,9 +111,7 @@ def _suits_json(kind: pl.DataType) -> bool:
     return kind in (pl.Boolean, pl.Float64, pl.Int64, pl.Int32)
 
 
-def _scored(
-    table: Table, added: Added, guard: Callable[[pl.Series], pl.Series], as_texts: bool
-) -> Iterator[pl.DataFrame]:
+def _given(table: Table, as_texts: bool) -> pl.LazyFrame:
     kinds = table.source.frame.collect_schema()
     cells = (
         as_text(pl.col(c.key), kinds[c.key])
@@ -97,10 +119,13 @@ def _scored(
         else pl.col(c.key)
         for c in table.columns
     )
+    return table.source.as_given.select(cells) if table.columns else pl.LazyFrame(height=len(table))
+
+
+def _scored(
+    table: Table, given: pl.LazyFrame, added: Added, guard: Callable[[pl.Series], pl.Series]
+) -> Iterator[pl.DataFrame]:
     start, width = 0, len(table.columns) + len(added.names)
-    given = (
-        table.source.as_given.select(cells) if table.columns else pl.LazyFrame(height=len(table))
-    )
     for batch in batches(given, len(table), width):
         new = [
             guard(pl.Series(column.labels, dtype=pl.String)).gather(column.codes)
@@ -126,9 +151,15 @@ def _guarded(texts: pl.Series) -> pl.Series:
     return ("'" + texts).zip_with(risky.fill_null(False), texts).alias(texts.name)
 
 
-def _csv(frame: pl.DataFrame, style: CsvStyle) -> bytes:
+def _csv(
+    frame: pl.DataFrame, style: CsvStyle, quoting: Literal["necessary", "never"] = "necessary"
+) -> bytes:
     out = io.BytesIO()
     frame.write_csv(
-        out, include_header=False, separator=style.separator, decimal_comma=style.decimal_comma
+        out,
+        include_header=False,
+        separator=style.separator,
+        decimal_comma=style.decimal_comma,
+        quote_style=quoting,
     )
     return out.getvalue()

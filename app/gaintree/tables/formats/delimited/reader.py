@@ -162,6 +162,21 @@ def _load(
         frame = as_written(floats)
         return frame.with_columns(pl.col(texts).replace(_NA, None)) if texts else frame
 
+    def lines() -> pl.LazyFrame | None:
+        if len(keys) == 1 or b'"' in body or mark.encode() in body:
+            return None
+        if _separators(body, skip, separator) != rows * (len(keys) - 1):
+            return None
+        return pl.scan_csv(
+            body,
+            has_header=False,
+            separator='"',  # which no line has
+            quote_char=None,
+            skip_lines=skip,
+            schema={"line": pl.String},
+            raise_if_empty=False,
+        )
+
     frame = scan()
     rows = frame.select(pl.len()).collect().item()
     limits.check_shape(rows, len(keys))
@@ -182,8 +197,16 @@ def _load(
         ignored=frozenset(layout.with_role("ignore", "i", "meta", "m", "weight", "w")),
         verbatim=as_written().with_columns(pl.all().replace(_QUOTED_NA, _NA)) if quoted else None,
         with_floats=scan,
+        lines=lines,
     )
     return load(source, options, start.head if start else None)
+
+
+def _separators(body: bytes, skip: int, separator: str) -> int:
+    above = b"".join(itertools.islice(io.BytesIO(body), skip))
+    codes, step = np.frombuffer(body, np.uint8)[len(above) :], 1 << 20
+    parts = (codes[at : at + step] for at in range(0, len(codes), step))
+    return sum(int(np.count_nonzero(part == ord(separator))) for part in parts)
 
 
 def _separators_add_up(body: bytes, layout: Layout, table: Table) -> bool:
@@ -191,13 +214,7 @@ def _separators_add_up(body: bytes, layout: Layout, table: Table) -> bool:
     if len(layout.names) == 1 or not table.columns[-1].empty:
         return True
     separator, mark = layout.dialect
-    above = b"".join(itertools.islice(io.BytesIO(body), layout.body_line))
-    codes = np.frombuffer(body, np.uint8)[len(above) :]
-    step = 1 << 20
-    found = sum(
-        np.count_nonzero(codes[at : at + step] == ord(separator))
-        for at in range(0, len(codes), step)
-    )
+    found = _separators(body, layout.body_line, separator)
     if mark.encode() in body:
         inside = pl.sum_horizontal(pl.all().str.count_matches(separator, literal=True).sum())
         found -= table.source.frame.select(inside).collect(engine="streaming").item()
