@@ -22,6 +22,12 @@ USUAL_DEPTH = 12
 MOST_NODES = 2_000
 MOST_BRANCHES = 50
 MOST_LABELS = 6
+# The page's colours, which a test compares with its style sheet.
+CLASS_COLOURS = (
+    *("#e2793c", "#2f7fc4", "#3ba578", "#b560b0"),
+    *("#dcb32c", "#58c0d8", "#cf4a5c", "#7c74d8"),
+)
+NUMBER_COLOUR, GOLDEN_ANGLE = "#13725a", 137.5
 WHITE, LINE = "#ffffff", "#7b8794"
 _UNDRAWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
 
@@ -91,23 +97,32 @@ def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
         figures = class_figures(model, node)
         lines = [risk_text(model, figures), figures.counts(row_name(model))]
         if model.leads_with_risk:
-            lines, fill = [*lines, f"→ {answer}"], _tint(0.5, figures.probability**0.5)
+            colour = _class_colour(model.decision.positive)
+            lines, fill = [*lines, f"→ {answer}"], _tint(colour, figures.probability**0.5)
         else:
             lines = [figures.answer, *([f"100%, {rows}"] if figures.is_unanimous else lines)]
-            fill = _tint(tree.value[node] * 0.382, figures.probability)
+            fill = _tint(_class_colour(model.classes.index(figures.answer)), figures.probability)
     else:
         strength = (tree.value[node] - tree.value.min()) / (np.ptp(tree.value) or 1.0)
         lines = [answer if isinstance(answer, str) else short_number(answer), rows]
-        fill = _tint(0, strength)
+        fill = _tint(NUMBER_COLOUR, strength)
     is_folded = bool(tree.splits[node]) and not is_open
     lines += [f"{leaves:,} leaves folded"] * is_folded
     parent, branch = (str(tree.parents[node]), _branch(model, node)) if node else (None, "")
     return Box(str(node), parent, _wrapped(branch), _wrapped(*lines), fill, is_folded)
 
 
-def _tint(turn: float, strength: float) -> str:
-    colour = colorsys.hls_to_rgb((0.58 + turn) % 1, 0.97 - 0.17 * strength, 0.65)
-    return "#" + "".join(f"{round(255 * part):02x}" for part in colour)
+def _class_colour(code: int) -> str:
+    if code < len(CLASS_COLOURS):
+        return CLASS_COLOURS[code]
+    parts = colorsys.hls_to_rgb(code * GOLDEN_ANGLE / 360 % 1, (0.42, 0.56, 0.68)[code % 3], 0.55)
+    return f"#{bytes(round(255 * part) for part in parts).hex()}"
+
+
+def _tint(colour: str, strength: float) -> str:
+    """The colour over white, pale enough for dark text."""
+    share = 0.05 + 0.45 * strength
+    return f"#{bytes(round(255 - share * (255 - x)) for x in bytes.fromhex(colour[1:])).hex()}"
 
 
 def _branch(model: Model, node: int) -> str:
