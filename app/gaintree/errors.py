@@ -44,6 +44,16 @@ class TooLargeError(InvalidInputError):
     status = 413
 
 
+class SheetError(InvalidInputError):
+    """A workbook cannot be read until one of its `sheets` is chosen."""
+
+    sheets: tuple[str, ...] = ()
+
+    def among(self, sheets: list[str]) -> "SheetError":
+        self.sheets = tuple(sheets)
+        return self
+
+
 class AccessError(ReplyError):
     """The key is missing, wrong or not allowed to do this."""
 

@@ -70,6 +70,7 @@ class Evaluation(_Answered):
     ks: float | None = None
     brier: float | None = None
     cutoffs: list[dict[str, float]] | None = None
+    leaf_cutoffs: list[dict[str, float]] | None = None
     calibration: list[dict[str, float]] | None = None
     sizes: list[dict[str, float | None]] | None = None
     ensemble: dict[str, float | None] | None = None

@@ -50,7 +50,7 @@ def nodes(model):
 
 def scored(model, table, output=None, **options):
     upload = Upload(as_bytes(table), [options])
-    _, chunks, _ = scoring.answer_upload(Predictor("0" * 24, model), upload, output, limits())
+    chunks = scoring.answer_upload(Predictor("0" * 24, model), upload, output, limits()).chunks
     return b"".join(chunks)
 
 

@@ -242,7 +242,9 @@ def _check_profiles(model: Model) -> None:
         ends = profile and (profile.low, profile.high)
         fits &= not profile or profile.is_ordered == feature.is_ordered
         fits &= not feature.flag or (feature.type == "numeric" and feature.flag == ends)
-        if ends and feature.type in ("date", "time"):
-            check_moments(feature, np.array(ends))
+        if profile and feature.type in ("date", "time"):
+            check_moments(feature, np.array([profile.low, profile.high, *profile.edges]))
+        if profile and not feature.is_ordered:
+            fits &= all(0 <= code < len(feature.categories) for code in profile.edges)
     if not fits:
         raise InvalidInputError("The document's profiles do not fit its features.")

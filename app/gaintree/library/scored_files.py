@@ -9,6 +9,7 @@ from typing import IO, Literal, NamedTuple
 import numpy as np
 import orjson
 
+from gaintree.domain.models.checking import KINDS, never_seen_values
 from gaintree.library.options import PredictOptions
 from gaintree.library.predictor import Predictor
 from gaintree.library.replies.writer import CELLS_AT_ONCE, Batch
@@ -37,6 +38,7 @@ class Scored(NamedTuple):
     output: Output
     chunks: Iterator[bytes]
     counts: dict[str, int]  # of a file's rows: in all, and with each kind of odd cell
+    never_seen: dict[str, list[str]]  # some of a file's, by column
 
 
 class Wanted(NamedTuple):
@@ -59,7 +61,7 @@ def score_table(predictor: Predictor, table: Table, wanted: Wanted, limits: Limi
     limits.check_shape(len(table), predictor.width)
     batch = predictor.accept(bind(predictor.model.schema, table, wanted.options.for_reading()))
     chunks = _written(predictor, [(table, batch)], wanted, wanted.style(table), wanted.risky(table))
-    return Scored(wanted.output, chunks, _counts(table, batch))
+    return Scored(wanted.output, chunks, _counts(table, batch), _never_seen(predictor, batch))
 
 
 def score_pieces(
@@ -70,10 +72,13 @@ def score_pieces(
     schema = predictor.model.schema
     reading = wanted.options.for_reading(schema.columns)
     counts, risky, agreed = Counter[str](), set[str](), None
+    never_seen: dict[str, list[str]] = {}
     for table in read_pieces(file, reading, limits):
         reserve(len(table), len(table.columns))
         encoded, conventions = bind_with_conventions(schema, table, reading)
-        counts.update(_counts(table, predictor.checked(encoded)))
+        batch = predictor.checked(encoded)
+        counts.update(_counts(table, batch))
+        never_seen = never_seen or _never_seen(predictor, batch)
         limits.check_shape(counts["rows"], max(predictor.width, len(table.source.names)))
         risky |= wanted.risky(table)
         style = wanted.style(table)
@@ -85,7 +90,8 @@ def score_pieces(
         (table, predictor.accept(bind(schema, table, reading)))
         for table in read_pieces(file, reading, limits)
     )
-    return Scored(wanted.output, _written(predictor, pieces, wanted, style, risky), dict(counts))
+    chunks = _written(predictor, pieces, wanted, style, risky)
+    return Scored(wanted.output, chunks, dict(counts), never_seen)
 
 
 def opening_of(predictor: Predictor) -> bytes:
@@ -94,6 +100,12 @@ def opening_of(predictor: Predictor) -> bytes:
 
 def _counts(table: Table, batch: Batch) -> dict[str, int]:
     return {"rows": len(table)} | batch.oddities.rows()
+
+
+def _never_seen(predictor: Predictor, batch: Batch) -> dict[str, list[str]]:
+    if not batch.oddities.counts[KINDS.index("never_seen")]:
+        return {}
+    return never_seen_values(predictor.model, batch.values, batch.cell)
 
 
 def _written(

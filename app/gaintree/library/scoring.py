@@ -94,7 +94,7 @@ def answer_upload(
         rows = _listed(sent.rows)
         limits.check_shape(len(rows), predictor.width)
         reserve(len(rows), predictor.width)
-        return Scored("json", iter(_answer_rows(predictor, rows, sent.columns, options)), {})
+        return Scored("json", iter(_answer_rows(predictor, rows, sent.columns, options)), {}, {})
 
     if isinstance(sent, Records) and isinstance(sent.rows, list):
         predictor.encoder.pick(sent.rows, sent.columns)  # an absent key is not a blank

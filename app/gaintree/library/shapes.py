@@ -107,6 +107,9 @@ class ClassificationScores(Scores):
     )
     brier: float | None = Field(None, description="The mean squared error of the probability.")
     cutoffs: list[Cutoff] | None = Field(None, description="At most 100, the highest first.")
+    leaf_cutoffs: list[Cutoff] | None = Field(
+        None, description="For one tree, as trained: the same at its leaves' own probabilities."
+    )
     per_class: dict[str, ClassScores]
     confusion_matrix: ConfusionMatrix
 
@@ -130,6 +133,7 @@ class FeatureSummary(Shape):
     importance: float = Field(description="Its share of the impurity that the tree removes.")
     required: bool = Field(description="The tree tests it, so every row must have it.")
     categories: list[str] | None = Field(description="Its values, if it has at most 30.")
+    example: str | float | None = Field(None, description="A typical value from training.")
 
 
 class ModelSummary(Shape):

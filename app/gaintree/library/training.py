@@ -8,6 +8,7 @@ import numpy as np
 from gaintree.domain.evaluation.cross_validation import Validation, cross_validate, validation_for
 from gaintree.domain.evaluation.drift import usual_answers, with_profiles
 from gaintree.domain.evaluation.findings import findings
+from gaintree.domain.evaluation.ranking import leaf_cutoffs
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.messages import quote, quote_all
@@ -15,6 +16,7 @@ from gaintree.domain.models.model import Model, check_two_classes
 from gaintree.domain.progress import Progress
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.errors import InvalidInputError
@@ -70,6 +72,11 @@ def train(
     in_effect |= {"prune": params.prune} if "prune" in learner.options else {}
     given = {name: value for name, value in options if value not in (None, []) and name != "name"}
     fitted = fit()
+    if evaluation and evaluation.get("cutoffs") and isinstance(fitted, Tree):
+        leaves = np.flatnonzero(~fitted.splits & (fitted.n_samples > 0))
+        risks = node_probabilities(fitted, leaves)[:, decision.positive]
+        own = leaf_cutoffs(evaluation["cutoffs"], risks, fitted.n_samples[leaves])
+        evaluation["leaf_cutoffs"] = own
     model = Model(
         (fitted,) if isinstance(fitted, Tree) else fitted,
         prepared.features,
@@ -100,6 +107,7 @@ def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) 
     reserve(len(table), len(table.columns))
     rows = [list(row.values()) for part in as_records(table, PREVIEW_ROWS) for row in part]
     shown: Json = {"rows": len(table), "first_rows": rows, "reading": table.source.reading}
+    shown["sheets"] = table.source.sheets
     try:
         found = prepare(table, options.for_columns(), options.for_reading(), limits)
     except InvalidInputError as error:  # the caller needs the columns to choose a way out

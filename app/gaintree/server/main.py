@@ -23,6 +23,7 @@ from gaintree.server.api.routes import (
     open_inference,
     operations,
     predictions,
+    segments,
 )
 from gaintree.server.services.service import Service
 from gaintree.server.settings import Settings
@@ -59,7 +60,7 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
-    for resource in (models, predictions, aliases, jobs, open_inference, operations):
+    for resource in (models, predictions, segments, aliases, jobs, open_inference, operations):
         app.include_router(resource.router, responses=openapi.REFUSALS)
     add_page(app, EXAMPLES)
     for error in problems.HANDLED:

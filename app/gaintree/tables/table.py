@@ -29,6 +29,7 @@ class Source:
     categorical: frozenset[str] = frozenset()  # columns that the file declares so
     target: str | None = None  # the column that the file declares so
     ignored: frozenset[str] = frozenset()  # columns that the file declares to be no features
+    sheets: tuple[str, ...] = ()  # all of its workbook's
     verbatim: pl.LazyFrame | None = None  # if `frame` has blanks in place of some cells
     # The frame with these columns parsed as floats, which is quicker but fails on any other cell.
     with_floats: Callable[[Collection[str]], pl.LazyFrame] | None = None

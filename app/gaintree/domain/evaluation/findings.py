@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from gaintree.domain.evaluation.ranking import caught_at
 from gaintree.domain.growing.holdout import FEWEST_ROWS
 from gaintree.domain.growing.thresholds import roundest
 from gaintree.domain.messages import quote, quote_all
@@ -108,8 +109,7 @@ def _better_threshold(model: Model, positive: str, is_never: bool, risks: Floats
     # The folds' probabilities are not quite this model's. So each of its own thresholds is judged
     # by the share of rows that it flags, and what flagging as many caught on unseen rows.
     flagged = counts[::-1].cumsum()[::-1][1:] / len(risks)
-    curve = np.array([(0, 0), *((c["flagged"], c["recall"]) for c in scores["cutoffs"])]).T
-    caught, prevalence = np.interp(flagged, *curve), scores["cutoffs"][-1]["precision"]
+    caught, prevalence = caught_at(scores["cutoffs"], flagged), scores["cutoffs"][-1]["precision"]
     best = int((caught / (flagged + prevalence)).argmax())  # by F1
     low, high = levels[best], levels[best + 1]
     if model.ensemble:  # its levels lie close, and a round number near one flags about as many

@@ -39,26 +39,12 @@ class Ranking:
         recall, alarms = self.caught / self.caught[-1], self.false_alarms / self.false_alarms[-1]
         flagged = self.caught + self.false_alarms
         precision, share = self.caught / flagged, flagged / flagged[-1]
-        columns = {
-            "threshold": self.thresholds,
-            "flagged": share,
-            "precision": precision,
-            "recall": recall,
-            "false_positive_rate": alarms,
-            "lift": precision / precision[-1],
-        }
-        shown = np.arange(len(share))
-        if (
-            len(shown) > MOST_CUTOFFS
-        ):  # evenly along the gains curve, which is steep where it matters
-            shown = np.unique((share + recall).searchsorted(np.linspace(0, 2, MOST_CUTOFFS)))
-        table = zip(*(column[shown].tolist() for column in columns.values()), strict=True)
         return {
             "auc": auc,
             "auc_interval": interval(auc, self._influences(auc), clusters),
             "average_precision": float(self.positives @ precision / self.caught[-1]),
             "ks": float(np.abs(recall - alarms).max()),
-            "cutoffs": [dict(zip(columns, row, strict=True)) for row in table],
+            "cutoffs": _cutoffs(self.thresholds, share, precision, recall, alarms),
         }
 
     def _positives_above(self) -> Floats:
@@ -74,6 +60,45 @@ class Ranking:
             self.is_positive, of_positive[self.level_of], of_negative[self.level_of]
         )
         return self.weights * by_row
+
+
+def caught_at(cutoffs: list[Json], flagged: Floats) -> Floats:
+    """The recall of flagging these shares of the rows, read off the gains curve."""
+    curve = np.array([(0, 0), *((each["flagged"], each["recall"]) for each in cutoffs)]).T
+    return np.asarray(np.interp(flagged, *curve))
+
+
+def leaf_cutoffs(cutoffs: list[Json], risks: Floats, weights: Floats) -> list[Json]:
+    """The cut-offs of a tree whose leaves have these risks and rows.
+
+    The folds' trees have other probabilities, so each is judged by the share that it flags.
+    """
+    levels, level_of = np.unique(-risks, return_inverse=True)
+    rows = sum_by(level_of, weights, len(levels)).cumsum()
+    share, prevalence = rows / rows[-1], cutoffs[-1]["precision"]
+    recall = caught_at(cutoffs, share)
+    precision = (recall * prevalence / share).clip(0, 1)
+    alarms = ((share - recall * prevalence) / (1 - prevalence)).clip(0, 1)
+    return _cutoffs(0.0 - levels, share, precision, recall, alarms)
+
+
+def _cutoffs(
+    thresholds: Floats, share: Floats, precision: Floats, recall: Floats, alarms: Floats
+) -> list[Json]:
+    columns = {
+        "threshold": thresholds,
+        "flagged": share,
+        "precision": precision,
+        "recall": recall,
+        "false_positive_rate": alarms,
+        "lift": precision / precision[-1],
+    }
+    shown = np.arange(len(share))
+    if len(shown) > MOST_CUTOFFS:  # evenly along the gains curve, which is steep where it matters
+        along = share + recall
+        shown = np.unique(along.searchsorted(np.linspace(0, along[-1], MOST_CUTOFFS)))
+    table = zip(*(column[shown].tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in table]
 
 
 def calibration(predicted: Floats, actual: Floats, weights: Floats) -> list[Json]:

@@ -1,6 +1,6 @@
 """The cells of some rows that are unknown, never seen in training, or far out of its range."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +14,12 @@ from gaintree.domain.kernels.trees.checking import (
 )
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model
+from gaintree.domain.schema.features import NEVER_SEEN
+from gaintree.domain.schema.text import cell_text
 from gaintree.domain.types import Floats, Ints
 
 KINDS = ("unknown", "never_seen", "out_of_range")
+MOST_NAMED, LONGEST_NAMED, ROWS_LOOKED_AT = 5, 30, 1000  # of never-seen values
 OUT_OF_RANGE = 1 << OUT_OF_RANGE_CELL
 
 
@@ -29,6 +32,23 @@ class Oddities(NamedTuple):
         return {
             name: int(np.count_nonzero(self.by_row >> kind & 1)) for kind, name in enumerate(KINDS)
         }
+
+
+def never_seen_values(
+    model: Model, values: Floats, cell: Callable[[int, int], object]
+) -> dict[str, list[str]]:
+    """The first few, of the first few columns that have any, as they were sent but cut short."""
+    found: dict[str, list[str]] = {}
+    for column in model.required:
+        feature = model.features[column]
+        if feature.is_ordered or len(found) == MOST_NAMED:
+            continue
+        rows = np.flatnonzero(values[column] == NEVER_SEEN)[:ROWS_LOOKED_AT].tolist()
+        cells = (cell(row, column) for row in rows)
+        texts = (cell_text(x) if isinstance(x, str | int | float) else str(x) for x in cells)
+        if distinct := list(dict.fromkeys(text[:LONGEST_NAMED] for text in texts)):
+            found[feature.name[: 2 * LONGEST_NAMED]] = distinct[:MOST_NAMED]
+    return found
 
 
 class Checker:

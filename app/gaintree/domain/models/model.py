@@ -132,6 +132,10 @@ class Model:
             found[self.classes[code]] = row_count(rows)
         return found
 
+    def _example(self, column: int) -> str | float | None:
+        value = self.profiles[column].typical if self.profiles else None
+        return None if value is None else self.features[column].show(value)
+
     def summary(self) -> Json:
         importances = self.estimator.importances(len(self.features)).tolist()
         required = set(self.required)
@@ -158,6 +162,7 @@ class Model:
                     "categories": feature.categories
                     if 0 < len(feature.categories) <= FEW
                     else None,
+                    "example": self._example(column),
                 }
                 for column, feature in enumerate(self.features)
             ],

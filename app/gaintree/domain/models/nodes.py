@@ -45,6 +45,12 @@ def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
         }
 
 
+def candidates_at(model: Model, node: int) -> list[Json]:
+    """Of a split; none if it is not among the first."""
+    kept, place = model.tree.candidates, int(model.tree.splits[:node].sum())
+    return _candidates(model, kept[place].tolist()) if place < len(kept) else []
+
+
 def _probabilities(model: Model, node: int) -> dict[str, float] | None:
     """As /predict gives them. Among many classes, only of those that the node has rows of."""
     if not model.classes:

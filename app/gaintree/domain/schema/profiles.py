@@ -39,6 +39,14 @@ class Profile:
         return cls(is_ordered, tuple(edges.tolist()), tuple(counts.tolist()), low, high)
 
     @property
+    def typical(self) -> float | None:
+        """A value that training had: one near the median, or the commonest category."""
+        if self.is_ordered:
+            middle = np.cumsum(self.counts[:-1]).searchsorted(sum(self.counts[:-1]) / 2)
+            return (*self.edges, self.high)[middle] if any(self.counts[:-1]) else None
+        return self.edges[np.argmax(self.counts[:-2])] if self.edges else None
+
+    @property
     def usual_range(self) -> tuple[float, float]:
         """A number outside it is far from any in training: by its distance, or by being much nearer
         to zero, as a share is that is sent in place of a percentage."""

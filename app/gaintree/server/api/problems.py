@@ -9,16 +9,17 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from gaintree.domain.messages import quote
-from gaintree.errors import GaintreeError, ReplyError
+from gaintree.errors import GaintreeError, ReplyError, SheetError
 
 LONGEST_DETAIL = 1500  # characters, so that no body passes 10 KB
+MOST_SHEETS = 100
 RETRY_SECONDS = "2"
 
 HANDLED = (GaintreeError, HTTPException, RequestValidationError)
 
 
 def problem(
-    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None
+    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object
 ) -> Response:
     detail = detail[:LONGEST_DETAIL].encode(errors="replace").decode()
     headers = dict(headers or {})
@@ -28,8 +29,8 @@ def problem(
         body = orjson.dumps({"error": detail})
         return Response(body, 400 if status == 422 else status, headers, "application/json")
     title = HTTPStatus(status).phrase
-    body = orjson.dumps({"type": "about:blank", "title": title, "status": status, "detail": detail})
-    return Response(body, status, headers, "application/problem+json")
+    said = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    return Response(orjson.dumps(said | more), status, headers, "application/problem+json")
 
 
 def refusal(path: str, error: Exception) -> Response:
@@ -44,6 +45,8 @@ def refusal(path: str, error: Exception) -> Response:
         place, *names = first["loc"]
         where = f"{quote('.'.join(map(str, names)))} in the {place}" if names else f"The {place}"
         return problem(path, 422, f"{where} is not valid: {first['msg']}.")
+    if isinstance(error, SheetError):
+        return problem(path, error.status, str(error), sheets=error.sheets[:MOST_SHEETS])
     return problem(path, error.status if isinstance(error, ReplyError) else 500, str(error))
 
 

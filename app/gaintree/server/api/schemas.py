@@ -69,6 +69,7 @@ class Problem(Shape):
     title: str
     status: int
     detail: str = Field(description="What is wrong, where, and what to send instead.")
+    sheets: list[str] | None = Field(None, description="A workbook's, if one must be chosen.")
 
 
 class ModelPage(Shape):
@@ -174,6 +175,7 @@ class Preview(Shape):
     target: str | None
     task: Task | None
     reading: Reading
+    sheets: list[str] = Field(description="All of a workbook's; none for another format.")
     notes: list[str]
     problem: str | None = Field(description="Why training with these options would be refused.")
 
@@ -181,6 +183,7 @@ class Preview(Shape):
 class Job(Shape):
     id: str
     created_at: str
+    name: str | None = Field(description="The name that its model is to have.")
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     progress: float = Field(description="From 0 to 1.")
     model_id: str | None
@@ -222,6 +225,11 @@ class AliasHistory(Shape):
 
 class Aliases(Shape):
     items: list[Alias]
+
+
+class Key(Shape):
+    name: str | None = Field(description="The name that it was made with, if any.")
+    scope: str = Field(description="`admin` or `predict`.")
 
 
 class Health(Shape):

@@ -68,6 +68,7 @@ def _described(job: Row) -> Json:
     return {
         "id": job.id,
         "created_at": time_text(job.created_at),
+        "name": orjson.loads(job.options).get("name"),
         "status": job.status,
         "progress": job.progress,
         "model_id": job.model_id,

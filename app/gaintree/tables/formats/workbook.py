@@ -19,7 +19,7 @@ from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.schema import Names
 from gaintree.domain.schema.text import cell_text
 from gaintree.domain.types import Ints
-from gaintree.errors import GaintreeError, InvalidInputError, TooLargeError
+from gaintree.errors import GaintreeError, InvalidInputError, SheetError, TooLargeError
 from gaintree.tables.decoding import damaged, decode
 from gaintree.tables.formats import merges
 from gaintree.tables.formats.header import HEAD_RECORDS, column_names, find_header, no_rows
@@ -45,7 +45,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits) -> Table:
 def _source(data: bytes, limits: Limits, options: ReadOptions) -> Source:
     form = _format(data, limits)
     try:
-        sheet, rows, ranges = _read_sheet(data, form, limits, options.sheet)
+        sheets, sheet, rows, ranges = _read_sheet(data, form, limits, options.sheet)
     except PasswordError:
         raise InvalidInputError("The workbook has a password. Save it without one.") from None
     except (GaintreeError, MemoryError):
@@ -78,6 +78,7 @@ def _source(data: bytes, limits: Limits, options: ReadOptions) -> Source:
         {"format": form, "sheet": sheet.name, "lines_skipped": above + at},
         partial(_in_sheet, np.array(kept, np.int64) + above + 1),
         names_are_certain=options.header is not None,
+        sheets=tuple(sheets),
     )
 
 
@@ -92,16 +93,17 @@ def _format(data: bytes, limits: Limits) -> str:
 
 def _read_sheet(
     data: bytes, form: str, limits: Limits, wanted: str | None
-) -> tuple[CalamineSheet, list[list[Any]], list[merges.Corners]]:
+) -> tuple[list[str], CalamineSheet, list[list[Any]], list[merges.Corners]]:
     with _open(data, form) as workbook:
         sheet = _choose_sheet(workbook, wanted, with_merges=form != "ods")
+        names = workbook.sheet_names
     limits.check_bytes(sheet.height * sheet.width * _CELL_BYTES, "The sheet's used range needs")
     limits.check_shape(sheet.height, sheet.width)
     rows: list[list[Any]] = sheet.to_python(empty_as_none=True)
     if form != "ods":
-        return sheet, rows, sheet.merged_cell_ranges
+        return names, sheet, rows, sheet.merged_cell_ranges
     with opened_zip(data, limits) as archive:
-        return sheet, rows, list(merges.ods_ranges(archive, sheet.name))
+        return names, sheet, rows, list(merges.ods_ranges(archive, sheet.name))
 
 
 def _open(data: bytes, form: str) -> CalamineWorkbook:
@@ -133,7 +135,8 @@ def _choose_sheet(
         if place is None and wanted in map(str, range(1, len(names) + 1)):
             place = int(wanted) - 1
         if place is None:
-            raise InvalidInputError(f"There is no sheet {quote(wanted)}, only {quote_all(names)}.")
+            fault = f"There is no sheet {quote(wanted)}, only {quote_all(names)}."
+            raise SheetError(fault).among(names)
         return workbook.get_sheet_by_index(place, load_merged_cells=with_merges)
     visible = (s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
     sheets = (workbook.get_sheet_by_name(name, load_merged_cells=with_merges) for name in visible)
@@ -141,7 +144,8 @@ def _choose_sheet(
     tables = [sheet for sheet in filled if sheet.height > 1 and sheet.width > 1] or filled
     if len(tables) > 1:
         found = quote_all([sheet.name for sheet in tables])
-        raise InvalidInputError(f"Several sheets hold a table: {found}. Set sheet to one of them.")
+        fault = f"Several sheets hold a table: {found}. Set sheet to one of them."
+        raise SheetError(fault).among(names)
     if not tables:
         raise no_rows()
     return tables[0]

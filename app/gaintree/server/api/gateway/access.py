@@ -15,7 +15,7 @@ Headers = dict[bytes, bytes]
 _OPEN = re.compile(r"/|/docs|/openapi\.json|(?:/v2)?/health/(?:live|ready)|/static(?:-docs)?/.+")
 # Anything that is not listed here needs an admin key.
 _FOR_ANY_KEY = {
-    "GET": re.compile(r"/models(?:/[^/]+)?|/aliases(?:/[^/]+)?|/metrics|/v2(?:/models/.+)?"),
+    "GET": re.compile(r"/models(?:/[^/]+)?|/aliases(?:/[^/]+)?|/metrics|/key|/v2(?:/models/.+)?"),
     "POST": re.compile(r"/models/[^/]+/(?:predict|evaluate|drift)|/v2/models/.+/infer"),
 }
 _PROXY_HEADERS = frozenset(

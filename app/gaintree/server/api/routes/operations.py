@@ -1,9 +1,9 @@
-"""Probes and metrics."""
+"""Probes, metrics, and checking a key."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from gaintree.server.api import schemas
-from gaintree.server.api.requests import ServiceDep
+from gaintree.server.api.requests import ServiceDep, caller_of
 from gaintree.server.services import metrics
 
 router = APIRouter(tags=["Operations"])
@@ -20,6 +20,13 @@ def ready(service: ServiceDep) -> schemas.Health:
     """The kernels are loaded and the database answers."""
     service.registry.refresh()
     return schemas.Health(status="ok")
+
+
+@router.get("/key")
+async def get_key(request: Request) -> schemas.Key:
+    """What the key that was sent may do. A server without keys lets its own machine do all."""
+    caller = caller_of(request)
+    return schemas.Key(name=caller.name, scope=caller.scope)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

@@ -1,5 +1,6 @@
 """Predicting, evaluating and measuring drift."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -27,6 +28,7 @@ from gaintree.server.api.schemas import ModelName
 
 router = APIRouter(tags=["Predictions"])
 
+LONGEST_HEADER = 2000  # a proxy may allow a reply only 4 KB of headers
 PREDICT_ROUTE = "/models/{id}/predict"
 MEDIA_TYPES: dict[Output, str] = {
     "json": "application/json",
@@ -49,7 +51,7 @@ async def predict(
     predictor = await predictor_for(request, id)
     upload = await read_upload(request, service, claim, may_spool=True)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
-    output, chunks, counts = await while_connected(
+    output, chunks, counts, never_seen = await while_connected(
         request,
         claim,
         scoring.answer_upload,
@@ -61,6 +63,8 @@ async def predict(
         "return=minimal" not in preferences(request.headers.getlist("prefer")),
     )
     headers = {count_header(kind): str(count) for kind, count in counts.items()}
+    if never_seen and len(listed := json.dumps(never_seen)) <= LONGEST_HEADER:  # escaped to ASCII
+        headers["Gaintree-Never-Seen-Values"] = listed
     return await streamed(chunks, MEDIA_TYPES[output], headers)
 
 

@@ -1,0 +1,112 @@
+"""A tree's nodes as segments, and the arithmetic behind each."""
+
+from typing import Annotated
+
+import numpy as np
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+
+from gaintree.domain.models.members import one_tree
+from gaintree.domain.models.nodes import under
+from gaintree.domain.models.segments import Order, describe_segments, sorted_leaves
+from gaintree.domain.models.working import working_of
+from gaintree.domain.types import Json
+from gaintree.library.options import Threshold
+from gaintree.library.shapes import Shape
+from gaintree.server.api import schemas
+from gaintree.server.api.replies import json_reply
+from gaintree.server.api.requests import in_background, predictor_for
+from gaintree.server.api.schemas import ModelName
+
+router = APIRouter(tags=["Models"])
+
+
+class _TreeChoice(schemas.Query):
+    tree: int = Field(0, ge=0, description="Of an ensemble, the tree with this number.")
+    threshold: Threshold | None = Field(
+        None, description="Of two classes, the one at which `value` is given. Default: the model's."
+    )
+
+
+class NodeQuery(_TreeChoice):
+    node: int = Field(0, ge=0, description="Its id in `/tree`.")
+
+
+class LeafQuery(_TreeChoice):
+    sort: Order = Field("rows", description="The figure by which the leaves are ordered.")
+    descending: bool = Field(True, description="The greatest first.")
+    limit: int = Field(50, ge=1, le=1000, description="The most leaves to give.")
+    offset: int = Field(0, ge=0, le=10**9, description="How many to pass over first.")
+
+
+class Segment(Shape):
+    id: int = Field(description="The node's id in `/tree`.")
+    rule: list[str] = Field(description="All that its path asks, in one condition for a column.")
+    rows: float = Field(description="Its training rows.")
+    share: float = Field(description="Their share of all training rows.")
+    value: str | float = Field(description="What it answers.")
+    label: str | None = Field(
+        description="The class that the figures are of: `positive`, or else the likeliest."
+    )
+    count: float | None = Field(description="Its training rows of that class.")
+    probability: float | None = Field(description="Of that class, as a prediction gives it.")
+    rate: float = Field(description="`count` over `rows`; for regression, its own rows' mean.")
+    overall: float = Field(description="The same figure for all training rows.")
+    lift: float | None = Field(description="`rate` over `overall`, if that is above zero.")
+
+
+class Leaves(Shape):
+    leaves: int = Field(description="How many the tree has.")
+    items: list[Segment] = Field(description="Those that were asked for.")
+
+
+class WorkingBranch(Shape):
+    text: str = Field(description="Its condition.")
+    weight: float = Field(description="Its rows, with class weights applied.")
+    impurity: float = Field(description="By the tree's `criterion`.")
+
+
+class Working(Shape):
+    weight: float = Field(description="The node's rows, with class weights applied.")
+    class_weights: dict[str, float] | None = Field(description="The same, by class.")
+    branches: list[WorkingBranch] = Field(description="None at a leaf.")
+    gain: float | None = Field(description="The impurity that the split removes.")
+    verdict: str | None = Field(
+        description="Why this column is tested, for the first 200 splits; or why none is."
+    )
+    notes: list[str] = Field(description="The way of unknown values, and any adjustment of gain.")
+
+
+class NodeDetail(Segment):
+    working: Working | None = Field(description="Null in a tree of an ensemble.")
+
+
+@router.get("/models/{id}/leaves", response_model=Leaves, responses=schemas.by_a_model())
+async def get_leaves(
+    id: ModelName, request: Request, wanted: Annotated[LeafQuery, Query()]
+) -> Response:
+    """Each leaf's rule, with its rows, rate and lift."""
+    whole = (await predictor_for(request, id)).model
+
+    def table() -> Json:
+        model = one_tree(whole.deciding_at(wanted.threshold), wanted.tree)
+        leaves = sorted_leaves(model, wanted.sort, wanted.descending)
+        part = leaves[wanted.offset :][: wanted.limit]
+        return {"leaves": len(leaves), "items": describe_segments(model, part)}
+
+    return json_reply(await in_background(table))
+
+
+@router.get("/models/{id}/node", response_model=NodeDetail, responses=schemas.by_a_model())
+async def get_node(
+    id: ModelName, request: Request, wanted: Annotated[NodeQuery, Query()]
+) -> Response:
+    """One node: who is in it, how they compare with everyone, and why it is split as it is."""
+    whole = (await predictor_for(request, id)).model
+
+    def detail() -> Json:
+        model = one_tree(whole.deciding_at(wanted.threshold), wanted.tree)
+        (segment,) = describe_segments(model, np.array(under(model, wanted.node, 0)))
+        return segment | {"working": working_of(model, wanted.node)}
+
+    return json_reply(await in_background(detail))
