@@ -1,4 +1,4 @@
-"""A real Chromium, and pages in it that fail a test if they misbehave."""
+"""Real browsers, Chromium's pages that fail a test if they misbehave, and a proxy."""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit
@@ -6,7 +6,10 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import Browser, ConsoleMessage, Page, expect, sync_playwright
 
+from tests.server.web.firefox import Firefox
+from tests.server.web.proxy import Proxy
 from tests.support.needs import program
+from tests.support.processes import Server
 
 _NO_TRAFFIC_OF_ITS_OWN = [
     "--disable-background-networking",
@@ -27,6 +30,22 @@ def browser() -> Iterator[Browser]:
         chromium = playwright.chromium.launch(executable_path=path, args=_NO_TRAFFIC_OF_ITS_OWN)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def firefox(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Firefox]:
+    started = Firefox(tmp_path_factory.mktemp("firefox"))
+    yield started
+    started.close()
+
+
+@pytest.fixture(scope="module")
+def proxy(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Proxy]:
+    """Before a server whose admin key is `secret`."""
+    started = Proxy(Server(tmp_path_factory.mktemp("proxied"), api_key="secret"))
+    yield started
+    started.close()
+    started.server.close()
 
 
 @pytest.fixture

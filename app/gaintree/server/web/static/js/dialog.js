@@ -1,20 +1,24 @@
 // Modal questions, and passing messages.
 
 import { el, newId } from "./dom.js";
+import { alertBox, attempt } from "./widgets.js";
 
-/** Resolves to whether the user confirmed. */
-export function ask({ title, content, confirm, isDangerous = false }) {
-  const id = newId();
+/** Resolves to whether the user confirmed. If `onConfirm` fails, the dialog stays and says why. */
+export function ask({ title, content, confirm, onConfirm, isDangerous = false }) {
+  const [id, alert] = [newId(), alertBox()];
   const onsubmit = (event) => {
     event.preventDefault();
-    dialog.close("confirmed");
+    attempt(buttons, alert, async () => {
+      await onConfirm?.();
+      dialog.close("confirmed");
+    });
   };
   const buttons = el(
     "div.actions",
     el("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
     el(isDangerous ? "button.danger" : "button.primary", confirm),
   );
-  const form = el("form.stack", { onsubmit }, el("h2", { id }, title), content, buttons);
+  const form = el("form.stack", { onsubmit }, el("h2", { id }, title), content, alert, buttons);
   const dialog = el("dialog", { "aria-labelledby": id }, form);
   document.body.append(dialog);
   dialog.showModal();

@@ -11,21 +11,36 @@ export function counted(value, one, many = `${one}s`) {
   return `${count(value)} ${value === 1 ? one : many}`;
 }
 
-/** A share that rounds to neither all nor nothing unless it is. */
-export function percent(share, digits = 0) {
-  const step = 10 ** -digits;
-  const text = (share * 100).toFixed(digits);
-  if (Number(text) === 100 && share < 1 - 1e-9) return `>${100 - step}%`;
-  if (Number(text) === 0 && share > 1e-9) return `<${step}%`;
-  return `${text}%`;
+/**
+ * A share that rounds to neither all nor nothing unless it is. Without `digits` it is rounded as
+ * in the server's sentences, in which a small risk keeps two digits.
+ */
+export function percent(share, digits = null) {
+  if (share > 1e-9 && share < 1e-4) return "<0.01%";
+  if (share >= 0.9995 && share < 1 - 1e-9) return ">99.9%";
+  if (digits !== null) return `${(100 * share).toFixed(digits)}%`;
+  if (share < 0.0995) return `${share > 1e-9 ? Number((100 * share).toPrecision(2)) : 0}%`;
+  const places = share >= 0.995 && share < 0.9995 ? 1 : 0;
+  const style = { maximumFractionDigits: places, roundingMode: "halfEven" };
+  return `${(100 * share).toLocaleString(LOCALE, style)}%`;
 }
 
 /** A number on any scale, to about four digits. */
-export function number(value) {
+export function number(value, most = 4) {
   const size = Math.abs(value);
   if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
-  const digits = size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
+  const digits = size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: most };
   return value.toLocaleString(LOCALE, digits);
+}
+
+/** For an axis, where there is little room. */
+export function compact(value) {
+  if (Math.abs(value) < 1e4) return number(value);
+  return value.toLocaleString(LOCALE, { notation: "compact", maximumSignificantDigits: 4 });
+}
+
+export function times(factor) {
+  return `${number(factor, factor < 10 ? 2 : 3)}×`;
 }
 
 /** An entropy, a Gini or a gain in them: three decimals, and more only if those are all zero. */
@@ -57,7 +72,14 @@ export function fileStem(file) {
   return file.name.replace(/(\.[a-z]+)?(\.gz)?$/i, "").slice(0, 200);
 }
 
-export const ALGORITHMS = { auto: "Auto", id3: "ID3", c45: "C4.5", cart: "CART" };
+export const ALGORITHMS = {
+  auto: "Auto",
+  id3: "ID3",
+  c45: "C4.5",
+  cart: "CART",
+  forest: "Forest",
+  boosting: "Boosting",
+};
 export const TYPES = {
   numeric: "number",
   categorical: "category",
@@ -67,30 +89,23 @@ export const TYPES = {
 };
 
 export function modelTitle(model) {
-  return model.name || `Tree for ${model.target}`;
+  return model.name || `Model of ${model.target}`;
 }
 
-const SIGNS = { "<=": "≤", ">": ">", "=": "=" };
-
-/** A branch in full: "outlook = sunny". */
-export function conditionText({ feature, op, value }, mostLabels = 30) {
-  if (op in SIGNS) return `${feature} ${SIGNS[op]} ${value}`;
-  if (!Array.isArray(value)) return `${feature} ${op}`;
-  if (value.length === 1) return `${feature} ${op === "in" ? "=" : "≠"} ${value[0]}`;
-  const labels = value.slice(0, mostLabels);
-  if (value.length > mostLabels) labels.push(`${count(value.length - mostLabels)} more`);
-  return `${feature} ${op} {${labels.join(", ")}}`;
+export function exportName(model, ending) {
+  const stem = modelTitle(model).replace(/[^\p{L}\p{N}_-]+/gu, "-");
+  return `${stem.slice(0, 80)}.${ending}`;
 }
 
-const BRANCH_LETTERS = 34;
+/** The server's text of a condition, with the signs of print. */
+export function signs(text) {
+  return text.replaceAll(" <= ", " ≤ ").replaceAll(" != ", " ≠ ");
+}
 
 /** A branch as it is labelled under the node that names the column: "sunny", "≤ 4.5". */
-export function branchText({ op, value }) {
-  if (op === "=") return value;
-  if (op in SIGNS) return `${SIGNS[op]} ${value}`;
-  if (op === "not in") return value.length === 1 ? `not ${value[0]}` : "any other";
-  if (op !== "in") return op.replace("is ", "");
-  const all = value.join(", ");
-  if (value.length === 1 || all.length <= BRANCH_LETTERS) return all;
-  return `${value[0]} or\u00a0${count(value.length - 1)}\u00a0more`;
+export function branchText({ feature, text }) {
+  return signs(text)
+    .slice(feature.length + 1)
+    .replace(/^(?:in|(not) in) \{(.*)\}$/s, (_, not, values) => (not ? `not ${values}` : values))
+    .replace(/^(?:= (?!-?\d+$)|is )/, "");
 }

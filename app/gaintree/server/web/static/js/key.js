@@ -1,12 +1,14 @@
 // The API key. It lasts as long as the tab, and travels only in the Authorization header.
 
-import { ask } from "./dialog.js";
+import { ask, toast } from "./dialog.js";
 import { el } from "./dom.js";
-import { field } from "./widgets.js";
+import { button, field } from "./widgets.js";
 
 const ITEM = "gaintree.key";
+const SCOPES = { admin: "may do everything", predict: "may list models and predict" };
 
 let key = "";
+let scope = null; // until the server has said
 let asking = null;
 
 try {
@@ -19,31 +21,71 @@ export function currentKey() {
   return key;
 }
 
-/** Whether the user saved a key. Requests that are refused together share one dialog. */
+export function mayOnlyPredict() {
+  return scope === "predict";
+}
+
+export function needsAdmin(what) {
+  return el("p.hint", `${what} an admin key. This key may only predict.`);
+}
+
+/** Find out what the present key may do. Resolves to its scope, or to null. */
+export async function checkKey() {
+  remember(key, await scopeOf(key).catch(() => null));
+  return scope;
+}
+
+/** Whether the key has changed. Requests that are refused together share one dialog. */
 export function askForKey(why) {
   asking ??= showDialog(why).finally(() => (asking = null));
   return asking;
 }
 
+async function scopeOf(tried) {
+  const headers = tried ? { Authorization: `Bearer ${tried}` } : {};
+  const response = await fetch("key", { headers }).catch(() => {
+    throw new Error("The server cannot be reached, so the key cannot be checked.");
+  });
+  if (response.status === 401) throw new Error("The key is not valid.");
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  return (await response.json()).scope;
+}
+
 async function showDialog(why) {
+  const before = key;
   const input = el("input", {
     type: "password",
     autocomplete: "off",
     autofocus: true,
+    required: !key,
     pattern: "\\s*[ -~]*\\s*", // what a header can carry
   });
-  const hint = `Kept in this tab only.${key ? " Leave it empty to forget the present key." : ""}`;
-  const saved = await ask({
+  const forget = ({ target }) => {
+    remember("", null);
+    target.closest("dialog").close();
+  };
+  const present = scope ? `The present key ${SCOPES[scope]}.` : "The present key is not accepted.";
+  await ask({
     title: "Enter an API key",
-    content: [el("p", why), field("API key", input, hint)],
+    content: [
+      el("p", why),
+      field("API key", input, "Kept in this tab only."),
+      key !== "" && el("p.hint", present, " ", button("Forget it", forget, ".link")),
+    ],
     confirm: "Save key",
+    async onConfirm() {
+      const given = input.value.trim();
+      if (!given) return;
+      remember(given, await scopeOf(given));
+      toast(`The key is accepted. It ${SCOPES[scope]}.`);
+    },
   });
-  if (saved) remember(input.value.trim());
-  return saved;
+  return key !== before;
 }
 
-function remember(given) {
-  key = given;
+function remember(given, itsScope) {
+  [key, scope] = [given, itsScope];
+  document.getElementById("set-key").textContent = key && scope ? `Key: ${scope}` : "API key";
   try {
     if (key) sessionStorage.setItem(ITEM, key);
     else sessionStorage.removeItem(ITEM);

@@ -1,6 +1,9 @@
 // Small parts that several views share.
 
 import { el, fill, newId } from "./dom.js";
+import { inPlainWords, plainly } from "./messages.js";
+
+const PROBE_MS = 2000;
 
 export function card(title, ...content) {
   const id = newId();
@@ -43,8 +46,39 @@ export function fileButton(label, onFile, style = "") {
 }
 
 /** Where errors go. It takes no room while it is empty. */
-export function alertBox(message) {
-  return el("p.alert", { role: "alert" }, message);
+export function alertBox() {
+  return el("p.alert", { role: "alert" });
+}
+
+/**
+ * Show an error, or with none clear the last. The fields that settle it are marked. With `retry`
+ * there is a button, which presses itself once a server that was away is back.
+ */
+export function showFailure(alert, error, retry) {
+  const { text, options } = inPlainWords(error?.message ?? "");
+  const mayHelp = error && retry && error.status !== 422 && error.status !== 404;
+  const again = mayHelp && button("Try again", retry, ".link");
+  fill(alert, text ? [text, again && [" ", again]] : null);
+  if (alert.closest("form")) markFields(alert.closest("form"), options);
+  if (again && error.isPassing) pressWhenBack(again);
+}
+
+async function pressWhenBack(control) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, PROBE_MS));
+    if (!control.isConnected) return;
+    const response = await fetch("health/ready").catch(() => null);
+    if (response?.ok) return control.isConnected && control.click();
+  }
+}
+
+/** Mark the fields of these names, and no others, and unfold them. */
+export function markFields(form, names) {
+  for (const control of form.querySelectorAll("[name]")) {
+    const isMarked = names.includes(control.name);
+    control.ariaInvalid = isMarked ? "true" : null;
+    if (isMarked) control.closest("details")?.setAttribute("open", "");
+  }
 }
 
 /** Run `work` once at a time for a control, and show its failure in `alert`. */
@@ -52,11 +86,11 @@ export async function attempt(control, alert, work) {
   // Not `disabled`, which would drop the keyboard's focus.
   if (control.ariaBusy === "true") return;
   control.ariaBusy = "true";
-  fill(alert);
+  showFailure(alert, null);
   try {
     await work();
   } catch (error) {
-    fill(alert, error.message);
+    showFailure(alert, error);
   } finally {
     control.ariaBusy = null;
   }
@@ -65,6 +99,30 @@ export async function attempt(control, alert, work) {
 export function meter(share, color) {
   const width = `${Math.min(Math.max(share, 0), 1) * 100}%`;
   return el("span.meter", el("span", { style: { width, background: color ?? "" } }));
+}
+
+/** A named figure over its bar. */
+export function compared(label, figure, share, color) {
+  return el("div.compared", el("span", label), el("b", figure), meter(share, color));
+}
+
+/** `pairs` are [name, value]. */
+export function figures(pairs, style) {
+  return el(
+    `dl${style}`,
+    pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value))),
+  );
+}
+
+export function badges(names) {
+  return names.map((name) => [" ", el("span.badge", name)]);
+}
+
+export function notesList(notes, reword = plainly) {
+  return el(
+    "ul.notes",
+    notes.map((note) => el("li", reword(note))),
+  );
 }
 
 export function table(headings, rows, style = "") {

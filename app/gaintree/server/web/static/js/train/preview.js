@@ -1,18 +1,21 @@
-// A table's first rows, under a menu for each column's type.
+// A table's first rows, under menus for each column's type and effect.
 
 import { el, fill } from "../dom.js";
 import { TYPES, counted, sentence } from "../format.js";
+import { LABELS } from "../messages.js";
 import { button, scroller, select, table } from "../widgets.js";
 
 const COLUMNS_AT_ONCE = 60;
-const OVERRIDES = [
-  ["categorical", "Read as category"],
-  ["numeric", "Read as number"],
-  ["ignore", "Leave out"],
-];
+const choicesOf = (...names) => names.map((name) => [name, LABELS[name]]);
+const OVERRIDES = choicesOf("categorical", "numeric", "ignore");
+const DIRECTIONS = [["", "Any effect"], ...choicesOf("increasing", "decreasing")];
+const ORDERED = ["numeric", "date", "time"];
+const DIRECTIONS_HINT =
+  "“Only raises” guarantees that as a column rises, the answer, or the probability of the class " +
+  "that is looked for, never falls.";
 
-/** The menus edit `overrides` and call `onChange`. At least `wanted` columns are shown. */
-export function previewTable(found, overrides, onChange, wanted) {
+/** The menus edit `choices` and call `onChange`. At least `wanted` columns are shown. */
+export function previewTable(found, choices, onChange, { wanted, hasDirections }) {
   const frame = scroller("First rows");
   const more = button("", () => draw(shown + COLUMNS_AT_ONCE), ".link");
   let shown = 0;
@@ -35,15 +38,24 @@ export function previewTable(found, overrides, onChange, wanted) {
     const title = el("span.name", { title: name }, name);
     if (name === found.target) return [title, el("span.badge", `Target · ${TYPES[type]}`)];
     const inferred = ignored ? "Left out" : sentence(TYPES[type] ?? "automatic");
-    const unset = ["", overrides.has(name) ? "Automatic" : inferred];
-    const menu = select({ "aria-label": `Type of ${name}` }, [unset, ...OVERRIDES]);
-    menu.value = overrides.get(name) ?? "";
-    menu.addEventListener("change", () => {
-      if (menu.value) overrides.set(name, menu.value);
-      else overrides.delete(name);
+    const unset = ["", choices.types.has(name) ? "Automatic" : inferred];
+    const mayBeMonotone = (ORDERED.includes(type) && !ignored) || choices.directions.has(name);
+    return [
+      title,
+      menu(`Type of ${name}`, [unset, ...OVERRIDES], choices.types, name),
+      hasDirections && mayBeMonotone && menu(`Effect of ${name}`, DIRECTIONS, choices.directions, name),
+    ];
+  }
+
+  function menu(label, offered, chosen, name) {
+    const control = select({ "aria-label": label }, offered);
+    control.value = chosen.get(name) ?? "";
+    control.addEventListener("change", () => {
+      if (control.value) chosen.set(name, control.value);
+      else chosen.delete(name);
       onChange();
     });
-    return [title, menu];
+    return control;
   }
 
   function cell(value, column) {
@@ -53,5 +65,6 @@ export function previewTable(found, overrides, onChange, wanted) {
   }
 
   draw(Math.max(wanted, COLUMNS_AT_ONCE));
-  return el("div", frame, more);
+  const isHinted = hasDirections && found.columns.some(({ type }) => ORDERED.includes(type));
+  return el("div", frame, more, isHinted && el("p.hint", DIRECTIONS_HINT));
 }

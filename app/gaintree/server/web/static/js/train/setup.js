@@ -1,112 +1,162 @@
 // A chosen file: its preview, the options, and the button that trains.
 
-import { call, modelPath } from "../api.js";
-import { toast } from "../dialog.js";
+import { call } from "../api.js";
 import { el, fill } from "../dom.js";
-import { counted, fileStem } from "../format.js";
-import { alertBox, attempt, field, fileButton, option } from "../widgets.js";
-import { trainAsJob } from "./job.js";
-import { algorithmField, caseField, chosenOptions, fileOptions, treeOptions } from "./options.js";
+import { counted, fileStem, listed } from "../format.js";
+import { LABELS, plainly } from "../messages.js";
+import { alertBox, attempt, fileButton, markFields, option, showFailure } from "../widgets.js";
+import { Choices, ROLES } from "./choices.js";
+import { train } from "./jobs.js";
+import * as fields from "./options.js";
 import { previewTable } from "./preview.js";
 
-const SHAPES_COLUMNS = ["separator", "header", "skip", "sheet", "encoding"];
-const LEAVES_PREVIEW = ["name", "max_depth", "max_leaves", "min_leaf", "prune", "evaluate"];
+const LEAVE_PREVIEW = [
+  ...["name", "max_depth", "max_leaves", "min_leaf", "prune", "evaluate", "trees"],
+  ...["learning_rate", "cut_penalty", "class_weight", "positive", "threshold"],
+];
+const OF_THE_TARGET = ["task", "positive", "threshold", "class_weight"];
+const UNSET = { target: "The last column", weight: "None", group: "Automatic", time: "Automatic" };
+const MOST_REASONS = 50;
 
-export function setup(file, openAnother) {
-  const overrides = new Map(); // column → "ignore", "categorical" or "numeric"
-  const facts = el("p.hint", { role: "status" }, "Reading the file…");
-  const target = el("select", { name: "target" });
-  const name = el("input", { name: "name", maxlength: 200, value: fileStem(file) });
-  const train = el("button.primary", "Train");
-  const [alert, progress, notes] = [alertBox(), el("div.job"), el("ul.notes")];
-  const preview = el("section.card.stack", { hidden: true });
-  const reading = fileOptions(caseField());
-  const mainFields = [field("Column to predict", target), algorithmField(), field("Name", name)];
-  const form = el(
-    "form.card.stack",
-    { onchange, onsubmit, "aria-label": "Training options" },
-    el("div.fields.main", mainFields, train),
-    progress,
-    alert,
-    el("div", treeOptions(), reading),
-  );
-  let previews = 0;
+export class Setup {
+  #asked = null; // the query of the newest preview
+  #previewed = Promise.resolve();
 
-  function query() {
-    const lists = { ignore: [], categorical: [], numeric: [] };
-    for (const [column, list] of overrides) lists[list].push(column);
-    return { ...chosenOptions(form), ...lists };
+  constructor(file, options, openAnother) {
+    Object.assign(this, { file, choices: new Choices(options), alert: alertBox() });
+    this.facts = el("p.hint", { role: "status" }, "Reading the file…");
+    this.warning = el("p.warning", { role: "status" });
+    this.preview = el("section.card.stack", { hidden: true });
+    this.submit = el("button.primary", "Train");
+    this.reading = fields.fileOptions(fields.caseField());
+    this.form = el(
+      "form.card.stack",
+      {
+        "aria-label": "Training options",
+        novalidate: true, // the browser says nothing of a field that is folded away
+        onchange: ({ target }) => this.#onChange(target),
+        onkeydown: (event) => this.#onKey(event),
+        onsubmit: (event) => this.#onSubmit(event),
+      },
+      el("div.fields.main", fields.mainFields(), this.submit),
+      this.warning,
+      this.alert,
+      el("div", fields.treeOptions(), fields.rowOptions(), this.reading),
+    );
+    fields.setOptions(this.form, { name: fileStem(file), ...options });
+    const title = el("div", el("h1", file.name), this.facts);
+    const heading = el("div.heading", title, fileButton("Choose another file", openAnother));
+    this.element = el("div.medium.stack", heading, this.form, this.preview);
   }
 
-  async function refresh() {
-    const turn = ++previews;
-    preview.ariaBusy = "true";
-    try {
-      const found = await call("preview", { file, query: query() });
-      if (turn === previews) showPreview(found);
-    } catch (error) {
-      if (turn === previews) showRefusal(error);
+  #query() {
+    return fields.applicable({ ...fields.chosenOptions(this.form), ...this.choices.query() });
+  }
+
+  /** Preview the table as the options now read it, unless that is done. */
+  refresh() {
+    for (const control of this.form.querySelectorAll(":not([name=sheet])[name]")) {
+      const { value } = this.form.elements.algorithm;
+      control.closest(".field").hidden = !fields.applies(control.name, value);
     }
-    if (turn === previews) preview.ariaBusy = null;
+    const query = this.#query();
+    for (const name of LEAVE_PREVIEW) delete query[name];
+    if (JSON.stringify(query) === JSON.stringify(this.#asked)) return;
+    this.#asked = query;
+    this.#previewed = this.#load(query);
   }
 
-  function showPreview(found) {
-    const chosen = found.target ?? target.value;
-    const choices = found.columns.map((column) => [column.name, column.name]);
-    fill(target, !chosen && option(["", "The last column"]), choices.map(option));
-    target.value = chosen;
+  async #load(query) {
+    this.preview.ariaBusy = "true";
+    const found = await call("preview", { file: this.file, query }).catch((error) => error);
+    if (query !== this.#asked) return;
+    this.preview.ariaBusy = null;
+    if (found instanceof Error) return this.#showRefusal(found);
+    this.choices.columns = found.columns.map((column) => column.name);
+    this.#show(found);
+    this.refresh(); // chosen columns may have gone, or come back
+  }
+
+  #show(found) {
+    const { choices, form } = this;
+    const chosen = choices.query();
+    for (const role of ROLES) {
+      const value = chosen[role] || (role === "target" && found.target) || "";
+      const unset = role === "target" && value ? [] : [["", UNSET[role]]];
+      const menu = form.elements[role];
+      fill(menu, [...unset, ...choices.columns.map((name) => [name, name])].map(option));
+      menu.value = value;
+    }
+    fields.offerSheets(form, found.sheets);
     const size = [counted(found.rows, "row"), counted(found.columns.length, "column")];
-    fill(
-      facts,
-      [...size, found.reading.format.toUpperCase(), found.task].filter(Boolean).join(" · "),
-    );
-    fill(alert, found.problem);
-    if (found.problem) reading.open = true;
-    const left = found.columns.filter((column) => column.ignored).slice(0, 50);
-    const reasons = left.map((column) => [el("b", column.name), ` is left out. ${column.ignored}`]);
-    fill(
-      notes,
-      [...found.notes, ...reasons].map((note) => el("li", note)),
-    );
+    const { format, sheet } = found.reading;
+    fill(this.facts, [...size, format.toUpperCase(), sheet, found.task].filter(Boolean).join(" · "));
+    const absent = choices.absent();
+    const lost = `As it is now read, the table has no ${listed(absent)}. Check the choices below.`;
+    fill(this.warning, absent.length > 0 && lost);
+    showFailure(this.alert, found.problem && new Error(found.problem));
+    this.#showTable(found);
+  }
+
+  #showTable(found) {
+    const { preview, choices } = this;
+    const left = found.columns.filter((column) => column.ignored).slice(0, MOST_REASONS);
+    const reasons = left.map(({ name, ignored }) => [
+      el("b", name),
+      ` is left out. ${plainly(ignored)}`,
+    ]);
+    const notes = [...found.notes.map(plainly), ...reasons].map((note) => el("li", note));
     const focused = preview.contains(document.activeElement) && document.activeElement.ariaLabel;
     const scrolled = preview.querySelector(".scroller")?.scrollLeft ?? 0;
-    const columns = preview.querySelectorAll("thead th").length;
-    fill(preview, el("h2", "First rows"), previewTable(found, overrides, refresh, columns), notes);
+    const grid = previewTable(found, choices, () => this.refresh(), {
+      wanted: preview.querySelectorAll("thead th").length,
+      hasDirections: fields.applies("increasing", this.form.elements.algorithm.value),
+    });
+    fill(preview, el("h2", "First rows"), grid, el("ul.notes", notes));
     preview.hidden = false;
     preview.querySelector(".scroller").scrollLeft = scrolled;
     [...preview.querySelectorAll("select")].find((menu) => menu.ariaLabel === focused)?.focus();
   }
 
-  function showRefusal(error) {
-    fill(facts, "The file could not be read.");
-    fill(alert, error.message);
-    preview.hidden = true;
-    reading.open = true;
+  #showRefusal(error) {
+    this.#asked = null;
+    this.preview.hidden = true;
+    fill(this.facts, "No preview yet");
+    if (error.sheets) fields.offerSheets(this.form, error.sheets);
+    if (error.status === 422) this.reading.open = true;
+    showFailure(this.alert, error, () => this.refresh());
   }
 
-  function onchange({ target: control }) {
-    if (LEAVES_PREVIEW.includes(control.name)) return;
-    if (SHAPES_COLUMNS.includes(control.name)) {
-      // The columns may come out with other names.
-      overrides.clear();
-      fill(target);
+  #onChange(control) {
+    if (ROLES.includes(control.name)) this.choices.roles[control.name] = control.value;
+    if (control.name === "target") {
+      for (const name of OF_THE_TARGET) this.form.elements[name].value = "";
     }
-    overrides.delete(target.value);
-    refresh();
+    this.refresh();
   }
 
-  function onsubmit(event) {
+  /** Enter in a file option shows what it does. It trains on nothing that has not been seen. */
+  #onKey(event) {
+    const isField = event.target.matches("input, select") && this.reading.contains(event.target);
+    if (event.key !== "Enter" || !isField) return;
     event.preventDefault();
-    attempt(train, alert, async () => {
-      const id = await trainAsJob(file, query(), progress);
-      if (!id) train.focus();
-      else if (form.isConnected) location.hash = `#/${modelPath(id)}`;
-      else toast(`The tree for ${file.name} is ready. It is under Models.`);
+    this.refresh();
+  }
+
+  #onSubmit(event) {
+    event.preventDefault();
+    attempt(this.submit, this.alert, async () => {
+      const invalid = this.form.querySelector(".field:not([hidden]) :invalid");
+      if (invalid) {
+        fill(this.alert, `${LABELS[invalid.name]}: ${invalid.validationMessage}`);
+        markFields(this.form, [invalid.name]);
+        return invalid.focus();
+      }
+      this.refresh();
+      for (let waited; waited !== this.#previewed; ) await (waited = this.#previewed);
+      if (!this.#asked) return; // the preview has said why not
+      await train(this.file, this.#query(), this.form);
+      if (this.form.isConnected) this.submit.focus();
     });
   }
-
-  refresh();
-  const title = el("div", el("h1", { tabindex: -1 }, file.name), facts);
-  const heading = el("div.heading", title, fileButton("Choose another file", openAnother));
-  return el("div.medium.stack", heading, form, preview);
 }

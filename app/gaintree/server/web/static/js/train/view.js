@@ -1,44 +1,59 @@
-// The first view: choosing a table, and then setting it up for training.
+// The first view: choosing a table. Its set-up is kept until another table is chosen.
 
 import { request } from "../api.js";
-import { el, fill } from "../dom.js";
+import { ask } from "../dialog.js";
+import { el } from "../dom.js";
 import { acceptDrops } from "../drop.js";
-import { alertBox, attempt, button, fileButton } from "../widgets.js";
-import { setup } from "./setup.js";
+import { mayOnlyPredict, needsAdmin } from "../key.js";
+import { alertBox, attempt, button, field, fileButton } from "../widgets.js";
+import { Setup } from "./setup.js";
 
 const STEPS = [
   ["Grow", "Pick the column to predict. Types, blanks and ID columns are sorted out for you."],
-  ["Read", "Unfold the tree, and click any node to see the sums that chose its test."],
-  ["Use", "Predict with a reason, score a file, or take the tree away as SQL, rules or PMML."],
+  ["Decide", "See who is in each branch, try another size, and choose a cut-off to act on."],
+  ["Use", "Predict with a reason, score a file, or take the model away as SQL, code or rules."],
 ];
+const PASTED = "pasted.csv";
 
-export function trainView() {
-  const view = el("div");
-  function open(file) {
-    fill(view, setup(file, open));
-    view.querySelector("h1").focus();
-  }
-  return acceptDrops(fill(view, welcome(open)), open);
+let setup = null;
+
+export function currentSetup() {
+  return setup?.element;
 }
 
-function welcome(open) {
+/** `options` are as the API gives them. */
+export function openSetup(file, options = {}) {
+  setup = new Setup(file, options, openSetup);
+  acceptDrops(setup.element, openSetup);
+  setup.refresh();
+  if (location.hash === "#/") dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = "#/";
+}
+
+export function welcomeView() {
   const alert = alertBox();
   const example = button("Try the tennis example", () =>
     attempt(example, alert, async () => {
       const response = await request("static/examples/tennis.csv");
-      open(new File([await response.blob()], "tennis.csv"));
+      openSetup(new File([await response.blob()], "tennis.csv"));
     }),
   );
-  return el(
+  const view = el(
     "div.narrow.welcome",
     el("h1", "Turn a table into a tree you can read"),
     el("p.lead", "A decision tree that shows its working, and serves its predictions at once."),
     el(
       "div.dropzone",
       el("img", { src: "static/icon.svg", alt: "", width: 44, height: 44 }),
-      el("h2", "Drop a table here"),
-      el("p.hint", "CSV, Excel, Parquet, ARFF or JSON"),
-      el("div.actions", fileButton("Choose a file", open, ".primary"), example),
+      el("h2", "Drop or paste a table here"),
+      el("p.hint", "CSV, Excel, Parquet, ARFF or JSON, or cells copied from a spreadsheet"),
+      el(
+        "div.actions",
+        fileButton("Choose a file", openSetup, ".primary"),
+        button("Type or paste", typeTable),
+        example,
+      ),
+      mayOnlyPredict() && needsAdmin("Training needs"),
       alert,
     ),
     el(
@@ -46,4 +61,23 @@ function welcome(open) {
       STEPS.map(([title, text]) => el("li", el("h2", title), el("p.hint", text))),
     ),
   );
+  return acceptDrops(view, openSetup);
 }
+
+async function typeTable() {
+  const placeholder = "outlook,wind,play\nsunny,weak,no\nrain,weak,yes";
+  const area = el("textarea", { rows: 10, required: true, wrap: "off", placeholder });
+  const hint = "Names on the first line. Commas or tabs between the cells.";
+  const content = field("Table", area, hint);
+  if (await ask({ title: "Type or paste a table", content, confirm: "Use this table" })) {
+    openSetup(new File([area.value], PASTED));
+  }
+}
+
+document.addEventListener("paste", ({ clipboardData: pasted }) => {
+  if (!document.querySelector(".dropzone") || document.querySelector("dialog")) return;
+  // A spreadsheet also offers a picture of its cells, so text comes before a file.
+  const text = pasted.getData("text/plain");
+  if (text.trim().includes("\n")) openSetup(new File([text], PASTED));
+  else if (pasted.files.length) openSetup(pasted.files[0]);
+});

@@ -1,46 +1,60 @@
 // The element for one item of the tree.
 
 import { el, setAttributes } from "../dom.js";
-import { answer, branchText, conditionText, count, counted, number, percent } from "../format.js";
+import { answer, branchText, count, counted, percent, signs } from "../format.js";
 
-export function newCard(item, palette, root) {
+const DRAWN = { "aria-hidden": "true" }; // a screen reader gets one sentence in their place
+
+export function newCard(item, palette, store) {
   const about = { role: "treeitem", "data-key": item.key, "aria-level": item.depth + 1 };
   const { node } = item;
   if (!node) return el("div.node.pager", about);
-  const rows = counted(node.rows, "row");
-  const share = node.distribution && percent((node.distribution[node.value] ?? 0) / node.rows);
-  const value = answer(node.value);
-  const outcome = share ? `${share} ${value}` : `mean ${value}`;
+  const { leafTitle, rows, figure, spoken } = figuresOf(node, store, palette);
+  const orUnknown = node.condition && store.orUnknown(node);
   const label = [
-    node.condition ? conditionText(node.condition) : "All rows",
-    node.children ? `tests ${node.feature}` : `answers ${value}`,
+    node.condition ? signs(node.condition.text) + orUnknown : "All rows",
+    node.children ? `tests ${node.feature}` : "a leaf",
     rows,
-    outcome,
+    spoken,
   ].join(", ");
-  const title = node.children
-    ? el("span", node.feature)
-    : [share && palette.swatch(node.value), el("span", value)];
-  const ofLeaf = share ?? `± ${number(Math.sqrt(node.impurity))}`;
-  const ofSplit = share ? [palette.swatch(node.value), share] : value;
+  const branch =
+    node.condition &&
+    el("span", { "data-column": node.condition.feature }, branchText(node.condition) + orUnknown);
   return el(
     node.children ? "div.node" : "div.node.leaf",
     {
       ...about,
-      "aria-label": label,
       "aria-posinset": item.place,
       "aria-setsize": item.parent?.node.children ?? 1,
       title: label,
     },
-    el("span.branch", node.condition && branchLabel(node.condition)),
-    el("strong.title", title),
-    palette.bar(node, root),
-    el("span.facts", el("span", rows), el("span", node.children ? ofSplit : ofLeaf)),
-    node.children > 0 && el("span.toggle", { "aria-hidden": "true" }),
+    el("span.unseen", label),
+    el("span.branch", DRAWN, branch),
+    el("strong.title", DRAWN, node.children ? el("span", node.feature) : leafTitle),
+    node.impurity !== null && palette.bar(node, store.node(0)),
+    el("span.facts", DRAWN, el("span", rows), el("span", figure)),
+    node.children > 0 && el("span.toggle", DRAWN),
   );
 }
 
-function branchLabel(condition) {
-  return el("span", { "data-column": condition.feature }, branchText(condition));
+/** A percentage is always the probability that a prediction gives; the counts stand beside it. */
+function figuresOf(node, store, palette) {
+  const [value, isLeaf] = [answer(node.value), !node.children];
+  if (!node.distribution) {
+    const spoken = `${node.impurity === null ? "adds" : "answers"} ${value}`;
+    const rows = counted(node.rows, "row");
+    return { leafTitle: el("span", value), rows, figure: !isLeaf && value, spoken };
+  }
+  const label = store.leadsWithRisk ? store.model.positive : node.value;
+  const chance = percent(node.probabilities[label] ?? 0);
+  const risk = `P(${label}) = ${chance}`;
+  const leadsWithChance = isLeaf && store.leadsWithRisk;
+  return {
+    leafTitle: [palette.swatch(label), el("span", leadsWithChance ? risk : value)],
+    rows: `${count(node.distribution[label] ?? 0)} of ${count(node.rows)}`,
+    figure: !leadsWithChance && [!isLeaf && palette.swatch(label), chance],
+    spoken: risk,
+  };
 }
 
 /** `weight` is the share of a predicted row that reaches the node, if any does. */

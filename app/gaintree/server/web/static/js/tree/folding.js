@@ -1,11 +1,12 @@
 // Which nodes are on show: what is unfolded, and what a prediction has lit.
 
 const BRANCHES_AT_ONCE = 10;
-const SMALL_TREE_LEAVES = 9;
+const SMALL_TREE_LEAVES = 6;
 const FIRST_VIEW_DEPTH = 3;
 
 export class Folding {
   #open = new Set();
+  #openedByLight = []; // folded again by the next prediction
   #pages = new Map(); // for a node of many branches, which of them are shown
 
   constructor(store) {
@@ -16,6 +17,27 @@ export class Folding {
   async unfold(id) {
     await this.store.loadChildren(id);
     this.#open.add(id);
+  }
+
+  /** Down to a depth; with null, all. */
+  async unfoldAll(depth) {
+    await this.store.loadDown(depth);
+    const waiting = [0];
+    for (const id of waiting) {
+      const children = this.store.childrenOf(id);
+      if (children.length) this.#open.add(id);
+      for (const child of children) waiting.push(child.id);
+    }
+    this.#openedByLight = [];
+  }
+
+  async unfoldTo(id) {
+    await this.store.loadPathTo(id);
+    for (const node of this.store.pathTo(id).slice(1)) {
+      const place = this.store.childrenOf(node.parent).indexOf(node);
+      this.#open.add(node.parent);
+      this.#pages.set(node.parent, Math.floor(place / BRANCHES_AT_ONCE));
+    }
   }
 
   fold(id) {
@@ -43,9 +65,10 @@ export class Folding {
       if (isSmall || abreast < room) waiting.push(...store.childrenOf(node.id));
     }
     [this.#open, this.#pages, this.lit] = [open, new Map(), new Map()];
+    this.#openedByLight = [];
   }
 
-  /** Open the way that a prediction took. In a big tree all else is folded, so that it shows. */
+  /** Open the way that a prediction took. What the user has unfolded stays so. */
   async light({ path, branches = [] }) {
     const fork = path.at(-1)?.node ?? 0;
     await this.store.loadSteps(0, path);
@@ -54,8 +77,10 @@ export class Folding {
       await this.store.loadSteps(fork, branch.path);
       for (const { node } of branch.path) lit.set(node, (lit.get(node) ?? 0) + branch.weight);
     }
-    if (this.store.model.leaves > SMALL_TREE_LEAVES) this.#open.clear();
-    for (const id of lit.keys()) if (id) this.#open.add(this.store.node(id).parent);
+    for (const id of this.#openedByLight) this.#open.delete(id);
+    const parents = [...lit.keys()].filter(Boolean).map((id) => this.store.node(id).parent);
+    this.#openedByLight = parents.filter((id) => !this.#open.has(id));
+    for (const id of parents) this.#open.add(id);
     this.lit = lit;
   }
 

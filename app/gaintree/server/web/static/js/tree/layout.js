@@ -3,18 +3,28 @@
 const MARGIN = 20;
 const CORNER = 8;
 
-const CARD = { width: 140, height: 70 };
+const CARD = { narrowest: 132, widest: 300, height: 74, letter: 7.6, padding: 22 };
+const ONE_LINE = 20; // letters
 const GAP = 12;
-const LEVEL = 132;
+const LEVEL = 134;
 const DROP = 20; // from a card down to where its branches part
+
+/** Wide enough for the longest of these names, on two lines if need be, and for the counts. */
+export function cardWidth(names, rows) {
+  const counts = 2 * String(rows).length + 9; // the line under the bar
+  const letters = names.reduce((most, name) => Math.max(most, name.length), counts);
+  const wanted = Math.max(Math.min(letters, ONE_LINE), counts, 0.6 * letters);
+  const width = wanted * CARD.letter + CARD.padding;
+  return Math.round(Math.min(CARD.widest, Math.max(CARD.narrowest, width)));
+}
 
 /** From the top down, with subtrees packed as closely as their outlines allow. */
 export const diagram = {
   name: "diagram",
 
-  abreast: (width) => Math.max(4, Math.floor((width - 2 * MARGIN + GAP) / (CARD.width + GAP))),
+  abreast: (room, width) => Math.max(4, Math.floor((room - 2 * MARGIN + GAP) / (width + GAP))),
 
-  place(items) {
+  place(items, _room, width) {
     const outlines = new Map(); // for each level of a subtree, its [left, right] about the root
     for (const item of items.toReversed()) {
       const merged = [];
@@ -23,7 +33,7 @@ export const diagram = {
         outlines.delete(child);
         const shared = outline.slice(0, merged.length);
         child.shift = shared.reduce(
-          (least, [left], level) => Math.max(least, merged[level][1] - left + CARD.width + GAP),
+          (least, [left], level) => Math.max(least, merged[level][1] - left + width + GAP),
           0,
         );
         outline.forEach(([left, right], level) => {
@@ -37,7 +47,7 @@ export const diagram = {
     const leftmost = Math.min(...outlines.get(items[0]).map(([left]) => left));
     for (const item of items) {
       const x = item.parent ? item.parent.x + item.shift : MARGIN - leftmost;
-      Object.assign(item, CARD, { x, y: MARGIN + item.depth * LEVEL });
+      Object.assign(item, { width, height: CARD.height, x, y: MARGIN + item.depth * LEVEL });
     }
     return extent(items, MARGIN);
   },
@@ -49,7 +59,7 @@ export const diagram = {
   },
 };
 
-const ROW = { height: 68, gap: 6, indent: 16, narrowest: 230, margin: 10 };
+const ROW = { height: 76, gap: 6, indent: 16, narrowest: 230, margin: 10 };
 
 /** One item to a line, for a narrow screen. */
 export const outline = {

@@ -16,8 +16,14 @@ export function ranked(amounts) {
     .sort((a, b) => b[1] - a[1]);
 }
 
+/** Class weights make a probability that of a table in which the classes are that common. */
+export function probabilityName(model) {
+  return "class_weight" in model.options ? "Weighted probability" : "Probability";
+}
+
 export class Palette {
   constructor(model) {
+    this.target = model.target;
     this.classes = model.classes ?? [];
     this.places = new Map(this.classes.map((label, index) => [label, index]));
   }
@@ -44,10 +50,11 @@ export class Palette {
   }
 
   legend() {
-    if (!this.classes.length) return el("p.legend", "Bars show the mean ± one standard deviation");
+    const target = el("b", this.target);
+    if (!this.classes.length) return el("p.legend", target, "Bars: mean ± standard deviation");
     const rest = this.classes.length - MOST_IN_LEGEND;
     const entries = this.classes.slice(0, MOST_IN_LEGEND).map((label) => this.labelled(label));
-    return el("p.legend", entries, rest > 0 && `and ${count(rest)} more`);
+    return el("p.legend", target, entries, rest > 0 && `and ${count(rest)} more`);
   }
 
   #shares({ distribution, rows }) {
@@ -63,7 +70,7 @@ export class Palette {
 /** A node's mean and one standard deviation either side, on the scale of the whole table. */
 function spread(node, root) {
   const scale = 2 * DEVIATIONS_SHOWN * Math.sqrt(root.impurity) || 1;
-  const mean = Math.min(98, Math.max(2, 50 + (100 * (node.value - root.value)) / scale));
+  const mean = Math.min(98, Math.max(2, 50 + (100 * (node.mean - root.mean)) / scale));
   const reach = Math.max(2, (100 * Math.sqrt(node.impurity)) / scale);
   return [
     `transparent 0 ${mean - reach}%`,

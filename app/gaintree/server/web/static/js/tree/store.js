@@ -1,6 +1,7 @@
 // The part of a tree that has been fetched. A big tree comes a node at a time, as it is opened.
 
 import { call, modelPath } from "../api.js";
+import { isEnsemble } from "../models/facts.js";
 
 // A tree this small comes in one request. Each split brings a gain for every column.
 const WHOLE_LEAVES = 300;
@@ -10,13 +11,26 @@ const PARALLEL_REQUESTS = 6;
 const MOST_SUGGESTIONS = 500;
 
 export class TreeStore {
+  #hasBlanks;
+  #isRisk = null;
   #nodes = new Map();
   #children = new Map();
   #values = new Map(); // column → the values in its conditions
 
-  constructor(model) {
-    this.model = model;
-    this.criterion = null;
+  /** `number` is that of an ensemble's tree. */
+  constructor(model, number) {
+    Object.assign(this, { model, number, criterion: null });
+    this.isTextbook = model.algorithm === "id3" || model.algorithm === "c45";
+    this.#hasBlanks = new Set(model.features.filter((f) => f.missing).map((f) => f.name));
+  }
+
+  /** Whether a node is written by its probability of the positive class, and not by its class. */
+  get leadsWithRisk() {
+    const isUnsure = ({ children, probabilities }) =>
+      !children && probabilities[this.model.positive] % 1 > 0;
+    if (!this.model.positive || this.isTextbook || isEnsemble(this.model)) return false;
+    this.#isRisk ??= this.#nodes.size < this.model.leaves || [...this.#nodes.values()].some(isUnsure);
+    return this.#isRisk;
   }
 
   async start() {
@@ -46,6 +60,34 @@ export class TreeStore {
     return [...(this.#values.get(feature) ?? [])];
   }
 
+  /** The words for a branch that also takes the rows whose value is unknown. */
+  orUnknown({ id, condition: { feature, op } }) {
+    if (!this.#hasBlanks.has(feature) || op.startsWith("is ")) return "";
+    const tests = this.pathTo(id).filter(({ condition }) => condition?.feature === feature);
+    return tests.every(({ condition }) => condition.unknown === 1) ? " or unknown" : "";
+  }
+
+  /** A node's rule, standing and working. Its children are loaded too. */
+  async detail(id, threshold) {
+    const query = { tree: this.number, node: id, threshold };
+    const asked = call(modelPath(this.model.id, "/node"), { query });
+    return (await Promise.all([asked, this.loadChildren(id)]))[0];
+  }
+
+  /** Load every node down to a depth; with null, all. */
+  loadDown(depth) {
+    return this.#fetch(0, depth);
+  }
+
+  /** Load the nodes from the root down to this one, and their siblings. */
+  async loadPathTo(id) {
+    const missing = [];
+    for (let at = id; !this.node(at); at = missing.at(-1)) {
+      missing.push((await this.#ask(at, 0)).nodes[0].parent);
+    }
+    for (const parent of missing.reverse()) await this.loadChildren(parent);
+  }
+
   async loadChildren(id) {
     if (this.node(id).children > 0 && !this.#children.has(id)) await this.#fetch(id, 1);
   }
@@ -69,8 +111,12 @@ export class TreeStore {
     }
   }
 
+  #ask(node, depth) {
+    return call(modelPath(this.model.id, "/tree"), { query: { tree: this.number, node, depth } });
+  }
+
   async #fetch(start, depth) {
-    const reply = await call(modelPath(this.model.id, "/tree"), { query: { node: start, depth } });
+    const reply = await this.#ask(start, depth);
     this.criterion = reply.criterion;
     const families = new Map();
     for (const node of reply.nodes) {

@@ -5,13 +5,15 @@ import { el, fill, svg } from "../dom.js";
 import { button } from "../widgets.js";
 import { newCard, updateCard } from "./card.js";
 import { Folding } from "./folding.js";
-import { diagram, outline } from "./layout.js";
+import { cardWidth, diagram, outline } from "./layout.js";
 import { Viewport } from "./viewport.js";
 
 const NARROWEST_DIAGRAM = 520;
 const ZOOM_STEP = 1.25;
+const MOST_UNFOLDED = 2500; // leaves; a larger tree is unfolded to a depth
+const UNFOLDED_DEPTH = 8;
 const HELP =
-  "Click a node for its working, and + to unfold it. " +
+  "Click a node to see who is in it, and + to unfold it. " +
   "Keys: ↑ ↓ move, → unfold, ← fold, Enter selects.";
 
 export class TreeView {
@@ -19,9 +21,15 @@ export class TreeView {
   #cards = new Map();
   #selected = 0;
   #focused = "0";
+  #litEnd = "0";
 
   constructor(store, palette, onSelect) {
     Object.assign(this, { store, palette, onSelect, folding: new Folding(store) });
+    const tested = store.model.features.filter((feature) => feature.required);
+    this.cardWidth = cardWidth(
+      tested.map(({ name }) => name),
+      store.model.rows,
+    );
     this.links = svg("svg", { class: "links", "aria-hidden": "true" });
     this.nodes = el("div", {
       role: "tree",
@@ -36,7 +44,7 @@ export class TreeView {
   }
 
   async reset() {
-    await this.folding.reset(this.layout.abreast(this.viewport.width));
+    await this.folding.reset(this.layout.abreast(this.viewport.width, this.cardWidth));
     this.#draw();
     this.#frame("0");
   }
@@ -45,7 +53,25 @@ export class TreeView {
   async light(prediction) {
     await this.folding.light(prediction);
     this.#draw();
-    this.#frame(String(prediction.branches?.[0]?.node ?? prediction.path.at(-1)?.node ?? 0));
+    this.#litEnd = String(prediction.branches?.[0]?.node ?? prediction.leaf);
+    this.#frame(this.#litEnd);
+  }
+
+  scrollToLit() {
+    this.#cards.get(this.#litEnd)?.scrollIntoView({ block: "center" });
+  }
+
+  async goTo(id) {
+    await this.folding.unfoldTo(id);
+    this.#activate({ node: this.store.node(id) });
+    this.#frame(String(id));
+    this.#focus(this.#items.find((item) => item.key === String(id)));
+  }
+
+  async #unfoldAll(depth) {
+    await this.folding.unfoldAll(depth);
+    this.#draw();
+    this.#frame("0");
   }
 
   unlight() {
@@ -58,13 +84,19 @@ export class TreeView {
       const control = button(sign, () => this.viewport.zoomBy(factor), ".zoom");
       return Object.assign(control, { ariaLabel: label, title: label });
     };
+    const { leaves, trees = 1, depth } = this.store.model;
+    const most = leaves / trees > MOST_UNFOLDED && depth > UNFOLDED_DEPTH ? UNFOLDED_DEPTH : null;
+    const unfold = () => this.#unfoldAll(most).catch(report);
     const tools = [
       zoom("−", "Zoom out", 1 / ZOOM_STEP),
       zoom("+", "Zoom in", ZOOM_STEP),
       button("Fit", () => this.viewport.fit(), ".zoom"),
+      button(most ? `Unfold ${most} levels` : "Unfold all", unfold),
       button("Reset", () => this.reset().catch(report)),
     ];
-    return el("div.toolbar", this.palette.legend(), el("div.tools", tools));
+    const isMember = this.store.node(0).impurity === null;
+    const legend = isMember ? el("p.legend", "A node shows what it adds") : this.palette.legend();
+    return el("div.toolbar", legend, el("div.tools", tools));
   }
 
   #onResize() {
@@ -88,7 +120,7 @@ export class TreeView {
   #draw() {
     const { lit } = this.folding;
     const items = (this.#items = this.folding.items());
-    this.viewport.resize(this.layout.place(items, this.viewport.width));
+    this.viewport.resize(this.layout.place(items, this.viewport.width, this.cardWidth));
     const keys = new Set(items.map((item) => item.key));
     if (!keys.has(this.#focused)) this.#focused = "0";
     for (const [key, card] of this.#cards) {
@@ -101,7 +133,7 @@ export class TreeView {
     for (const item of items) {
       let card = this.#cards.get(item.key);
       if (!card) {
-        card = newCard(item, this.palette, this.store.node(0));
+        card = newCard(item, this.palette, this.store);
         this.#cards.set(item.key, card);
         this.nodes.insertBefore(card, previous?.nextSibling ?? null);
       }

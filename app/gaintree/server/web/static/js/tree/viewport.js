@@ -2,8 +2,8 @@
 
 import { el } from "../dom.js";
 
-const ZOOM_RANGE = [0.2, 1.6];
-const LEAST_READABLE_ZOOM = 0.7;
+const ZOOM_RANGE = [0.1, 1.6];
+const LEAST_READABLE_ZOOM = 0.9;
 const MOST_FITTED_ZOOM = 1.2;
 const EDGE = 48; // kept clear around an item that is scrolled into view
 

@@ -1,69 +1,46 @@
-// What a model's summary says: its size, score, importances, confusions and notes.
+// What a model's summary says: its score, importances, confusions and notes.
 
 import { el } from "../dom.js";
-import { TYPES, count, counted, number, percent, sentence } from "../format.js";
-import { card, meter, row, scroller, shortTable, table } from "../widgets.js";
+import { TYPES, count, counted, percent, sentence } from "../format.js";
+import { plainly } from "../messages.js";
+import { SCORES, mainScore } from "../models/facts.js";
+import {
+  card,
+  compared,
+  figures,
+  meter,
+  notesList,
+  row,
+  scroller,
+  shortTable,
+  table,
+} from "../widgets.js";
 
 const MOST_IN_MATRIX = 40;
 const MOST_IN_NARROW_MATRIX = 4;
 const LONGEST_LEVEL_LABEL = 5; // in a wide matrix, longer headings are turned on their side
 const FIRST_ROWS = 8;
-
-/** The main score, and how it is written. */
-function mainScore(evaluation) {
-  if ("accuracy" in evaluation) {
-    return { name: "Accuracy", value: evaluation.accuracy, show: (share) => percent(share, 1) };
-  }
-  return { name: "R²", value: evaluation.r2, show: (r2) => r2?.toFixed(3) ?? "–" };
-}
-
-function figures(pairs, style) {
-  return el(
-    `dl${style}`,
-    pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value))),
-  );
-}
-
-export function headline({ evaluation, rows, leaves, depth }) {
-  const pairs = Object.entries({ Rows: count(rows), Leaves: count(leaves), Depth: count(depth) });
-  if (evaluation) {
-    const { name, value, show } = mainScore(evaluation);
-    pairs.unshift([name, show(value)], ["Baseline", show(evaluation.baseline)]);
-  }
-  return figures(pairs, ".headline");
-}
+const BASELINES = { accuracy: "always the commonest class", auc: "guessing", r2: "always the mean" };
 
 export function scoreCard({ evaluation }) {
   if (!evaluation) return card("Score", el("p.hint", "This model was not scored on unseen rows."));
-  const { name, value, show } = mainScore(evaluation);
-  const isClasses = "accuracy" in evaluation;
-  const bar = (label, score, color) =>
-    el("div.compared", el("span", label), el("b", show(score)), meter(score ?? 0, color));
-  const baseline = `Baseline: always ${isClasses ? "the commonest class" : "the mean"}`;
+  const { key, name, value, show, baseline } = mainScore(evaluation);
+  const ends = evaluation[`${key}_interval`];
+  const others = Object.entries(SCORES)
+    .filter(([other]) => other !== key && evaluation[other] != null)
+    .map(([other, score]) => {
+      const base = evaluation[other === "accuracy" ? "baseline" : `baseline_${other}`];
+      const beside = base != null && el("small", `baseline ${score.show(base)} · `);
+      return [score.name, [beside, score.show(evaluation[other])]];
+    });
+  if (ends) others.unshift(["95% interval", ends.map(show).join(" to ")]);
   return card(
     `${name} on unseen rows`,
-    bar("This tree", value),
-    bar(baseline, evaluation.baseline, "var(--line-strong)"),
-    figures(isClasses ? classFigures(evaluation) : errorFigures(evaluation), ".details"),
+    compared("This model", show(value), value ?? 0),
+    compared(`Baseline: ${BASELINES[key]}`, show(baseline), baseline, "var(--line-strong)"),
+    figures(others, ".details"),
     el("p.hint", `${sentence(evaluation.method)}, on ${counted(evaluation.rows, "row")}.`),
   );
-}
-
-function classFigures({ accuracy_interval: interval, balanced_accuracy: balanced, log_loss, auc }) {
-  return [
-    ["95% interval", interval.map((end) => percent(end, 1)).join(" to ")],
-    ["Balanced accuracy", percent(balanced, 1)],
-    ["Log loss", log_loss.toFixed(3)],
-    ...(auc === null ? [] : [["AUC", auc.toFixed(3)]]),
-  ];
-}
-
-function errorFigures({ rmse, baseline_rmse: baseline, mae }) {
-  return [
-    ["Root mean squared error", number(rmse)],
-    ["The same for the baseline", number(baseline)],
-    ["Mean absolute error", number(mae)],
-  ];
 }
 
 export function importanceCard({ features }) {
@@ -77,7 +54,7 @@ export function importanceCard({ features }) {
   return card(
     "Importance",
     shortTable(["Column", "", "Share"], sorted, toRow, FIRST_ROWS),
-    el("p.hint", "Each column's share of the impurity that the tree removes."),
+    el("p.hint", "Each column's share of the impurity that the model removes."),
   );
 }
 
@@ -93,10 +70,11 @@ export function confusionCard({ evaluation }) {
     return el("tr", el("th", { scope: "row" }, named(label)), cells, recall);
   });
   const headings = [el("span.unseen", "True class"), ...labels.map(named), "Recall"];
+  const atCutoff = evaluation.positive ? ", at the model's own cut-off" : "";
   const section = card(
     "Confusion matrix",
     scroller("Confusion matrix", table(headings, rows, ".matrix")),
-    el("p.hint", "A row for each true class, and a column for each answer."),
+    el("p.hint", `A row for each true class, and a column for each answer${atCutoff}.`),
   );
   const isWide = labels.length > MOST_IN_NARROW_MATRIX;
   const isWordy = labels.some((label) => label.length > LONGEST_LEVEL_LABEL);
@@ -133,15 +111,8 @@ function commonestMistakes(labels, counts) {
 
 export function notesCard({ notes, ignored }) {
   if (!notes.length && !ignored.length) return null;
-  const toRow = ({ name, reason }) => row(name, sentence(reason));
+  const toRow = ({ name, reason }) => row(name, sentence(plainly(reason)));
   const left = shortTable(["Ignored column", "Why"], ignored, toRow, FIRST_ROWS);
   left.classList.add("prose");
-  return card(
-    "Notes",
-    el(
-      "ul.notes",
-      notes.map((note) => el("li", note)),
-    ),
-    ignored.length > 0 && left,
-  );
+  return card("Notes", notesList(notes), ignored.length > 0 && left);
 }

@@ -6,12 +6,16 @@ import { el, fill } from "../dom.js";
 import { currentKey } from "../key.js";
 import { button, card } from "../widgets.js";
 
-/** The command starts with values taken from the tree; `showRow` puts the user's own in. */
-export function curlCard(model, store) {
+/** The command starts with typical values; `showRow` puts the user's own in. */
+export function curlCard(model, cutoff) {
   const code = el("pre", { tabindex: 0, role: "group", "aria-label": "curl command" });
-  const showRow = (row) => fill(code, command(model, row));
   const tested = model.features.filter((feature) => feature.required);
-  showRow(Object.fromEntries(tested.map(({ name }) => [name, sample(name, store)])));
+  let shown = Object.fromEntries(
+    tested.map(({ name, example, categories }) => [name, example ?? categories?.[0] ?? null]),
+  );
+  const showRow = (row) => fill(code, command(model, (shown = row), cutoff.value));
+  showRow(shown);
+  cutoff.watch(() => showRow(shown));
   const copier = el(
     "div.actions",
     button("Copy command", () => copy(code)),
@@ -19,13 +23,8 @@ export function curlCard(model, store) {
   return { element: card("Call it from anywhere", code, copier), showRow };
 }
 
-function sample(name, store) {
-  const offered = store.node(0)?.candidates.find(({ feature }) => feature === name);
-  return store.valuesOf(name)[0] ?? offered?.threshold ?? null;
-}
-
-function command(model, row) {
-  const url = address(modelPath(model.id, "/predict"), { explain: true });
+function command(model, row, threshold) {
+  const url = address(modelPath(model.id, "/predict"), { explain: true, threshold });
   const lines = [
     `curl ${quoted(url)}`,
     // The variable, never the key: commands get pasted into chats and kept in shell histories.
