@@ -65,6 +65,20 @@ def test_auto_reports_the_split_that_it_makes_and_a_leafs_own_mean(server):
     assert (leaf["rate"], leaf["value"]) == pytest.approx((means[0], left["value"]))
 
 
+def test_a_trees_own_cutoffs_flag_the_share_of_rows_that_they_state(server):
+    draw = random.Random(0).random
+    table = "x,y\n" + "".join(f"{x % 4},{'ab'[draw() < x % 4 / 5]}\n" for x in range(400))
+    url = trained(server, table, algorithm="cart", prune=False, evaluate=True)
+    cutoffs = server.http.get(url).json()["evaluation"]["leaf_cutoffs"]
+    assert len(cutoffs) == 4
+    for cutoff in cutoffs:
+        asked = {"rows": [[0], [1], [2], [3]], "threshold": cutoff["threshold"]}
+        answers = server.http.post(f"{url}/predict", json=asked).json()["predictions"]
+        assert sum(each["value"] == "b" for each in answers) / 4 == cutoff["flagged"]
+    assert cutoffs[0]["lift"] > 1.5
+    assert (cutoffs[-1]["recall"], cutoffs[-1]["lift"]) == pytest.approx((1, 1))
+
+
 def test_a_tree_of_an_ensemble_has_rules_and_no_working(server):
     url = trained(server, noisy_numbers(), algorithm="boosting", trees=2)
     assert server.http.get(f"{url}/node?tree=1&node=1").json()["working"] is None

@@ -32,9 +32,14 @@ export class Chart {
       this.#add("path", { class: "grid", d: `M${EDGES.left} ${this.y(tick)}H${right}` });
       this.#add("text", { class: "end", x: EDGES.left - 6, y: this.y(tick) + 4 }, y.show(tick));
     }
-    for (const tick of x.ticks) this.#add("text", { x: this.x(tick), y: bottom + 16 }, x.show(tick));
+    for (const tick of x.ticks)
+      this.#add("text", { x: this.x(tick), y: bottom + 16 }, x.show(tick));
     this.#add("text", { x: (EDGES.left + right) / 2, y: HEIGHT - 6 }, x.name);
-    this.#add("text", { transform: `translate(11 ${(EDGES.top + bottom) / 2}) rotate(-90)` }, y.name);
+    this.#add(
+      "text",
+      { transform: `translate(11 ${(EDGES.top + bottom) / 2}) rotate(-90)` },
+      y.name,
+    );
   }
 
   line(points, kind = "curve") {

@@ -22,7 +22,11 @@ export async function modelListView(isReturn) {
   const status = el("p.empty", { role: "status" });
   const search = el("input", { type: "search", value: last.search, maxlength: 200, oninput });
   const more = button("Show older models", () => load(cursor));
-  const compare = button("Compare", () => (location.hash = compareAddress([...ticked])), ".primary");
+  const compare = button(
+    "Compare",
+    () => (location.hash = compareAddress([...ticked])),
+    ".primary",
+  );
   const ticked = new Set();
   const importer = fileButton("Import a JSON export", (file) =>
     attempt(importer, importAlert, async () => {

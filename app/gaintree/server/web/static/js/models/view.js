@@ -35,7 +35,12 @@ export async function modelView(name) {
     Leaves: leaves,
     Errors: model.evaluation && el("div.cards", confusionCard(model), calibrationCard(model)),
     Files: el("div.cards", scoreFileCard(model, cutoff), driftCard(model)),
-    "Export and serve": el("div.cards", exports, aliasCard(model, heading.showAliases), curl.element),
+    "Export and serve": el(
+      "div.cards",
+      exports,
+      aliasCard(model, heading.showAliases),
+      curl.element,
+    ),
   };
   heading.showParts(parts);
   return el("div.stack", heading.element, bench.element, Object.values(parts));

@@ -45,7 +45,8 @@ export async function leavesCard(model, onChoose) {
     if (!offset) fill(body);
     body.append(...page.items.map(toRow));
     const way = order.descending ? "descending" : "ascending";
-    for (const [sort, { parentNode }] of sorters) parentNode.ariaSort = sort === order.sort ? way : null;
+    for (const [sort, { parentNode }] of sorters)
+      parentNode.ariaSort = sort === order.sort ? way : null;
     more.textContent = `Show more (${count(page.leaves - body.rows.length)} left)`;
     more.hidden = body.rows.length === page.leaves;
   }

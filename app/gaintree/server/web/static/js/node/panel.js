@@ -36,7 +36,9 @@ export function nodePanel(node, detail, store, palette) {
 function heading(node, { rule, rows, share, value }) {
   const title = node.children ? `Split on ${node.feature}` : `Leaf: ${answer(value)}`;
   const many = counted(rows, "training row");
-  const who = rule.length ? `${many}, ${percent(share)} of all, where` : `The root, with all ${many}`;
+  const who = rule.length
+    ? `${many}, ${percent(share)} of all, where`
+    : `The root, with all ${many}`;
   return el("header", el("h2", title), el("p.hint", who), conditions(rule));
 }
 
@@ -57,12 +59,11 @@ function comparison(detail, model, palette) {
       el("p", id ? `${spread}, against ${number(overall)} for all rows.` : `${spread}.`),
     ];
   }
-  const scale = Math.min(1, 2 * Math.max(rate, overall)) || 1;
   const own = `These rows: ${count(detail.count)} of ${count(rows)}`;
   return [
     said(`${probabilityName(model)} that ${model.target} is ${label}`, percent(probability)),
-    compared(own, percent(rate), rate / scale, palette.color(label)),
-    id > 0 && compared("All rows", percent(overall), overall / scale, "var(--line-strong)"),
+    compared(own, percent(rate), rate, palette.color(label)),
+    id > 0 && compared("All rows", percent(overall), overall, "var(--line-strong)"),
     id > 0 && lift !== null && el("p", el("b", times(lift)), " the rate of all rows"),
   ];
 }

@@ -47,18 +47,19 @@ export class Cutoff {
 
 export function cutoffCard(model, cutoff) {
   const { evaluation, positive } = model;
-  if (!(evaluation?.cutoffs?.length > 1)) return null;
+  const offered = evaluation?.leaf_cutoffs ?? evaluation?.cutoffs ?? [];
+  if (offered.length < 2) return null;
   // The first stop flags nothing, as a model may that seldom finds its class the likelier.
   const nothing = { threshold: 1, flagged: 0, recall: 0, false_positive_rate: 0, precision: null };
-  const stops = [nothing, ...evaluation.cutoffs];
+  const [stops, points] = [offered, evaluation.cutoffs].map((each) => [nothing, ...each]);
   const curves = [
-    curve("Gains", "Rows flagged", stops, (stop) => stop.flagged, positive),
-    curve("ROC", "Others flagged wrongly", stops, (stop) => stop.false_positive_rate, positive),
+    curve("Gains", "Rows flagged", points, (stop) => stop.flagged, positive),
+    curve("ROC", "Others flagged wrongly", points, (stop) => stop.false_positive_rate, positive),
   ];
   const [counts, alert] = [el("div", { role: "status" }), alertBox()];
   const slider = el("input", {
     type: "range",
-    min: evaluation.cutoffs[0].threshold < 1 ? 0 : 1,
+    min: offered[0].threshold < 1 ? 0 : 1,
     max: stops.length - 1,
     oninput: () => show(thresholdAt(stops, slider.valueAsNumber)),
     onchange: () => (cutoff.value = thresholdAt(stops, slider.valueAsNumber)),
@@ -86,7 +87,7 @@ export function cutoffCard(model, cutoff) {
   cutoff.watch(update);
   update();
   const about =
-    `Counted on ${count(evaluation.rows)} unseen rows, so about what to expect. ` +
+    `What to expect of ${count(evaluation.rows)} rows, judged on unseen ones. ` +
     "The form, scored files, exports and the command follow it.";
   const control = el(
     "div.stack",
@@ -126,13 +127,17 @@ function curve(title, across, stops, toX, positive) {
 
 function outcome({ flagged, recall, precision, lift }, { per_class: classes, positive }) {
   const all = Object.values(classes).reduce((sum, { rows }) => sum + rows, 0);
-  const part = (share, whole, of) => `${count(Math.round(share * whole))} · ${percent(share)} ${of}`;
+  const part = (share, whole, of) =>
+    `${count(Math.round(share * whole))} · ${percent(share)} ${of}`;
   return figures(
     [
       ["Flagged", part(flagged, all, "of rows")],
       ["Caught", part(recall, classes[positive].rows, `of ${positive}`)],
       ["Missed", part(1 - recall, classes[positive].rows, `of ${positive}`)],
-      ["Right when flagged", precision === null ? "–" : `${percent(precision)} · ${times(lift)} lift`],
+      [
+        "Right when flagged",
+        precision === null ? "–" : `${percent(precision)} · ${times(lift)} lift`,
+      ],
     ],
     ".details",
   );

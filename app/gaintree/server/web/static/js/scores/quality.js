@@ -20,7 +20,11 @@ const MOST_IN_MATRIX = 40;
 const MOST_IN_NARROW_MATRIX = 4;
 const LONGEST_LEVEL_LABEL = 5; // in a wide matrix, longer headings are turned on their side
 const FIRST_ROWS = 8;
-const BASELINES = { accuracy: "always the commonest class", auc: "guessing", r2: "always the mean" };
+const BASELINES = {
+  accuracy: "always the commonest class",
+  auc: "guessing",
+  r2: "always the mean",
+};
 
 export function scoreCard({ evaluation }) {
   if (!evaluation) return card("Score", el("p.hint", "This model was not scored on unseen rows."));

@@ -27,7 +27,11 @@ export function sizesCard(model) {
   const own = [Math.log2(model.leaves), value];
   const scores = [...points.map(([, score]) => score), value, ensemble[key]];
   const x = leavesAxis([...points, own].map(([power]) => power));
-  const y = axisOver(name, scores, key === "accuracy" ? (tick) => `${number(100 * tick)}%` : number);
+  const y = axisOver(
+    name,
+    scores,
+    key === "accuracy" ? (tick) => `${number(100 * tick)}%` : number,
+  );
   const chart = new Chart(`${name} by the number of leaves`, x, y);
   const ends = [x.ticks[0], x.ticks.at(-1)];
   chart.line(
@@ -51,7 +55,13 @@ export function sizesCard(model) {
     ["reference", "The ensemble that taught it"],
   ]);
   const about = el("p.hint", "Train again at another size, or as an ensemble:");
-  return card("Size against score", chart.element, legend, !mayOnlyPredict() && [about, buttons], alert);
+  return card(
+    "Size against score",
+    chart.element,
+    legend,
+    !mayOnlyPredict() && [about, buttons],
+    alert,
+  );
 }
 
 /** Each step doubles the leaves, or more than doubles them where there would be too many. */

@@ -43,7 +43,9 @@ export function previewTable(found, choices, onChange, { wanted, hasDirections }
     return [
       title,
       menu(`Type of ${name}`, [unset, ...OVERRIDES], choices.types, name),
-      hasDirections && mayBeMonotone && menu(`Effect of ${name}`, DIRECTIONS, choices.directions, name),
+      hasDirections &&
+        mayBeMonotone &&
+        menu(`Effect of ${name}`, DIRECTIONS, choices.directions, name),
     ];
   }
 

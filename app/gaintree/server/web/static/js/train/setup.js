@@ -90,7 +90,10 @@ export class Setup {
     fields.offerSheets(form, found.sheets);
     const size = [counted(found.rows, "row"), counted(found.columns.length, "column")];
     const { format, sheet } = found.reading;
-    fill(this.facts, [...size, format.toUpperCase(), sheet, found.task].filter(Boolean).join(" · "));
+    fill(
+      this.facts,
+      [...size, format.toUpperCase(), sheet, found.task].filter(Boolean).join(" · "),
+    );
     const absent = choices.absent();
     const lost = `As it is now read, the table has no ${listed(absent)}. Check the choices below.`;
     fill(this.warning, absent.length > 0 && lost);
@@ -153,7 +156,7 @@ export class Setup {
         return invalid.focus();
       }
       this.refresh();
-      for (let waited; waited !== this.#previewed; ) await (waited = this.#previewed);
+      for (let waited; waited !== this.#previewed;) await (waited = this.#previewed);
       if (!this.#asked) return; // the preview has said why not
       await train(this.file, this.#query(), this.form);
       if (this.form.isConnected) this.submit.focus();

@@ -29,7 +29,8 @@ export class TreeStore {
     const isUnsure = ({ children, probabilities }) =>
       !children && probabilities[this.model.positive] % 1 > 0;
     if (!this.model.positive || this.isTextbook || isEnsemble(this.model)) return false;
-    this.#isRisk ??= this.#nodes.size < this.model.leaves || [...this.#nodes.values()].some(isUnsure);
+    this.#isRisk ??=
+      this.#nodes.size < this.model.leaves || [...this.#nodes.values()].some(isUnsure);
     return this.#isRisk;
   }
 

@@ -69,7 +69,8 @@ export class TreeView {
   }
 
   async #unfoldAll(depth) {
-    await this.folding.unfoldAll(depth);
+    this.element.ariaBusy = "true";
+    await this.folding.unfoldAll(depth).finally(() => (this.element.ariaBusy = null));
     this.#draw();
     this.#frame("0");
   }

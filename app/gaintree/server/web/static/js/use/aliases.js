@@ -8,7 +8,8 @@ import { mayOnlyPredict, needsAdmin } from "../key.js";
 import { kindText } from "../models/facts.js";
 import { alertBox, attempt, button, card, field, notesList, showFailure } from "../widgets.js";
 
-const ABOUT = "Programs call an alias, such as production, so that its model can change under them.";
+const ABOUT =
+  "Programs call an alias, such as production, so that its model can change under them.";
 
 function aliasPath(name, rest = "") {
   return `aliases/${encodeURIComponent(name)}${rest}`;
@@ -90,7 +91,9 @@ async function rollBack(alias) {
 
 async function remove({ name, model_id: id }) {
   const content = el("p", "Requests that use it will fail. The model stays.");
-  if (await ask({ title: `Remove ${name}?`, content, confirm: "Remove alias", isDangerous: true })) {
+  if (
+    await ask({ title: `Remove ${name}?`, content, confirm: "Remove alias", isDangerous: true })
+  ) {
     await request(aliasPath(name), { method: "DELETE", headers: { "If-Match": id } });
   }
 }

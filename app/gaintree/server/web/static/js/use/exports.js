@@ -16,9 +16,9 @@ const OF_THE_MODEL = [
   ["python", "Python", "py"],
   ["javascript", "JavaScript", "mjs"],
   ["onnx", "ONNX", "onnx"],
-  ["pmml", "PMML", "pmml"],
   ["json", "JSON", "json"],
 ];
+const PMML = ["pmml", "PMML", "pmml"]; // which holds no ensemble
 const DIALECTS = Object.entries({
   sqlite: "SQLite",
   postgresql: "PostgreSQL",
@@ -62,6 +62,7 @@ export function exportsCard(model, cutoff, shownStore) {
     el(
       "div.formats",
       OF_THE_MODEL.map((format) => exporter(format)),
+      !isEnsemble(model) && exporter(PMML),
     ),
     el("div.sql", field("Database", dialect), field("Table", table), sql),
     model.classes && el("label.check", probabilities, "SQL gives probabilities too"),

@@ -24,7 +24,10 @@ const LARGE_SHIFT = 0.25;
 function fileCard({ title, about, choose, fields = null, work }) {
   const [alert, result] = [alertBox(), el("div.stack.outcome", { role: "status" })];
   const chooser = fileButton(choose, (file) => take(file, true));
-  const again = Object.assign(button("Same file again", () => take(last)), { hidden: true });
+  const again = Object.assign(
+    button("Same file again", () => take(last)),
+    { hidden: true },
+  );
   const form = el(
     "form.stack",
     { onsubmit: (event) => event.preventDefault() },
@@ -105,7 +108,12 @@ function driftReport({ rows, prediction_psi: psi, features, notes }) {
     );
   const headings = ["Column", "", "PSI", "New", "Far out"];
   return [
-    el("p", `${counted(rows, "row")}. The predictions have a PSI of `, el("b", psi.toFixed(2)), "."),
+    el(
+      "p",
+      `${counted(rows, "row")}. The predictions have a PSI of `,
+      el("b", psi.toFixed(2)),
+      ".",
+    ),
     notes.length ? notesList(notes) : el("p", "Nothing has moved by more than chance."),
     shortTable(headings, features, toRow, FIRST_ROWS),
     el("p.hint", "A PSI from 0.1 is a shift, and from 0.25 a large one."),

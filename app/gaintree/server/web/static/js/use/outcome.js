@@ -44,7 +44,11 @@ function contributionBars({ contributions, base, scale, value: answered }, model
     const width = `${(50 * Math.abs(contribution)) / greatest}%`;
     const bar = el(contribution < 0 ? "span.lowers" : "span.raises", { style: { width } });
     const figure = `${contribution < 0 ? "−" : "+"}${number(Math.abs(contribution), 2)}`;
-    return row([feature, el("small", ` ${value ?? "unknown"}`)], el("span.meter.signed", bar), figure);
+    return row(
+      [feature, el("small", ` ${value ?? "unknown"}`)],
+      el("span.meter.signed", bar),
+      figure,
+    );
   };
   const what = scale in SCALES ? `${SCALES[scale]} ${model.positive ?? answered}` : model.target;
   return [

@@ -53,7 +53,10 @@ async function asPng(image) {
   await image.decode();
   const { naturalWidth: width, naturalHeight: height } = image;
   const scale = Math.min(PNG_SCALE, LONGEST_SIDE / Math.max(width, height));
-  const canvas = el("canvas", { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
+  const canvas = el("canvas", {
+    width: Math.ceil(width * scale),
+    height: Math.ceil(height * scale),
+  });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
