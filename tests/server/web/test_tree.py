@@ -70,6 +70,16 @@ def test_all_can_be_unfolded_and_a_prediction_folds_nothing(page, server):
     expect(page.get_by_role("alert")).to_contain_text("could be 1000 or 1.000")
 
 
+def test_a_wide_tree_unfolds_as_an_outline(page, server):
+    table = as_csv([("x", "y"), *((x, x + 0.5) for x in range(64))])
+    open_model(page, server, table, algorithm="cart", prune=False, min_leaf=1, evaluate=False)
+    button(page, "Unfold all").click()
+    expect(page.locator(".tree")).to_have_attribute("data-layout", "outline")
+    expect(node(page, "x ≤ 15.5")).to_be_in_viewport()
+    button(page, "Reset").click()
+    expect(page.locator(".tree")).to_have_attribute("data-layout", "diagram")
+
+
 def test_an_ensemble_shows_contributions_and_any_of_its_trees(page, server):
     model = open_model(page, server, customers(), target="churn", algorithm="boosting", trees=5)
     predict(page, {"plan": "monthly", "age": "25"})

@@ -6,7 +6,7 @@ import { compareView } from "./models/compare.js";
 import { modelListView } from "./models/list.js";
 import { modelView } from "./models/view.js";
 import { followOpenJobs } from "./train/jobs.js";
-import { currentSetup, welcomeView } from "./train/view.js";
+import { hasSetup, setupView, welcomeView } from "./train/view.js";
 import { alertBox, showFailure } from "./widgets.js";
 
 const main = document.getElementById("view");
@@ -18,7 +18,7 @@ function viewAt(section, ids, isReturn) {
   if (section === "compare") return compareView(ids.map(decodeURIComponent));
   if (section === "models" && ids[0]) return modelView(decodeURIComponent(ids[0]));
   if (section === "models") return modelListView(isReturn);
-  return (section !== "new" && currentSetup()) || welcomeView();
+  return section !== "new" && hasSetup() ? setupView() : welcomeView();
 }
 
 async function show() {
@@ -45,9 +45,9 @@ async function show() {
 }
 
 function markNavigation(section) {
-  let current = section === "new" || !currentSetup() ? "to-new" : "to-setup";
+  let current = section === "new" || !hasSetup() ? "to-new" : "to-setup";
   if (section === "models" || section === "compare") current = "to-models";
-  document.getElementById("to-setup").hidden = !currentSetup();
+  document.getElementById("to-setup").hidden = !hasSetup();
   for (const link of document.querySelectorAll("nav a")) {
     setAttributes(link, { "aria-current": link.id === current && "page" });
   }

@@ -74,7 +74,7 @@ export function cutoffCard(model, cutoff) {
     for (const { mark } of curves) mark(stops[at]);
     slider.value = at;
     slider.ariaValueText = `${inFull(threshold)}, which flags ${percent(stops[at].flagged)} of rows`;
-    const rule = [`Flag as ${positive} from a probability of `, el("b", inFull(threshold))];
+    const rule = [`Flag as “${positive}” from a probability of `, el("b", inFull(threshold))];
     fill(counts, el("p", rule), outcome(stops[at], evaluation));
   }
 
@@ -116,7 +116,7 @@ function inFull(threshold) {
 
 function curve(title, across, stops, toX, positive) {
   const axis = (name) => ({ name, ticks: [0, 0.25, 0.5, 0.75, 1], show: (x) => `${100 * x}%` });
-  const chart = new Chart(`${title} curve`, axis(across), axis(`Share of ${positive} caught`));
+  const chart = new Chart(`${title} curve`, axis(across), axis(`Share of “${positive}” caught`));
   const point = (stop) => [toX(stop), stop.recall];
   chart.line([point(stops[0]), [1, 1]], "reference");
   chart.line(stops.map(point));
@@ -126,14 +126,15 @@ function curve(title, across, stops, toX, positive) {
 }
 
 function outcome({ flagged, recall, precision, lift }, { per_class: classes, positive }) {
-  const all = Object.values(classes).reduce((sum, { rows }) => sum + rows, 0);
+  const all = Object.values(classes).reduce((sum, each) => sum + each.rows, 0);
+  const { rows } = classes[positive];
   const part = (share, whole, of) =>
     `${count(Math.round(share * whole))} · ${percent(share)} ${of}`;
   return figures(
     [
       ["Flagged", part(flagged, all, "of rows")],
-      ["Caught", part(recall, classes[positive].rows, `of ${positive}`)],
-      ["Missed", part(1 - recall, classes[positive].rows, `of ${positive}`)],
+      ["Caught", part(recall, rows, `of ${count(rows)}`)],
+      ["Missed", part(1 - recall, rows, `of ${count(rows)}`)],
       [
         "Right when flagged",
         precision === null ? "–" : `${percent(precision)} · ${times(lift)} lift`,

@@ -17,15 +17,20 @@ const PASTED = "pasted.csv";
 
 let setup = null;
 
-export function currentSetup() {
-  return setup?.element;
+export function hasSetup() {
+  return setup !== null;
+}
+
+/** A preview that failed is tried again, since its cause, such as a missing key, may be gone. */
+export function setupView() {
+  setup.refresh();
+  return setup.element;
 }
 
 /** `options` are as the API gives them. */
 export function openSetup(file, options = {}) {
   setup = new Setup(file, options, openSetup);
   acceptDrops(setup.element, openSetup);
-  setup.refresh();
   if (location.hash === "#/") dispatchEvent(new HashChangeEvent("hashchange"));
   else location.hash = "#/";
 }

@@ -59,9 +59,9 @@ export const diagram = {
   },
 };
 
-const ROW = { height: 76, gap: 6, indent: 16, narrowest: 230, margin: 10 };
+const ROW = { height: 76, gap: 6, indent: 16, narrowest: 230, widest: 440, margin: 10 };
 
-/** One item to a line, for a narrow screen. */
+/** One item to a line, for a narrow screen or a wide tree. */
 export const outline = {
   name: "outline",
 
@@ -71,7 +71,7 @@ export const outline = {
     items.forEach((item, index) => {
       item.x = ROW.margin + item.depth * ROW.indent;
       item.y = ROW.margin + index * (ROW.height + ROW.gap);
-      item.width = Math.max(ROW.narrowest, room - item.x - ROW.margin);
+      item.width = Math.min(ROW.widest, Math.max(ROW.narrowest, room - item.x - ROW.margin));
       item.height = ROW.height;
     });
     return extent(items, ROW.margin);

@@ -9,6 +9,7 @@ import { cardWidth, diagram, outline } from "./layout.js";
 import { Viewport } from "./viewport.js";
 
 const NARROWEST_DIAGRAM = 520;
+const WIDEST_DIAGRAM = 16; // leaves; unfolded, a wider one would show little but its lines
 const ZOOM_STEP = 1.25;
 const MOST_UNFOLDED = 2500; // leaves; a larger tree is unfolded to a depth
 const UNFOLDED_DEPTH = 8;
@@ -22,6 +23,7 @@ export class TreeView {
   #selected = 0;
   #focused = "0";
   #litEnd = "0";
+  #isTooWide = false;
 
   constructor(store, palette, onSelect) {
     Object.assign(this, { store, palette, onSelect, folding: new Folding(store) });
@@ -44,6 +46,8 @@ export class TreeView {
   }
 
   async reset() {
+    this.#isTooWide = false;
+    this.#chooseLayout();
     await this.folding.reset(this.layout.abreast(this.viewport.width, this.cardWidth));
     this.#draw();
     this.#frame("0");
@@ -71,6 +75,9 @@ export class TreeView {
   async #unfoldAll(depth) {
     this.element.ariaBusy = "true";
     await this.folding.unfoldAll(depth).finally(() => (this.element.ariaBusy = null));
+    const ends = this.folding.items().filter((item) => !item.children.length);
+    this.#isTooWide = ends.length > WIDEST_DIAGRAM;
+    this.#chooseLayout();
     this.#draw();
     this.#frame("0");
   }
@@ -105,11 +112,15 @@ export class TreeView {
     if (!width || width === this.drawnWidth) return;
     const before = this.layout;
     this.drawnWidth = width;
-    this.layout = width < NARROWEST_DIAGRAM ? outline : diagram;
-    this.element.dataset.layout = this.layout.name;
+    this.#chooseLayout();
     if (!before) return this.reset().catch(report);
     this.#draw();
     if (before !== this.layout) this.#frame(this.#focused);
+  }
+
+  #chooseLayout() {
+    this.layout = this.#isTooWide || this.drawnWidth < NARROWEST_DIAGRAM ? outline : diagram;
+    this.element.dataset.layout = this.layout.name;
   }
 
   #frame(key) {
