@@ -88,7 +88,7 @@ def test_every_route_needs_a_key_and_a_predict_key_changes_and_exports_nothing(
             "post /models/{id}/evaluate",
             "post /models/{id}/drift",
         ),
-        *("get /aliases", "get /aliases/{name}", "get /metrics"),
+        *("get /aliases", "get /aliases/{name}", "get /metrics", "get /key"),
     }
 
 

@@ -122,7 +122,7 @@ def test_evaluate_scores_the_callers_own_table(api):
     model = trained(api)
     table = TENNIS + b"sunny,hot,high,weak,YES\nsunny,hot,high,weak,maybe\nsunny,hot,high,weak,\n"
     scores = api.post(f"{model}/evaluate", content=table).json()
-    assert scores.keys() == api.get(model).json()["evaluation"].keys()
+    assert scores.keys() | {"leaf_cutoffs"} == api.get(model).json()["evaluation"].keys()
     assert (scores["rows"], scores["accuracy"]) == (16, 14 / 16)
     assert scores["confusion_matrix"] == {
         "labels": ["no", "yes", "maybe"],
