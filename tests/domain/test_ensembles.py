@@ -253,3 +253,10 @@ def test_it_works_on_a_tiny_table_and_can_be_cancelled(algorithm):
     progress.cancel()
     with pytest.raises(CancelledError):
         learned(LEARNERS[algorithm], generated(100, 2), progress=progress)
+
+
+@pytest.mark.parametrize("algorithm", ["forest", "boosting"])
+def test_a_row_gets_the_same_last_digit_alone_and_among_others(algorithm):
+    model = fit(to_csv(mixed_rows(300, classes=0)), algorithm=algorithm, trees=30)
+    rows = [row[:-1] for row in mixed_rows(700, 1, classes=0)[1:]]
+    assert [predictions(model, [row])[0] for row in rows[:40]] == predictions(model, rows)[:40]

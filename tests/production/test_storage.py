@@ -78,7 +78,8 @@ def restore(release, database_url, folder):
         tables.reflect(old)
         for table in tables.sorted_tables:
             new.execute(table.delete())
-            new.execute(table.insert(), old.execute(table.select()).mappings().all())
+            if rows := old.execute(table.select()).mappings().all():
+                new.execute(table.insert(), rows)
     source.engine.dispose()
     target.engine.dispose()
 
@@ -90,14 +91,16 @@ def test_what_a_release_stored_still_opens(release, start_server, database_url, 
     http = start_server(database_url=database_url).http
     http.headers["authorization"] = f"Bearer {expected['key']}"
     imported = http.post("/models/import", content=(release / "document.json").read_bytes()).json()
-    for name, predictions in [
-        *expected["by_alias"].items(),
-        (imported["id"], expected["by_alias"]["auto"]),
-    ]:
+    by_name = expected["by_alias"] | {imported["id"]: expected["by_alias"]["auto"]}
+    for document in release.glob("ensemble.json"):
+        ensemble = http.post("/models/import", content=document.read_bytes()).json()
+        by_name[ensemble["id"]] = expected["by_alias"]["boosting"]
+    for name, predictions in by_name.items():
         reply = http.post(f"/models/{name}/predict", json={"rows": expected["rows"]}).json()
         answers = [[p["value"], p.get("probabilities")] for p in reply["predictions"]]
         assert answers == predictions
-        assert http.get(f"/models/{name}/tree").json()["nodes"][0]["candidates"]
+        root = http.get(f"/models/{name}/tree").json()["nodes"][0]
+        assert root["children"] and (root["candidates"] or root["impurity"] is None)
     once(http, f"/jobs/{expected['queued_job']}", "succeeded")
     with Client(str(http.base_url), expected["key"]) as client:
         for name in expected["by_alias"]:
@@ -109,6 +112,7 @@ def test_what_a_release_stored_still_opens(release, start_server, database_url, 
             model = client.model(name)
             assert model.aliases == [name]
             assert model in client.models(model.name.upper())
-            assert client.alias_history(name) == [AliasMove(model.id, alias.updated_at, None)]
+            mover = None if release.name == "0.1.0" else "fixture"
+            assert client.alias_history(name) == [AliasMove(model.id, alias.updated_at, mover)]
             client.set_alias(name, imported["id"])
             assert client.rollback(name).model_id == model.id

@@ -89,7 +89,7 @@ def cutoffs_table(model: Model) -> str:
             *(f"{c[name]:.1%}" for name in ("flagged", "recall", "precision")),
             f"{c['lift']:.2f}",
         )
-        for c in model.evaluation.cutoffs
+        for c in model.evaluation.leaf_cutoffs or model.evaluation.cutoffs
     ]
     return _table([("THRESHOLD", "FLAGGED", "RECALL", "PRECISION", "LIFT"), *rows])
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaintree.domain.arrays import sum_by
-from gaintree.domain.evaluation.intervals import Clusters, interval
+from gaintree.domain.evaluation.intervals import Z_95, Clusters, interval
 from gaintree.domain.types import Flags, Floats, Json
 
 MOST_CUTOFFS = 100
@@ -39,9 +39,12 @@ class Ranking:
         recall, alarms = self.caught / self.caught[-1], self.false_alarms / self.false_alarms[-1]
         flagged = self.caught + self.false_alarms
         precision, share = self.caught / flagged, flagged / flagged[-1]
+        low, high = interval(auc, self._influences(auc), clusters)
+        # DeLong's has no width where a few rows are all ranked rightly. Wilson's on the rarer does.
+        fewer = min(np.count_nonzero(self.is_positive), np.count_nonzero(~self.is_positive))
         return {
             "auc": auc,
-            "auc_interval": interval(auc, self._influences(auc), clusters),
+            "auc_interval": [min(low, float(fewer / (fewer + Z_95**2))), high],
             "average_precision": float(self.positives @ precision / self.caught[-1]),
             "ks": float(np.abs(recall - alarms).max()),
             "cutoffs": _cutoffs(self.thresholds, share, precision, recall, alarms),

@@ -10,7 +10,7 @@ from gaintree.server.db import keys, models
 from gaintree.server.db.database import Connection, Database
 from gaintree.server.services.names import new_id, time_text
 
-ADMIN, PREDICT = "admin", "predict"
+ADMIN = "admin"  # the other scope is predict
 
 
 class Caller(NamedTuple):

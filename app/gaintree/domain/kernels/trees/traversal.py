@@ -84,32 +84,32 @@ def add_leaves(
     """Add to `totals[i]` the leaf that `rows[i]` reaches in each of some two-way trees.
 
     Many rows, or many trees for few rows, take each step together, so that no step waits for the
-    one before it. `lists` is [4, room] scratch for them.
+    one before it. `lists` is [4, room] scratch for them. Leaves are added in the order of their
+    trees, so that rounding neither depends on the batch nor runs against a monotone column.
     """
-    nodes, places, ends, ended = lists[0], lists[1], lists[2], lists[3]
+    nodes, places, sources, moving = lists[0], lists[1], lists[2], lists[3]
     for start in range(0, len(rows), len(nodes)):
         stop = min(start + len(nodes), len(rows))
         together = len(nodes) // (stop - start)
         for first in range(0, len(roots), together):
-            count = done = 0
+            count = walks = 0
             for root in roots[first : first + together]:
                 for place in range(start, stop):
-                    nodes[count] = ends[done] = root
-                    places[count] = ended[done] = place
-                    is_leaf = routes.kind[root] == LEAF
-                    count, done = count + 1 - is_leaf, done + is_leaf
+                    nodes[walks], places[walks], sources[walks] = root, place, rows[place]
+                    moving[count] = walks
+                    count, walks = count + (routes.kind[root] != LEAF), walks + 1
             while count:
                 going, count = count, 0
                 for i in range(uint64(going)):
-                    node, place = nodes[i], places[i]
-                    value = values[uint64(routes.column[uint64(node)]), uint64(rows[uint64(place)])]
-                    node = next_node(routes, node, value)
-                    nodes[uint64(count)] = ends[uint64(done)] = node
-                    places[uint64(count)] = ended[uint64(done)] = place
-                    is_leaf = routes.kind[uint64(node)] == LEAF
-                    count, done = count + 1 - is_leaf, done + is_leaf
-            for i in range(uint64(done)):
-                leaf, total = uint64(ends[i]), totals[uint64(ended[i])]
+                    walk = uint64(moving[i])
+                    value = values[
+                        uint64(routes.column[uint64(nodes[walk])]), uint64(sources[walk])
+                    ]
+                    node = next_node(routes, nodes[walk], value)
+                    nodes[walk], moving[uint64(count)] = node, walk
+                    count += routes.kind[uint64(node)] != LEAF
+            for i in range(uint64(walks)):
+                leaf, total = uint64(nodes[i]), totals[uint64(places[i])]
                 if len(total) == 1:
                     total[0] += leaves.values[uint64(leaves.starts[leaf])]
                     continue
