@@ -8,8 +8,8 @@ from statistics import fmean, geometric_mean
 
 import numpy as np
 
-from benchmarks import public
-from benchmarks.measuring import heading, row
+from benchmarks.support import public
+from benchmarks.support.measuring import heading, row
 from gaintree.library import scoring
 from gaintree.library.uploads import Upload
 from tests.support.models import fit, limits

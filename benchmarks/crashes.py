@@ -3,7 +3,7 @@
 Every promised model must be there and predict; every job must end in one model or a stated failure.
 """
 
-from benchmarks.measuring import heading, row, serving
+from benchmarks.support.measuring import heading, row, serving
 from tests.production.crashes import crash_repeatedly
 from tests.support.processes import Postgres
 

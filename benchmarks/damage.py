@@ -3,8 +3,8 @@
 Each is previewed or scored by a live server, which must not fail, while predictions are asked for.
 """
 
-from benchmarks.measuring import duration, heading, row, serving
-from tests.tables.damage import ORIGINALS, send_damaged
+from benchmarks.support.measuring import duration, heading, row, serving
+from tests.tables.making.damage import ORIGINALS, send_damaged
 
 
 def run():

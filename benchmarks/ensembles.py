@@ -18,10 +18,10 @@ import xgboost
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import roc_auc_score
 
-from benchmarks import public
-from benchmarks.measuring import duration, heading, megabytes, row, timed
 from benchmarks.reading import encoded
-from benchmarks.tables import as_csv, table
+from benchmarks.support import public
+from benchmarks.support.measuring import duration, heading, megabytes, row, timed
+from benchmarks.support.tables import as_csv, table
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress

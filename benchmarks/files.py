@@ -14,8 +14,8 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 
-from benchmarks.measuring import duration, heading, megabytes, row, serving, timed
-from benchmarks.tables import table
+from benchmarks.support.measuring import duration, heading, megabytes, row, serving, timed
+from benchmarks.support.tables import table
 
 ID3 = "algorithm=id3&evaluate=false"
 FULL_CART = "algorithm=cart&prune=false&evaluate=false"
@@ -27,7 +27,7 @@ def curl(url, source, *more):
 
 
 def peer(*arguments):
-    command = [sys.executable, "-m", "benchmarks.peer_script", *arguments]
+    command = [sys.executable, "-m", "benchmarks.peers.script", *arguments]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 

@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.measuring import checked, duration, heading, row, serving, timed
-from benchmarks.tables import as_csv, table
+from benchmarks.support.measuring import checked, duration, heading, row, serving, timed
+from benchmarks.support.tables import as_csv, table
 from gaintree import Client
 from gaintree.payloads import payload_of
 from gaintree.sklearn import GaintreeClassifier

@@ -3,8 +3,8 @@
 Each input must give a sound result or a refusal. The tests run the first few of the same seeds.
 """
 
-from benchmarks.measuring import heading, row
-from tests.tables.fuzzing import fuzz
+from benchmarks.support.measuring import heading, row
+from tests.tables.making.fuzzing import fuzz
 
 COUNTS = {
     "headers": 15_000,

@@ -10,9 +10,9 @@ import numpy as np
 import ydf
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from benchmarks.measuring import duration, heading, row, timed
 from benchmarks.reading import encoded
-from benchmarks.tables import as_csv, table
+from benchmarks.support.measuring import duration, heading, row, timed
+from benchmarks.support.tables import as_csv, table
 from gaintree.domain.evaluation.cross_validation import cross_validate, validation_for
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners import LEARNERS

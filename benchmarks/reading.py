@@ -6,8 +6,8 @@ from functools import partial
 import pandas as pd
 from sklearn.preprocessing import OrdinalEncoder
 
-from benchmarks.measuring import duration, heading, row, timed
-from benchmarks.tables import as_csv, table
+from benchmarks.support.measuring import duration, heading, row, timed
+from benchmarks.support.tables import as_csv, table
 from gaintree.domain.learners import cart
 from gaintree.tables.columns.roles import Choices
 from gaintree.tables.options import ReadOptions

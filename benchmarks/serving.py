@@ -22,9 +22,9 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.files import curl
-from benchmarks.load import KEY, SERVER_CORE, load, median_load, peer, shown
-from benchmarks.measuring import checked, duration, heading, row, serving
-from benchmarks.tables import WORDS, as_csv, table, tensors
+from benchmarks.support.load import KEY, SERVER_CORE, load, median_load, peer, shown
+from benchmarks.support.measuring import checked, duration, heading, row, serving
+from benchmarks.support.tables import WORDS, as_csv, table, tensors
 from tests.support.needs import ROOT
 from tests.support.processes import GAINTREE, free_port
 
@@ -70,7 +70,14 @@ def save_peer_model(model, frame, folder):
 @contextmanager
 def under_uvicorn(module, folder, **variables):
     port = free_port()
-    command = [sys.executable, "-m", "uvicorn", f"benchmarks.{module}:app", "--port", str(port)]
+    command = [
+        sys.executable,
+        "-m",
+        "uvicorn",
+        f"benchmarks.peers.{module}:app",
+        "--port",
+        str(port),
+    ]
     with peer([*command, "--no-access-log", "--no-proxy-headers"], folder, **variables):
         yield f"http://127.0.0.1:{port}/predict"
 
@@ -85,7 +92,7 @@ def beside_fastapi(kind, url, model, runtimes, frame, folder):
     ours = {work: predictions_rate(url, frame, size, folder) for work, size in sizes.items()}
     for runtime in runtimes:
         variables = {"PEER_MODEL": str(folder), "PEER_RUNTIME": runtime}
-        with under_uvicorn("peer_server", folder, **variables) as theirs:
+        with under_uvicorn("server", folder, **variables) as theirs:
             for work, size in sizes.items():
                 found = predictions_rate(theirs, frame, size, folder)
                 compare(f"{kind}, {work}", ours[work], f"FastAPI, {runtime}", found)
@@ -94,7 +101,7 @@ def beside_fastapi(kind, url, model, runtimes, frame, folder):
 def other_ways_to_one_row(server, model, frame, folder):
     url, infer = f"{server.url}/models/{model}/predict", f"{server.url}/v2/models/{model}/infer"
     plain = predictions_rate(url, frame, 1, folder)
-    with under_uvicorn("empty_server", folder) as empty:
+    with under_uvicorn("empty", folder) as empty:
         compare(
             "A tree, one row", plain, "An empty app", median_load(empty, as_rows(frame, 1), folder)
         )

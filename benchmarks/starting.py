@@ -3,7 +3,7 @@
 import subprocess
 import tempfile
 
-from benchmarks.measuring import duration, heading, row, timed
+from benchmarks.support.measuring import duration, heading, row, timed
 from tests.support.processes import GAINTREE, Server, environment
 
 

@@ -6,11 +6,11 @@ import io
 import orjson
 import polars as pl
 
-from benchmarks.measuring import checked, duration, heading, row, serving, timed
-from benchmarks.tables import as_csv, table, tensors
+from benchmarks.support.measuring import checked, duration, heading, row, serving, timed
+from benchmarks.support.tables import as_csv, table, tensors
 from tests.support.models import TENNIS
 from tests.support.processes import Postgres
-from tests.tables.savings import parquet, workbook
+from tests.tables.making.savings import parquet, workbook
 
 FULL = {"algorithm": "cart", "prune": False, "evaluate": False}
 C45, AUTO = {"algorithm": "c45", "evaluate": False}, {}

@@ -14,8 +14,8 @@ from gaintree.errors import InvalidInputError
 from gaintree.isolation import Caps, isolated
 from tests.support.models import fit, text
 from tests.support.processes import environment, until
-from tests.tables.damage import ORIGINALS, send_damaged
-from tests.tables.savings import CLEAN, INPUTS, SAVINGS
+from tests.tables.making.damage import ORIGINALS, send_damaged
+from tests.tables.making.savings import CLEAN, INPUTS, SAVINGS
 
 
 def test_a_process_is_kept_until_it_crashes_or_passes_a_cap():
@@ -100,6 +100,6 @@ os.kill(os.getpid(), signal.SIGKILL)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
 def test_each_refusal_for_size_comes_under_a_cap_on_memory_and_time():
-    *refusals, count, kilobytes = run("import tests.tables.oversized")
+    *refusals, count, kilobytes = run("import tests.tables.making.oversized")
     assert refusals == ["refused"] * int(count)
     assert int(kilobytes) < 800_000

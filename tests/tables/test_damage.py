@@ -18,7 +18,7 @@ from gaintree.tables.options import ReadOptions
 from gaintree.tables.reading import read_table
 from gaintree.tables.writing import as_records
 from tests.support.models import fit, limits, scored, to_csv
-from tests.tables.savings import CLEAN, SAVINGS
+from tests.tables.making.savings import CLEAN, SAVINGS
 
 PIECES = [
     b"",

@@ -11,7 +11,7 @@ from gaintree.tables.options import ReadOptions
 from gaintree.tables.reading import read_table
 from gaintree.tables.writing import as_records
 from tests.support.models import answers, as_bytes, fit, from_csv, limits, scored, text, to_csv
-from tests.tables.savings import INPUTS, ods, ods_cell, zipped
+from tests.tables.making.savings import INPUTS, ods, ods_cell, zipped
 
 
 def cells(table, **options):

@@ -11,7 +11,7 @@ from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.exports.text import as_text
 from tests.support.models import TENNIS, answers, fit, limits, text, to_csv
 from tests.support.needs import DATA, needs_data
-from tests.tables.savings import CLEAN, HEADER, ROWS, SAVINGS, parquet, workbook, zipped
+from tests.tables.making.savings import CLEAN, HEADER, ROWS, SAVINGS, parquet, workbook, zipped
 
 
 @pytest.mark.parametrize("saving", SAVINGS)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tables.fuzzing import fuzz
+from tests.tables.making.fuzzing import fuzz
 
 COUNTS = {"headers": 150, "cells": 5000, "json_rows": 300, "model_documents": 150, "tensors": 2000}
 

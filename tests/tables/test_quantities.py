@@ -14,7 +14,7 @@ from gaintree.tables.columns import meanings
 from gaintree.tables.parsing import clocks
 from tests.support.models import answers, fit, limits, text, to_csv
 from tests.support.needs import EXAMPLES
-from tests.tables.savings import INPUTS, parquet, workbook
+from tests.tables.making.savings import INPUTS, parquet, workbook
 from tests.tables.test_columns import column
 
 

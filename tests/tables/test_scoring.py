@@ -20,7 +20,7 @@ from tests.support.models import (
     scored,
     to_csv,
 )
-from tests.tables.savings import SAVINGS
+from tests.tables.making.savings import SAVINGS
 
 
 def test_rows_come_back_as_given_with_the_answers_added():

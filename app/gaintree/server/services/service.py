@@ -11,11 +11,11 @@ from gaintree.server.services.aliases import Aliases
 from gaintree.server.services.capacity import Capacity, default_memory
 from gaintree.server.services.catalog import Catalog
 from gaintree.server.services.idempotency import Idempotency
-from gaintree.server.services.job_runner import JobRunner
-from gaintree.server.services.jobs import Jobs
+from gaintree.server.services.jobs.records import Jobs
+from gaintree.server.services.jobs.runner import JobRunner
+from gaintree.server.services.jobs.worker import Worker
 from gaintree.server.services.keys import ADMIN, Caller, digest
 from gaintree.server.services.registry import Registry
-from gaintree.server.services.worker import Worker
 from gaintree.server.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import re
 import subprocess
 from contextlib import contextmanager
 
-from benchmarks.measuring import duration
+from benchmarks.support.measuring import duration
 from tests.support.needs import program
 from tests.support.processes import Process, environment, until
 

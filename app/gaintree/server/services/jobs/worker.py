@@ -16,7 +16,7 @@ from gaintree.errors import UnavailableError
 from gaintree.server.db import idempotency, jobs
 from gaintree.server.db.database import Database
 from gaintree.server.db.schema import now
-from gaintree.server.services.job_runner import JobRunner
+from gaintree.server.services.jobs.runner import JobRunner
 from gaintree.server.services.names import new_id
 from gaintree.server.settings import Settings
 

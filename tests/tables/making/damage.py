@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 
 from tests.support.models import SUNNY_DAY, TENNIS
-from tests.tables.savings import INPUTS, SAVINGS, zipped
+from tests.tables.making.savings import INPUTS, SAVINGS, zipped
 
 ORIGINALS = {
     "xlsx": [SAVINGS["xlsx"], (INPUTS / "merged-cells.xlsx").read_bytes()],

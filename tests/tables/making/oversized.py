@@ -8,7 +8,7 @@ import polars as pl
 from gaintree.errors import TooLargeError
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.reading import read_table
-from tests.tables.savings import ods, ods_cell, parquet, zipped
+from tests.tables.making.savings import ods, ods_cell, parquet, zipped
 
 
 def packed(opening, repeated, millions, closing=b""):

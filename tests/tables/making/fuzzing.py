@@ -17,7 +17,7 @@ from gaintree.library.scoring import answer_at_once, answer_upload
 from gaintree.library.uploads import Upload
 from gaintree.server.api.inference.tensors import parse_request
 from tests.support.models import fit, limits, mixed_rows, predictions, scored, to_csv
-from tests.tables.damage import changed
+from tests.tables.making.damage import changed
 
 LIMITS = limits()
 _CELLS = [

@@ -14,7 +14,7 @@ import polars as pl
 
 from tests.support.models import to_csv
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "inputs"
 HEADER = ["city", "income", "joined", "member", "Größe", "answer"]
 _CITIES = ["Zürich", "São Paulo", "New York, NY", "O'Brien"]
 ROWS = [

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.measuring import megabytes
+from benchmarks.support.measuring import megabytes
 
 step, source, model_file, *out = sys.argv[1:]
 idle, started = megabytes(os.getpid(), "VmRSS"), time.perf_counter()

@@ -1,0 +1,1 @@
+"""The programs that Gaintree is timed beside."""

@@ -1,0 +1,1 @@
+"""Tables, timing and load, for the suites."""
