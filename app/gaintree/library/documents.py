@@ -38,92 +38,126 @@ class _Strict(BaseModel):
 class TreeLists(_Strict):
     """Arrays by node, in level order."""
 
-    kind: Indexes
-    column: Indexes
-    first_child: Indexes
-    children: Indexes
-    category_starts: Indexes
-    categories: Indexes
-    class_starts: Indexes
-    classes: Indexes
-    threshold: Numbers
-    unknown: Numbers
-    rows: Numbers
-    impurity: Numbers
-    value: Numbers
-    trust: Numbers
-    class_rows: Numbers
-    class_weights: Numbers
-    probabilities: Numbers = []
-    mean: Numbers = []
-    working: Annotated[list[float | None], Field(fail_fast=True)]
+    kind: Indexes = Field(
+        description="0 leaf, 1 threshold, 2 a branch per category, 3 set of categories, 4 is known."
+    )
+    column: Indexes = Field(description="The tested feature's place; -1 at a leaf.")
+    first_child: Indexes = Field(description="A node's children lie together from here.")
+    children: Indexes = Field(description="How many it has.")
+    category_starts: Indexes = Field(description="Where each node's part of `categories` starts.")
+    categories: Indexes = Field(description="The categories that the tests list, by their places.")
+    class_starts: Indexes = Field(
+        description="Where each node's part of `classes` and `class_rows` starts."
+    )
+    classes: Indexes = Field(description="The classes that each node has rows of, by their places.")
+    threshold: Numbers = Field(description="Values up to this go to the first child.")
+    unknown: Numbers = Field(
+        description="The share of an unknown value that comes here from the parent."
+    )
+    rows: Numbers = Field(description="Training rows.")
+    impurity: Numbers = Field(description="By the algorithm's criterion.")
+    value: Numbers = Field(
+        description="The likeliest class's place, or the number that it answers."
+    )
+    trust: Numbers = Field(
+        description="The factor on the step from its parent's probabilities to its own."
+    )
+    class_rows: Numbers = Field(description="The rows of each entry in `classes`.")
+    class_weights: Numbers = Field(description="One for each class; none for regression.")
+    probabilities: Numbers = Field(
+        [], description="By node and class, if they do not follow from the rows."
+    )
+    mean: Numbers = Field([], description="Of its own rows, if that is not its answer.")
+    working: Annotated[list[float | None], Field(fail_fast=True)] = Field(
+        description="By split and feature: gain, gain ratio and threshold."
+    )
 
 
 class EnsembleLists(_Strict):
     """Arrays by node, tree after tree. The answer is `base` plus one leaf of each, on `scale`."""
 
-    scale: Scale
-    base: Numbers
-    tree_starts: Indexes
-    kind: Indexes
-    column: Indexes
-    first_child: Indexes
-    unknown_child: Indexes
-    category_starts: Indexes
-    categories: Indexes
-    threshold: Numbers
-    rows: Numbers
-    gain: Numbers
-    output_starts: Indexes
-    outputs: Indexes
-    values: Numbers
+    scale: Scale = Field(description="On which `base` and the leaves add up.")
+    base: Numbers = Field(
+        description="One for each output: a class each if there are over two, else just one."
+    )
+    tree_starts: Indexes = Field(description="Where each tree's nodes start.")
+    kind: Indexes = Field(description="0 leaf, 1 threshold, 3 set of categories, 4 is known.")
+    column: Indexes = Field(description="The tested feature's place; -1 at a leaf.")
+    first_child: Indexes = Field(description="The second child is the next node.")
+    unknown_child: Indexes = Field(description="The child that takes an unknown value.")
+    category_starts: Indexes = Field(description="Where each node's part of `categories` starts.")
+    categories: Indexes = Field(description="Those that go to the first child, by their places.")
+    threshold: Numbers = Field(description="Values up to this go to the first child.")
+    rows: Numbers = Field(description="Of those that its tree was grown on.")
+    gain: Numbers = Field(description="The loss that the split removed.")
+    output_starts: Indexes = Field(
+        description="Where each node's part of `outputs` and `values` starts."
+    )
+    outputs: Indexes = Field(description="The outputs to which each leaf adds.")
+    values: Numbers = Field(description="What it adds to each.")
 
 
 class FeatureEntry(_Strict):
-    name: str = Field(min_length=1)
-    type: FeatureType
-    missing: int = Field(ge=0)
-    categories: list[str]
-    case_sensitive: bool
-    blanks: list[str]
-    decimal: Literal[".", ","] | None
-    unit: str
-    date_order: Literal["dmy", "mdy", "ymd"] | None
-    has_time: bool
-    is_scaled: bool = False
-    flag: Numbers = []
+    name: str = Field(min_length=1, description="The column.")
+    type: FeatureType = Field(description="How its cells are read.")
+    missing: int = Field(ge=0, description="Unknown cells in training.")
+    categories: list[str] = Field(description="Its values. A tree names each by its place here.")
+    case_sensitive: bool = Field(description="Whether `a` and `A` are two values.")
+    blanks: list[str] = Field(description="More texts that mean unknown, in lower case.")
+    decimal: Literal[".", ","] | None = Field(description="The decimal mark.")
+    unit: str = Field(description="The sign or word that its numbers carried.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
+        description="How to read a date such as 01/02/2024."
+    )
+    has_time: bool = Field(description="Whether its dates have a time of day.")
+    is_scaled: bool = Field(False, description="Whether 130K is 130,000.")
+    flag: Numbers = Field([], description="The two values of a number such as 0 or 1.")
 
 
 class ProfileEntry(_Strict):
-    is_ordered: bool
-    edges: Numbers
-    counts: list[Annotated[int, Field(ge=0, lt=2**31)]]
-    low: float
-    high: float
+    is_ordered: bool = Field(description="Whether the bins are ranges, and not categories.")
+    edges: Numbers = Field(
+        description="The greatest number, or the category, of each bin but the last."
+    )
+    counts: list[Annotated[int, Field(ge=0, lt=2**31)]] = Field(
+        description="Training rows by bin, and then the unknown."
+    )
+    low: float = Field(description="The least number in training.")
+    high: float = Field(description="The greatest.")
 
 
 class Document(_Strict):
     """The `json` export of a model."""
 
-    format: Literal["gaintree"]
-    version: Literal[1, 2]
-    name: str | None = Field(max_length=200)
-    algorithm: Algorithm
-    target: FeatureEntry
-    features: list[FeatureEntry]
-    columns: list[str]
-    options: dict[str, _Plain | list[str] | dict[str, float]]
-    ignored: list[Ignored]
-    notes: list[str]
-    reading: Reading
-    evaluation: Evaluation | None
-    tree: TreeLists | None = None
+    format: Literal["gaintree"] = Field(description="Marks it as a Gaintree model.")
+    version: Literal[1, 2] = Field(
+        description="Of this layout. A server reads its own and all earlier ones."
+    )
+    name: str | None = Field(max_length=200, description="A free label.")
+    algorithm: Algorithm = Field(description="The one that grew it.")
+    target: FeatureEntry = Field(description="The column that it predicts.")
+    features: list[FeatureEntry] = Field(description="The columns that it could learn from.")
+    columns: list[str] = Field(description="All of the training table's but the target, in order.")
+    options: dict[str, _Plain | list[str] | dict[str, float]] = Field(
+        description="The training options in effect."
+    )
+    ignored: list[Ignored] = Field(description="The columns that were left out.")
+    notes: list[str] = Field(description="What to know of the table and the scores.")
+    reading: Reading = Field(description="How the file was read.")
+    evaluation: Evaluation | None = Field(
+        description="Its scores on rows that it did not learn from."
+    )
+    tree: TreeLists | None = Field(None, description="The tree, unless it is an ensemble.")
     # From version 2 on.
-    ensemble: EnsembleLists | None = None  # in place of `tree`
-    rows: int | None = Field(None, ge=1, lt=2**53)
-    positive: str | None = None
-    threshold: Threshold | None = None
-    profiles: list[ProfileEntry] = []
+    ensemble: EnsembleLists | None = Field(None, description="In place of `tree`.")
+    rows: int | None = Field(None, ge=1, lt=2**53, description="How many it was trained on.")
+    positive: str | None = Field(None, description="Of two classes, the one that is looked for.")
+    threshold: Threshold | None = Field(
+        None, description="The probability from which that is the answer."
+    )
+    profiles: list[ProfileEntry] = Field(
+        [], description="For drift: one for each feature, then one for the answers."
+    )
     data_sha256: str | None = Field(
         None, pattern="^[0-9a-f]{64}$", description="Of the training table, as it was sent."
     )

@@ -46,7 +46,9 @@ class FileOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     separator: str | None = Field(
-        None, pattern=r"^[\t !#-~]$", description="The character between cells, or `tab`."
+        None,
+        pattern=r"^([\t !#-~]|tab|comma|semicolon|space)$",
+        description="The character between cells, or `tab`, `comma`, `semicolon` or `space`.",
     )
     encoding: str | None = Field(None, max_length=40, description="Such as `utf-8` or `cp1252`.")
     header: bool | None = Field(None, description="Whether the first line holds column names.")

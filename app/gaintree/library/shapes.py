@@ -15,32 +15,38 @@ class Shape(BaseModel):
 
 
 class Ignored(Shape):
-    name: str
-    reason: str
+    name: str = Field(description="The column.")
+    reason: str = Field(description="Why it was left out.")
 
 
 class Reading(Shape):
-    """How the file was read."""
+    """What was found out about a file, or done to it, on the way to a table."""
 
-    format: Annotated[str, one_of(FORMATS)]
-    compression: Literal["gzip", "zip"] | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    sheet: str | None = None
+    format: Annotated[str, one_of(FORMATS)] = Field(description="The kind of file.")
+    compression: Literal["gzip", "zip"] | None = Field(
+        None, description="How it was packed, if it was."
+    )
+    encoding: str | None = Field(None, description="Of a text file.")
+    separator: str | None = Field(
+        None, description="The character between cells, in delimited text."
+    )
+    sheet: str | None = Field(None, description="The one that was read, of a workbook.")
     lines_skipped: int = Field(0, description="Above the header.")
     rows_dropped: int = Field(0, description="Empty rows, totals and rows with no target.")
-    spellings_merged: int = 0
+    spellings_merged: int = Field(
+        0, description="Spellings that were taken as another's, such as `Yes` for `yes`."
+    )
 
 
 class ClassScores(Shape):
-    precision: float
-    recall: float
-    f1: float
-    rows: float
+    precision: float = Field(description="The share of the answers of this class that were right.")
+    recall: float = Field(description="The share of this class's rows that were found.")
+    f1: float = Field(description="The harmonic mean of the two.")
+    rows: float = Field(description="How many truly have this class.")
 
 
 class ConfusionMatrix(Shape):
-    labels: list[str]
+    labels: list[str] = Field(description="The classes, in the order of the rows and columns.")
     counts: list[list[float]] = Field(description="A row for each true class, a column per answer.")
 
 
@@ -89,11 +95,11 @@ class Scores(Shape):
 
 
 class ClassificationScores(Scores):
-    accuracy: float
+    accuracy: float = Field(description="The share of right answers.")
     accuracy_interval: Interval = Field(description="Wilson, 95%.")
     baseline: float = Field(description="The accuracy of always answering the commonest class.")
-    balanced_accuracy: float
-    log_loss: float
+    balanced_accuracy: float = Field(description="The mean of the classes' recalls.")
+    log_loss: float = Field(description="In nats, with probabilities held above 1e-15.")
     auc: float | None = Field(description="For two classes.")
     auc_interval: Interval | None = Field(None, description="DeLong, 95%.")
     baseline_log_loss: float | None = Field(
@@ -110,25 +116,25 @@ class ClassificationScores(Scores):
     leaf_cutoffs: list[Cutoff] | None = Field(
         None, description="For one tree, as trained: the same at its leaves' own probabilities."
     )
-    per_class: dict[str, ClassScores]
-    confusion_matrix: ConfusionMatrix
+    per_class: dict[str, ClassScores] = Field(description="Precision, recall and F1, by class.")
+    confusion_matrix: ConfusionMatrix = Field(description="True classes against answers.")
 
 
 class RegressionScores(Scores):
     r2: float | None = Field(description="Null if the target never varies.")
     baseline: float = Field(description="The R² of always answering the mean.")
     r2_interval: Interval | None = Field(None, description="95%.")
-    rmse: float
-    baseline_rmse: float
-    mae: float
+    rmse: float = Field(description="The root of the mean squared error, in the target's unit.")
+    baseline_rmse: float = Field(description="That of always answering the mean.")
+    mae: float = Field(description="The mean absolute error.")
 
 
 Evaluation = ClassificationScores | RegressionScores
 
 
 class FeatureSummary(Shape):
-    name: str
-    type: FeatureType
+    name: str = Field(description="The column.")
+    type: FeatureType = Field(description="How its cells are read.")
     missing: int = Field(description="Unknown cells in training.")
     importance: float = Field(description="Its share of the impurity that the tree removes.")
     required: bool = Field(description="The tree tests it, so every row must have it.")
@@ -137,31 +143,39 @@ class FeatureSummary(Shape):
 
 
 class ModelSummary(Shape):
-    id: str
-    created_at: str
-    name: str | None
+    """What a model predicts, from which columns, and how well."""
+
+    id: str = Field(description="It never changes, and stands for the model in every path.")
+    created_at: str = Field(description="When it was stored, in UTC.")
+    name: str | None = Field(description="A free label, which need not be unique.")
     aliases: list[str] = Field(description="The aliases that name it now.")
     data_sha256: str | None = Field(
         description="Of the file or JSON body that it was trained on; null if that was not kept."
     )
-    algorithm: Algorithm
-    task: Task
-    target: str
-    classes: list[str] | None
+    algorithm: Algorithm = Field(
+        description="The one that grew it. Under 30 rows, `auto` hands over to `id3` or `cart`."
+    )
+    task: Task = Field(description="Whether it answers a class or a number.")
+    target: str = Field(description="The column that it predicts.")
+    classes: list[str] | None = Field(description="The possible answers; null for regression.")
     positive: str | None = Field(None, description="Of two classes, the one that is looked for.")
     threshold: float | None = Field(
         None, description="The probability from which it is the answer."
     )
-    rows: int
+    rows: int = Field(description="How many it was trained on.")
     trees: int = Field(1, description="More than one in an ensemble.")
-    leaves: int
-    depth: int
-    features: list[FeatureSummary]
-    ignored: list[Ignored]
-    options: dict[str, object]
-    notes: list[str]
-    reading: Reading
-    evaluation: Evaluation | None
+    leaves: int = Field(description="In all its trees.")
+    depth: int = Field(description="The most tests on any path.")
+    features: list[FeatureSummary] = Field(description="The columns that it could learn from.")
+    ignored: list[Ignored] = Field(description="The columns that were left out.")
+    options: dict[str, object] = Field(description="The training options in effect.")
+    notes: list[str] = Field(
+        description="What to know of the table and the scores, in plain words."
+    )
+    reading: Reading = Field(description="How the file was read.")
+    evaluation: Evaluation | None = Field(
+        description="Its scores on rows that it did not learn from; null if none were taken."
+    )
 
 
 class FeatureDrift(Shape):
@@ -175,6 +189,8 @@ class FeatureDrift(Shape):
 
 
 class Drift(Shape):
+    """How far a table has moved from the training table."""
+
     rows: int = Field(description="Of the table that was sent.")
     prediction_psi: float = Field(description="The same index, of the model's predictions.")
     features: list[FeatureDrift] = Field(description="The greatest `psi` first.")

@@ -12,10 +12,11 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
 from gaintree.server import logs
-from gaintree.server.api import openapi, problems
+from gaintree.server.api import problems
 from gaintree.server.api.bodies import EXAMPLES
 from gaintree.server.api.gateway.gateway import Gateway
 from gaintree.server.api.gateway.stalls import StallWatch
+from gaintree.server.api.openapi.document import describe
 from gaintree.server.api.routes import (
     aliases,
     jobs,
@@ -51,9 +52,9 @@ def create_app(settings: Settings) -> FastAPI:
         title="Gaintree",
         version=version("gaintree"),
         lifespan=lifespan,
+        docs_url=None,  # the page's own, on the Swagger UI that this serves
         redoc_url=None,
         static_url="/static-docs",
-        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         # Its checks would cost a prediction a sixth more, and its exception logs could hold cells.
@@ -61,11 +62,11 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.service = service
     for resource in (models, predictions, segments, aliases, jobs, open_inference, operations):
-        app.include_router(resource.router, responses=openapi.REFUSALS)
+        app.include_router(resource.router)
     add_page(app, EXAMPLES)
     for error in problems.HANDLED:
         app.add_exception_handler(error, problems.handle)
-    app.openapi = functools.cache(lambda: openapi.describe(app, service))  # type: ignore[method-assign]
+    app.openapi = functools.cache(lambda: describe(app, service))  # type: ignore[method-assign]
     app.add_exception_handler(Exception, problems.handle_fault)
     app.build_middleware_stack = lambda: _middleware_stack(app, service, stalls)  # type: ignore[method-assign]
     return app

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from gaintree.domain.types import Json
 from gaintree.library.options import FileOptions
+from gaintree.server.api.schemas import FILE, TEXT
 from gaintree.server.services.names import EXAMPLE
 
 _PACKAGED = Path(__file__).parent / "examples"
@@ -15,43 +16,56 @@ EXAMPLES = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[4] / "exa
 TENNIS_CSV = (EXAMPLES / "tennis.csv").read_text()
 TENNIS_COLUMNS, *TENNIS_ROWS = csv.reader(TENNIS_CSV.splitlines())
 TENNIS = {"columns": TENNIS_COLUMNS, "rows": TENNIS_ROWS}
+# The name is in the body, so that a file which is sent in its place does not take it.
+NAMED_TENNIS = {"name": EXAMPLE} | TENNIS
 A_DAY = {"outlook": "sunny", "humidity": "high", "wind": "weak"}
 
 _CELL = {"type": ["string", "number", "boolean", "null"]}
 _ROW = {
     "anyOf": [{"type": "object", "additionalProperties": _CELL}, {"type": "array", "items": _CELL}]
 }
-_FILE = {"type": "string", "format": "binary"}
+_ROWS = {
+    "type": "array",
+    "items": _ROW,
+    "description": "Each an object by column, or an array of cells. Null is an unknown value.",
+}
+_COLUMNS = {"type": "array", "items": TEXT, "description": "The names of the cells in arrays."}
 _FORMATS = (
     "Rows as JSON, or a file: CSV, a workbook, Parquet, ARFF, JSON or JSON Lines, packed or not. "
     "Options may also be JSON keys or form fields."
 )
+# The docs page shows an operation's first few parameters, and folds the rest.
+_FIRST = ("target", "algorithm", "max_leaves")
 
 
 def table_request(options: type[FileOptions], example: Json, *headers: Json) -> Json:
     """Options as query parameters, and a body that is JSON rows, an uploaded file or a raw one."""
     fields = options.model_json_schema()["properties"]
-    own_first = sorted(fields, key=lambda name: name in FileOptions.model_fields)
-    rows = {"rows": {"type": "array", "items": _ROW}}
-    columns = {"columns": {"type": "array", "items": {"type": "string"}}}
+    names = sorted(fields, key=lambda name: (name not in _FIRST, name in FileOptions.model_fields))
     in_json = {"type": "object", "required": ["rows"], "additionalProperties": False}
-    in_form = {"type": "object", "required": ["file"]}
     return {
-        "parameters": [*(_parameter(name, fields[name]) for name in own_first), *headers],
+        "parameters": [*(_parameter(name, fields[name]) for name in names), *headers],
         "requestBody": {
             "required": True,
             "description": _FORMATS,
             "content": {
                 "application/json": {
-                    "schema": in_json | {"properties": rows | columns | fields},
+                    "schema": in_json
+                    | {"properties": {"rows": _ROWS, "columns": _COLUMNS} | fields},
                     "example": example,
                 },
-                "multipart/form-data": {"schema": in_form | {"properties": {"file": _FILE}}},
-                "text/csv": {"schema": {"type": "string"}, "example": TENNIS_CSV},
-                "application/octet-stream": {"schema": _FILE},
+                **file_form("The table."),
+                "text/csv": {"schema": TEXT, "example": TENNIS_CSV},
+                "application/octet-stream": {"schema": FILE},
             },
         },
     }
+
+
+def file_form(description: str) -> Json:
+    fields = {"file": FILE | {"description": description}}
+    schema = {"type": "object", "required": ["file"], "properties": fields}
+    return {"multipart/form-data": {"schema": schema}}
 
 
 def json_request(shape: type[BaseModel], *headers: Json) -> Json:
@@ -60,7 +74,7 @@ def json_request(shape: type[BaseModel], *headers: Json) -> Json:
 
 
 def header(name: str, description: str) -> Json:
-    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
+    return {"name": name, "in": "header", "description": description, "schema": TEXT}
 
 
 def _parameter(name: str, field: Json) -> Json:
@@ -71,6 +85,5 @@ def _parameter(name: str, field: Json) -> Json:
         if key not in ("title", "description", "default")
     }
     if name == "class_weight":
-        schema = {"type": "string"}
-    shown = {"name": name, "in": "query", "description": field["description"], "schema": schema}
-    return shown | ({"example": EXAMPLE} if name == "name" else {})
+        schema = TEXT
+    return {"name": name, "in": "query", "description": field["description"], "schema": schema}

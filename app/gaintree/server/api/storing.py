@@ -32,6 +32,10 @@ IDEMPOTENCY_KEY = {
     "and request give the first reply again and store nothing. With another request it is a 422.",
     "schema": {"type": "string", "minLength": 1, "maxLength": LONGEST_KEY},
 }
+STORED_HEADERS = {
+    "Location": "The path of what was stored.",
+    "Idempotent-Replayed": "`true` if this is the first reply to its `Idempotency-Key`, again.",
+}
 
 
 async def store_once(

@@ -32,10 +32,16 @@ async def _index(_request: Request) -> Response:
     return FileResponse(_HERE / "index.html", headers=_HEADERS)
 
 
+async def _docs(_request: Request) -> Response:
+    # Swagger UI has inline styles and pictures, which the page's policy forbids.
+    return FileResponse(_HERE / "docs.html", headers={"Cache-Control": "no-cache"})
+
+
 def add_page(app: FastAPI, examples: Path) -> None:
-    """Serve the page at `/`, and its assets and the example tables under `/static`."""
+    """Serve the page at `/`, `/docs`, and their assets and the example tables under `/static`."""
     # Some systems call .js plain text, and a browser refuses such a module.
     mimetypes.add_type("text/javascript", ".js")
     app.add_route("/", _index, include_in_schema=False)
+    app.add_route("/docs", _docs, include_in_schema=False)
     app.mount("/static/examples", _Assets(directory=examples))
     app.mount("/static", _Assets(directory=_HERE / "static"))

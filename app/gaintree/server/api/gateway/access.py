@@ -38,6 +38,11 @@ def is_open(method: str, path: str) -> bool:
     return method in ("GET", "HEAD") and _OPEN.fullmatch(path) is not None
 
 
+def needs_admin(method: str, path: str) -> bool:
+    """Of a request that is not open."""
+    return method not in _FOR_ANY_KEY or not _FOR_ANY_KEY[method].fullmatch(path)
+
+
 async def admit(service: Service, method: str, path: str, headers: Headers, client: str) -> Caller:
     """Raise unless the request may go on."""
     if not service.registry.is_fresh:
@@ -51,7 +56,7 @@ async def admit(service: Service, method: str, path: str, headers: Headers, clie
     if caller and caller.scope == ADMIN:
         return caller
     if caller:
-        if method not in _FOR_ANY_KEY or not _FOR_ANY_KEY[method].fullmatch(path):
+        if needs_admin(method, path):
             raise HTTPException(403, "This key may only predict. The request needs an admin key.")
     elif key or service.has_keys:
         fault = "The key is not valid." if key else "This server needs a key."

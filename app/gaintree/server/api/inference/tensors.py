@@ -33,22 +33,29 @@ Cells = list[Any] | np.ndarray
 # These are dataclasses so that msgspec can parse a request into them and Pydantic describe them.
 @dataclass(slots=True)
 class Tensor:
-    name: str
-    shape: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=2)]
-    datatype: Datatype
-    parameters: dict[str, Any] | None = None
-    data: Annotated[list[Any] | None, Field(description="Absent if it is sent as binary.")] = None
+    name: Annotated[str, Field(description="A column's name, or an output's.")]
+    shape: Annotated[
+        list[Annotated[int, Meta(ge=0)]],
+        Meta(max_length=2),
+        Field(description="[rows], or [rows, columns]."),
+    ]
+    datatype: Annotated[Datatype, Field(description="The type of its values. Text is `BYTES`.")]
+    parameters: Annotated[
+        dict[str, Any] | None,
+        Field(description="`binary_data_size`: its length in bytes, if it follows the JSON."),
+    ] = None
+    data: Annotated[list[Any] | None, Field(description="Row by row; absent if binary.")] = None
 
 
 @dataclass(slots=True)
 class OutputParameters:
-    binary_data: bool | None = None
+    binary_data: Annotated[bool | None, Field(description="Give it as binary.")] = None
 
 
 @dataclass(slots=True)
 class WantedOutput:
-    name: str
-    parameters: OutputParameters | None = None
+    name: Annotated[str, Field(description="`prediction` or `probabilities`.")]
+    parameters: Annotated[OutputParameters | None, Field(description="How to give it.")] = None
 
 
 @dataclass(slots=True)
@@ -60,10 +67,12 @@ class RequestParameters:
 
 @dataclass(slots=True)
 class InferenceRequest:
-    inputs: Annotated[list[Tensor], Meta(min_length=1)]
-    id: str | None = None
-    parameters: RequestParameters | None = None
-    outputs: list[WantedOutput] | None = None
+    inputs: Annotated[
+        list[Tensor], Meta(min_length=1), Field(description="One for each column, or one matrix.")
+    ]
+    id: Annotated[str | None, Field(description="Any text, which the reply repeats.")] = None
+    parameters: Annotated[RequestParameters | None, Field(description="How to answer.")] = None
+    outputs: Annotated[list[WantedOutput] | None, Field(description="Default: all.")] = None
 
     def wanted_outputs(self, usual: tuple[str, ...]) -> dict[str, bool]:
         """Their names, and whether each is wanted as binary."""

@@ -19,7 +19,9 @@ _IF_MATCH = header(
     "The id of the model that the alias must name now, quoted as its ETag is or bare; or `*` for "
     "any. Otherwise nothing changes, and the reply is a 412.",
 )
-_TAGGED = schemas.with_header("ETag", "The model's id in quotes, for `If-Match`.")
+_TAGGED: schemas.Responses = {
+    200: {"headers": schemas.reply_headers({"ETag": "The model's id in quotes, for `If-Match`."})}
+}
 
 
 @router.put(
@@ -39,11 +41,13 @@ async def put_alias(
 
 @router.get("/aliases", response_model=schemas.Aliases)
 def list_aliases(service: ServiceDep) -> Response:
+    """Every alias, with the model that it names."""
     return json_reply({"items": service.aliases.every()})
 
 
 @router.get("/aliases/{name}", response_model=schemas.Alias, responses=_TAGGED)
 def get_alias(name: AliasName, service: ServiceDep) -> Response:
+    """The model that an alias names now."""
     return _tagged(service.aliases.get(name))
 
 
@@ -53,9 +57,14 @@ def get_alias_history(name: AliasName, service: ServiceDep) -> Response:
     return json_reply({"items": service.aliases.history(name)})
 
 
-@router.delete("/aliases/{name}", status_code=204, openapi_extra={"parameters": [_IF_MATCH]})
+@router.delete(
+    "/aliases/{name}",
+    status_code=204,
+    response_description="It is deleted.",
+    openapi_extra={"parameters": [_IF_MATCH]},
+)
 def delete_alias(name: AliasName, request: Request, service: ServiceDep) -> None:
-    """Its history is kept."""
+    """Delete an alias. Its model and its history are kept."""
     service.aliases.delete(name, _expected(request))
 
 

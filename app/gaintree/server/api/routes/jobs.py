@@ -7,14 +7,18 @@ from fastapi import APIRouter, Path, Query, Request, Response
 
 from gaintree.library.options import TrainOptions
 from gaintree.server.api import schemas
-from gaintree.server.api.bodies import TENNIS, table_request
+from gaintree.server.api.bodies import NAMED_TENNIS, table_request
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import ClaimDep, ServiceDep, in_background, read_upload
-from gaintree.server.api.storing import IDEMPOTENCY_KEY, store_once
+from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
 from gaintree.server.services.names import EXAMPLE
 
 router = APIRouter(tags=["Jobs"])
 
+QUEUED = {
+    "description": "The job is queued. Follow it at its `Location`.",
+    "headers": schemas.reply_headers(STORED_HEADERS | {"Preference-Applied": "`respond-async`."}),
+}
 JobId = Annotated[
     str,
     Path(
@@ -28,7 +32,8 @@ JobId = Annotated[
     "/jobs",
     status_code=202,
     response_model=schemas.Job,
-    openapi_extra=table_request(TrainOptions, TENNIS, IDEMPOTENCY_KEY),
+    responses={202: QUEUED},
+    openapi_extra=table_request(TrainOptions, NAMED_TENNIS, IDEMPOTENCY_KEY),
 )
 async def submit_job(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """The same as `POST /models` with the header `Prefer: respond-async`."""
@@ -45,6 +50,7 @@ def list_jobs(service: ServiceDep, page: Annotated[schemas.PageQuery, Query()]) 
 
 @router.get("/jobs/{id}", response_model=schemas.Job)
 def get_job(id: JobId, service: ServiceDep) -> Response:
+    """How far a job has come. Ask again until it has ended."""
     return json_reply(service.jobs.get(id))
 
 

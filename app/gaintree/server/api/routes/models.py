@@ -18,7 +18,14 @@ from gaintree.library.options import ExportOptions, TrainOptions
 from gaintree.library.shapes import ModelSummary
 from gaintree.library.uploads import Upload
 from gaintree.server.api import schemas
-from gaintree.server.api.bodies import TENNIS, header, json_request, table_request
+from gaintree.server.api.bodies import (
+    NAMED_TENNIS,
+    TENNIS,
+    file_form,
+    header,
+    json_request,
+    table_request,
+)
 from gaintree.server.api.headers import preferences
 from gaintree.server.api.replies import json_reply, streamed
 from gaintree.server.api.requests import (
@@ -31,16 +38,19 @@ from gaintree.server.api.requests import (
     read_upload,
     while_connected,
 )
-from gaintree.server.api.routes.jobs import submit_job
+from gaintree.server.api.routes.jobs import QUEUED, submit_job
 from gaintree.server.api.schemas import ModelName
-from gaintree.server.api.storing import IDEMPOTENCY_KEY, store_once
+from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
 from gaintree.server.services.idempotency import Created, Record
 from gaintree.tables.formats.json_text import parse_json
 
 router = APIRouter(tags=["Models"])
 
 _PREFER = header("Prefer", "`respond-async` queues a job and answers 202 at once.")
-_DOCUMENT = {"schema": {"$ref": "#/components/schemas/Document"}}
+_STORED = {"headers": schemas.reply_headers(STORED_HEADERS)}
+_DOCUMENT = {"application/json": {"schema": schemas.reference("Document")}}
+_EXPORTED = schemas.by_a_model(*(form.media_type for form in FORMATS.values()))
+_EXPORTED[200]["content"] |= _DOCUMENT
 # An export opened in a browser is a picture or a text, never a page that runs.
 _INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
 
@@ -55,11 +65,11 @@ class TreeQuery(schemas.Query):
     "/models",
     status_code=201,
     response_model=ModelSummary,
-    responses={202: {"model": schemas.Job, "description": "The job was queued."}},
-    openapi_extra=table_request(TrainOptions, TENNIS, _PREFER, IDEMPOTENCY_KEY),
+    responses={201: _STORED, 202: QUEUED | {"model": schemas.Job}},
+    openapi_extra=table_request(TrainOptions, NAMED_TENNIS, _PREFER, IDEMPOTENCY_KEY),
 )
 async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
-    """Grow a tree on a table, store it, and return its summary."""
+    """Train a model on a table, store it, and return its summary."""
     if "respond-async" in preferences(request.headers.getlist("prefer")):
         return await submit_job(request, service, claim)
     upload = await read_upload(request, service, claim)
@@ -77,9 +87,10 @@ async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Respo
     "/models/import",
     status_code=201,
     response_model=ModelSummary,
+    responses={201: _STORED},
     openapi_extra={
         "parameters": [IDEMPOTENCY_KEY],
-        "requestBody": {"required": True, "content": {"application/json": _DOCUMENT}},
+        "requestBody": {"required": True, "content": _DOCUMENT | file_form("A `json` export.")},
     },
 )
 async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
@@ -114,13 +125,14 @@ async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Res
 
 @router.get("/models", response_model=schemas.ModelPage)
 def list_models(service: ServiceDep, page: Annotated[schemas.ModelQuery, Query()]) -> Response:
-    """Newest first."""
+    """The summaries of the stored models, newest first."""
     summaries, following = service.catalog.summaries(page.search, page.limit, page.cursor)
     return json_reply({"items": list(map(orjson.Fragment, summaries)), "next": following})
 
 
 @router.get("/models/{id}", response_model=ModelSummary)
 def get_model(id: ModelName, service: ServiceDep) -> Response:
+    """The summary that training gave, with its name and aliases as they are now."""
     return json_reply(orjson.Fragment(service.catalog.summary(id)))
 
 
@@ -150,7 +162,8 @@ async def get_tree(
 @router.get(
     "/models/{id}/export",
     response_class=Response,
-    responses=schemas.by_a_model(*(form.media_type for form in FORMATS.values())),
+    response_description="The export. `format` decides its type; `Accept` plays no part.",
+    responses=_EXPORTED,
 )
 async def export_model(
     id: ModelName, request: Request, service: ServiceDep, wanted: Annotated[ExportOptions, Query()]
@@ -166,9 +179,12 @@ async def export_model(
     return Response(body, headers=_INERT, media_type=media_type)
 
 
-@router.delete("/models/{id}", status_code=204)
+@router.delete("/models/{id}", status_code=204, response_description="It is deleted.")
 def delete_model(id: ModelName, service: ServiceDep) -> None:
-    """A model that an alias names cannot be deleted: 409."""
+    """Delete a model for good, unless an alias names it.
+
+    The other examples need a model named `example`. `POST /models` makes one again.
+    """
     service.catalog.delete(id)
 
 

@@ -4,13 +4,14 @@ from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Request, Response
+from pydantic import Field
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError
 from gaintree.library.predictor import Predictor
 from gaintree.library.shapes import Shape
 from gaintree.server.api import schemas
-from gaintree.server.api.bodies import A_DAY
+from gaintree.server.api.bodies import A_DAY, header
 from gaintree.server.api.inference import answering
 from gaintree.server.api.inference.answering import BINARY, JSON_LENGTH, outputs_of
 from gaintree.server.api.inference.tensors import Datatype, Tensor
@@ -36,62 +37,97 @@ Version = Annotated[
 _DATATYPES: dict[str, Datatype] = {"numeric": "FP64", "boolean": "BOOL"}
 _INPUTS = [{"name": n, "shape": [1], "datatype": "BYTES", "data": [v]} for n, v in A_DAY.items()]
 _REQUEST = {
-    "schema": {"$ref": "#/components/schemas/InferenceRequest"},
+    "schema": schemas.reference("InferenceRequest"),
     "example": {"inputs": _INPUTS},
 }
-_BODY = {"requestBody": {"required": True, "content": {"application/json": _REQUEST}}}
-_REPLIES = schemas.by_a_model(BINARY)
+_SPLIT = "If binary tensors follow the JSON: the JSON's length in bytes."
+_BODY = {
+    "parameters": [header(JSON_LENGTH, _SPLIT)],
+    "requestBody": {"required": True, "content": {"application/json": _REQUEST}},
+}
+_REPLIES = schemas.by_a_model(BINARY, headers={JSON_LENGTH: _SPLIT})
 
 
 class ProtocolError(Shape):
-    error: str
+    error: str = Field(description="What is wrong, where, and what to send instead.")
 
 
 class ServerMetadata(Shape):
-    name: str
-    version: str
-    extensions: list[str]
+    """What the server is, and can do."""
+
+    name: str = Field(description="Always `gaintree`.")
+    version: str = Field(description="Gaintree's version.")
+    extensions: list[str] = Field(description="The protocol's extensions that it serves.")
+
+
+class Live(Shape):
+    """The process answers."""
+
+    live: bool = Field(description="Always true.")
+
+
+class Ready(Shape):
+    """It can answer now."""
+
+    ready: bool = Field(description="Always true: otherwise the reply is an error.")
+
+
+class ModelReady(Ready):
+    """The model is loaded."""
+
+    name: str = Field(description="The id or alias that was asked for.")
 
 
 class TensorMetadata(Shape):
-    name: str
-    datatype: Datatype
-    shape: list[int]
+    name: str = Field(description="A column's name, or an output's.")
+    datatype: Datatype = Field(description="The type of its values. Text is `BYTES`.")
+    shape: list[int] = Field(description="Rows and columns; -1 is any number of rows.")
 
 
 class ModelMetadata(Shape):
-    name: str
-    versions: list[str]
-    platform: str
-    inputs: list[TensorMetadata]
-    outputs: list[TensorMetadata]
-    parameters: dict[str, Any]
+    """A model's inputs and outputs."""
+
+    name: str = Field(description="The id or alias that was asked for.")
+    versions: list[str] = Field(description="Always only `1`.")
+    platform: str = Field(description="Always `gaintree`.")
+    inputs: list[TensorMetadata] = Field(description="One for each feature.")
+    outputs: list[TensorMetadata] = Field(
+        description="`prediction` and, for classes, `probabilities`."
+    )
+    parameters: dict[str, Any] = Field(
+        description="`model_id`, and the `classes` in the order of `probabilities`."
+    )
 
 
 class InferenceReply(Shape):
-    model_name: str
-    model_version: str
-    id: str | None = None
-    parameters: dict[str, Any]
-    outputs: list[Tensor]
+    """The answers. Any binary outputs follow the JSON, in order."""
+
+    model_name: str = Field(description="The id or alias that was asked for.")
+    model_version: str = Field(description="Always `1`.")
+    id: str | None = Field(None, description="The request's, if it had one.")
+    parameters: dict[str, Any] = Field(description="`model_id`: the model that answered.")
+    outputs: list[Tensor] = Field(description="Those that were asked for, or else all.")
 
 
 @router.get("")
 async def server_metadata() -> ServerMetadata:
+    """The server's name, version and extensions."""
     return ServerMetadata(
         name="gaintree", version=installed_version("gaintree"), extensions=["binary_tensor_data"]
     )
 
 
 @router.get("/health/live")
-async def server_live() -> dict[str, bool]:
-    return {"live": True}
+async def server_live() -> Live:
+    """The same probe as `/health/live`."""
+    return Live(live=True)
 
 
 @router.get("/health/ready")
-def server_ready(service: ServiceDep) -> dict[str, bool]:
+def server_ready(service: ServiceDep) -> Ready:
+    """The same probe as `/health/ready`."""
     service.registry.refresh()
-    return {"ready": True}
+    return Ready(ready=True)
 
 
 @router.get("/models/{name}", response_model=ModelMetadata, responses=schemas.by_a_model())
@@ -100,8 +136,9 @@ async def model_metadata(name: Name, request: Request) -> Response:
     return await version_metadata(name, "1", request)
 
 
-@router.get("/models/{name}/ready")
-async def model_ready(name: Name, request: Request) -> dict[str, str | bool]:
+@router.get("/models/{name}/ready", responses=schemas.by_a_model())
+async def model_ready(name: Name, request: Request) -> ModelReady:
+    """Load a model, so that its first prediction does not wait."""
     return await version_ready(name, "1", request)
 
 
@@ -119,6 +156,7 @@ async def infer(name: Name, request: Request, service: ServiceDep, claim: ClaimD
     responses=schemas.by_a_model(),
 )
 async def version_metadata(name: Name, version: Version, request: Request) -> Response:
+    """The same as without a version."""
     predictor = await _predictor(request, name, version)
     model = predictor.model
     inputs = [
@@ -137,10 +175,11 @@ async def version_metadata(name: Name, version: Version, request: Request) -> Re
     )
 
 
-@router.get("/models/{name}/versions/{version}/ready")
-async def version_ready(name: Name, version: Version, request: Request) -> dict[str, str | bool]:
+@router.get("/models/{name}/versions/{version}/ready", responses=schemas.by_a_model())
+async def version_ready(name: Name, version: Version, request: Request) -> ModelReady:
+    """The same as without a version."""
     await _predictor(request, name, version)
-    return {"name": name, "ready": True}
+    return ModelReady(name=name, ready=True)
 
 
 @router.post(
@@ -152,6 +191,7 @@ async def version_ready(name: Name, version: Version, request: Request) -> dict[
 async def version_infer(
     name: Name, version: Version, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
+    """The same as without a version."""
     predictor = await _predictor(request, name, version)
     body = await read_body(request, service, claim)
     given = (predictor, body, service.limits, name, request.headers.get(JSON_LENGTH))

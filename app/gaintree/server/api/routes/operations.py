@@ -29,6 +29,12 @@ async def get_key(request: Request) -> schemas.Key:
     return schemas.Key(name=caller.name, scope=caller.scope)
 
 
-@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+@router.get(
+    "/metrics",
+    response_class=Response,
+    response_description="In Prometheus' text format. The example is a part.",
+    responses={200: {"content": schemas.content("text/plain")}},
+)
 def prometheus_metrics(service: ServiceDep) -> Response:
+    """Counts and times of requests, and counts of each model's predictions and odd values."""
     return Response(metrics.exposition(service.catalog.ids()), media_type=metrics.CONTENT_TYPE)

@@ -36,12 +36,20 @@ MEDIA_TYPES: dict[Output, str] = {
     "parquet": "application/vnd.apache.parquet",
 }
 _PREFER = header("Prefer", "`return=minimal` gives a file's answers without its own columns.")
+_NEVER_SEEN = "Gaintree-Never-Seen-Values"
+_FILE_HEADERS = {
+    count_header("rows"): "Of a file: how many rows were scored.",
+    count_header("unknown"): "Of those, how many have a blank in a required column.",
+    count_header("never_seen"): "How many have a category that training never saw.",
+    count_header("out_of_range"): "How many have a number or date far outside the training range.",
+    _NEVER_SEEN: "Some of the categories that training never saw, by column, as JSON.",
+}
 
 
 @router.post(
     PREDICT_ROUTE,
     response_model=schemas.Predictions,
-    responses=schemas.by_a_model(MEDIA_TYPES["csv"], MEDIA_TYPES["parquet"]),
+    responses=schemas.by_a_model(MEDIA_TYPES["csv"], MEDIA_TYPES["parquet"], headers=_FILE_HEADERS),
     openapi_extra=table_request(PredictOptions, {"rows": [A_DAY]}, _PREFER),
 )
 async def predict(
@@ -64,13 +72,14 @@ async def predict(
     )
     headers = {count_header(kind): str(count) for kind, count in counts.items()}
     if never_seen and len(listed := json.dumps(never_seen)) <= LONGEST_HEADER:  # escaped to ASCII
-        headers["Gaintree-Never-Seen-Values"] = listed
+        headers[_NEVER_SEEN] = listed
     return await streamed(chunks, MEDIA_TYPES[output], headers)
 
 
 @router.post(
     "/models/{id}/evaluate",
     response_model=Evaluation,
+    response_description="The scores: of classes, or of regression.",
     responses=schemas.by_a_model(),
     openapi_extra=table_request(EvaluateOptions, TENNIS),
 )

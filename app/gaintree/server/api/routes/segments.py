@@ -56,6 +56,8 @@ class Segment(Shape):
 
 
 class Leaves(Shape):
+    """A tree's leaves, or some of them."""
+
     leaves: int = Field(description="How many the tree has.")
     items: list[Segment] = Field(description="Those that were asked for.")
 
@@ -78,6 +80,8 @@ class Working(Shape):
 
 
 class NodeDetail(Segment):
+    """A node's rows, and the arithmetic of its split."""
+
     working: Working | None = Field(description="Null in a tree of an ensemble.")
 
 

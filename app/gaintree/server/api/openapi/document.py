@@ -1,0 +1,126 @@
+"""The OpenAPI document, made when it is first asked for."""
+
+from pathlib import Path
+
+import orjson
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic import TypeAdapter
+
+from gaintree.domain.types import Json
+from gaintree.exports.document import as_json
+from gaintree.library import documents, training
+from gaintree.library.uploads import Upload
+from gaintree.server.api.bodies import TENNIS_CSV
+from gaintree.server.api.gateway import access
+from gaintree.server.api.inference.tensors import InferenceRequest
+from gaintree.server.api.openapi.refusals import refusals
+from gaintree.server.api.routes.open_inference import ProtocolError
+from gaintree.server.api.schemas import REFERENCE, Problem, reply_headers
+from gaintree.server.services.names import EXAMPLE
+from gaintree.server.services.service import Service
+
+# What a live server answered to the examples. A test compares them, and can record them afresh.
+RECORDED = Path(__file__).with_name("recorded.json")
+
+DESCRIPTION = """POST a table, get a decision tree that a person can read, and serve it.
+
+Every example runs as it stands. Start with `POST /models`: it makes a model named `example`, which
+the other examples use. To upload a file, pick `multipart/form-data` as the request body.
+
+The `algorithm` is `auto` (the best small tree), the textbooks' `id3`, `c45` or `cart`, or an
+ensemble: `forest` or `boosting`.
+
+A server with no keys answers only its own machine. Otherwise give a key under **Authorize**.
+"""
+_TAGS = {
+    "Models": "Train a model, look into it, and take it elsewhere.",
+    "Predictions": "Use a model on new rows, and check that it still fits them.",
+    "Aliases": "Names such as `production`, which can be moved from model to model.",
+    "Jobs": "Training in the background, for tables that take long.",
+    "Open Inference Protocol": "The same predictions, for KServe's and Triton's clients.",
+    "Operations": "For whoever runs the server.",
+}
+_KEY = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "`GAINTREE_API_KEY`, or one from `gaintree keys create`. An admin key may do "
+    "all; a predict key may use models, but not change or export them.",
+}
+_REQUEST_ID = {"X-Request-ID": "The request's id in the log: yours, if you sent this header."}
+_DEFAULT_DESCRIPTION = "Successful Response"  # FastAPI's
+
+
+def describe(app: FastAPI, service: Service) -> Json:
+    document = get_openapi(
+        title=app.title,
+        version=app.version,
+        description=DESCRIPTION,
+        routes=app.routes,
+        tags=[{"name": name, "description": text} for name, text in _TAGS.items()],
+    )
+    schemas = _shapes_outside_routes() | document["components"]["schemas"]
+    del schemas["HTTPValidationError"], schemas["ValidationError"]  # FastAPI's 422 is never sent
+    document["components"] = {"schemas": schemas, "securitySchemes": {"key": _KEY}}
+    recorded = orjson.loads(RECORDED.read_bytes())
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            _say_who_may(method.upper(), path, operation)
+            operation["responses"].pop("422", None)
+            for reply in operation["responses"].values():
+                _describe_by_shape(reply, schemas)
+            operation["responses"] |= refusals(method.upper(), path, operation)
+            for status, reply in operation["responses"].items():
+                reply["headers"] = reply.get("headers", {}) | reply_headers(_REQUEST_ID)
+                _add_examples(reply, recorded, operation["operationId"], status)
+    body = document["paths"]["/models/import"]["post"]["requestBody"]
+    body["content"]["application/json"]["example"] = _example_document(service)
+    return document
+
+
+def _shapes_outside_routes() -> Json:
+    shapes = (Problem, ProtocolError, InferenceRequest, documents.Document)
+    _, named = TypeAdapter.json_schemas(
+        [(shape, "validation", TypeAdapter(shape)) for shape in shapes],
+        ref_template=REFERENCE,
+    )
+    schemas: Json = named["$defs"]
+    return schemas
+
+
+def _say_who_may(method: str, path: str, operation: Json) -> None:
+    if access.is_open(method, path):
+        needed = "Needs no key."
+    else:
+        operation["security"] = [{"key": []}, {}]
+        if access.needs_admin(method, path):
+            needed = "Needs an admin key."
+            operation["summary"] += " (admin)"
+        else:
+            needed = "Any key will do."
+    operation["description"] = f"{operation.get('description', '')}\n\n{needed}".lstrip()
+
+
+def _describe_by_shape(reply: Json, schemas: Json) -> None:
+    """A reply that its route does not describe takes the docstring of its shape."""
+    schema = reply.get("content", {}).get("application/json", {}).get("schema", {})
+    shape = schemas.get(schema.get("$ref", "").rpartition("/")[2], {})
+    if reply["description"] == _DEFAULT_DESCRIPTION and "description" in shape:
+        reply["description"] = shape["description"]
+
+
+def _add_examples(reply: Json, recorded: Json, operation_id: str, status: str) -> None:
+    """A refusal that is the same for many operations is recorded under its status alone."""
+    sent = recorded.get(status, {}) | recorded.get(f"{operation_id} {status}", {})
+    for part in ("headers", "content"):
+        reply[part] = {
+            name: entry | ({"example": sent[name]} if name in sent else {})
+            for name, entry in reply.get(part, {}).items()
+        }
+    if not reply["content"]:
+        del reply["content"]
+
+
+def _example_document(service: Service) -> object:
+    upload = Upload(TENNIS_CSV.encode(), [{"name": EXAMPLE}])
+    return orjson.loads(as_json(training.train(upload, service.limits)))
