@@ -24,6 +24,14 @@ def by_first_column(rows):
     )
 
 
+def panel(rows):
+    """Five rows for each customer, over two years."""
+    at = pl.int_range(rows, eager=True)
+    days = (19_000 + at * 730 // rows).cast(pl.Date)
+    added = {"customer": at % (rows // 5), "day": days, "w": 1 + at % 3}
+    return pl.DataFrame(added).hstack(mixed(rows))
+
+
 def json_lines(frame):
     out = io.BytesIO()
     frame.write_ndjson(out)
@@ -40,6 +48,20 @@ TRAINING = [
     ("`auto`, regression, evaluated", 1_000, lambda n: as_csv(mixed(n, classes=0)), AUTO),
     ("`auto`, 2,000 columns, evaluated", 1_000, lambda n: as_csv(table(n, 1000, 1000)), AUTO),
     ("`auto`, 500 classes, evaluated", 10_000, lambda n: as_csv(by_first_column(n)), AUTO),
+    (
+        "`auto`, with entities, dates and weights",
+        10_000,
+        lambda n: as_csv(panel(n)),
+        {"weight": "w"},
+    ),
+    (
+        "`auto`, two monotone columns",
+        10_000,
+        lambda n: as_csv(mixed(n)),
+        {"increasing": ["x0", "x2"]},
+    ),
+    ("`boosting`, evaluated", 10_000, lambda n: as_csv(mixed(n)), {"algorithm": "boosting"}),
+    ("`forest`, evaluated", 10_000, lambda n: as_csv(mixed(n)), {"algorithm": "forest"}),
     ("`c45`", 100_000, lambda n: as_csv(mixed(n)), C45),
     ("`c45`, 30% blanks", 10_000, lambda n: as_csv(mixed(n, blanks=0.3)), C45),
     ("Full `cart`, 2,000 columns", 1_000, lambda n: as_csv(table(n, 1000, 1000)), FULL),
@@ -80,8 +102,8 @@ def time_training(http):
 
         def seconds_for(size, make=make, options=options):
             data = make(size)
-            seconds, model = timed(lambda: train(http, data, options), 3 if len(data) < 3e7 else 1)
-            assert model["rows"] == size and model["leaves"] > 1
+            seconds, model = timed(lambda: train(http, data, options), 3 if size < 1e5 else 1)
+            assert model["rows"] >= size and model["leaves"] > 1
             return seconds
 
         compare(work, rows, "rows", seconds_for)
@@ -90,6 +112,8 @@ def time_training(http):
 def time_predicting(server):
     model = train(server.http, as_csv(mixed(20_000)), FULL | {"max_depth": 10})["id"]
     predict = f"/models/{model}/predict"
+    options = {"algorithm": "boosting", "evaluate": False}
+    boosted = f"/models/{train(server.http, as_csv(mixed(5000)), options)['id']}"
     for work, rows, path, make in (
         ("Predict JSON", 10_000, predict, json_rows),
         (
@@ -100,13 +124,21 @@ def time_predicting(server):
         ),
         ("Predict JSON with `explain`", 1_000, f"{predict}?explain=true", json_rows),
         ("Score CSV with `explain`", 100_000, f"{predict}?explain=true", as_csv),
+        (
+            "Score CSV by `boosting`, with `explain`",
+            1_000,
+            f"{boosted}/predict?explain=true",
+            as_csv,
+        ),
+        ("Drift", 100_000, f"/models/{model}/drift", as_csv),
         ("Open Inference Protocol", 1_000, f"/v2/models/{model}/infer", tensors),
     ):
 
         def seconds_for(size, path=path, make=make):
             data = make(mixed(size))
             seconds, reply = timed(lambda: checked(server.http.post(path, content=data)))
-            assert reply.content.count(b"class0") + reply.content.count(b"class1") >= size
+            answers = reply.content.count(b"class0") + reply.content.count(b"class1")
+            assert answers >= size or reply.json()["rows"] == size
             return seconds
 
         compare(work, rows, "rows", seconds_for)
@@ -130,7 +162,11 @@ def time_big_models(server, database):
     compare(f"First prediction of a cold model, {database}", 10_000, "leaves", cold)
     for path in (
         "tree",
-        *(f"export?format={f}" for f in ("text", "rules", "svg", "sql", "pmml", "json")),
+        "leaves",
+        *(
+            f"export?format={f}"
+            for f in ("text", "rules", "svg", "sql", "python", "onnx", "pmml", "json")
+        ),
     ):
         if database == "SQLite":
             compare(

@@ -12,7 +12,7 @@ from tests.support.processes import Server
 def timed(work, repeats=3):
     """The median seconds of some runs, and the last result. A long run is not repeated."""
     times = []
-    while len(times) < repeats and sum(times) < 15:
+    while len(times) < repeats and sum(times) < 4:
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
