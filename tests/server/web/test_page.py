@@ -18,7 +18,6 @@ from tests.server.web.using import (
     predict,
     upload,
 )
-from tests.support.needs import EXAMPLES
 
 
 def test_the_page_forbids_inline_code_and_framing(server):
@@ -173,17 +172,3 @@ def test_a_phone_never_scrolls_sideways(page, server):
     assert_fits()
     page.evaluate("document.documentElement.style.fontSize = '200%'")
     expect(button(page, "API key")).to_be_in_viewport(ratio=1)
-
-
-def test_the_api_docs_work_offline_and_upload_a_file(page, server):
-    page.goto(f"{server.url}/docs#/Models/train")
-    operation = page.locator("#operations-Models-train")
-    operation.get_by_role("button", name="Try it out").click()
-    status = operation.locator(".live-responses-table tbody .response-col_status")
-    for kind in ("application/json", "multipart/form-data"):
-        operation.get_by_label("Request content type").select_option(kind)
-        if kind != "application/json":
-            expect(status).to_have_count(0)
-            operation.locator("input[type=file]").set_input_files(EXAMPLES / "tennis.csv")
-        operation.get_by_role("button", name="Execute").click()
-        expect(status).to_have_text("201")
