@@ -68,7 +68,7 @@ def test_a_dead_workers_job_is_finished_by_another_and_gives_one_model(
 ):
     url = postgres.new_database()
     server = start_server(database_url=url, job_slots=0, worker_timeout=2)
-    job = submitted(server.http, slow_table(), **SLOW)
+    job = submitted(server.http, slow_table(), **SLOW, evaluate=False)
     env = server.env | {"GAINTREE_JOB_SLOTS": "1"}
     workers = [Process([*GAINTREE, "worker"], tmp_path, env)]
     try:
@@ -85,7 +85,7 @@ def test_a_dead_workers_job_is_finished_by_another_and_gives_one_model(
 
 def test_a_job_survives_a_restart(start_server, database_url):
     server = start_server(database_url=database_url, worker_timeout=1000)  # so it is handed back
-    job = submitted(server.http, slow_table(), **SLOW)
+    job = submitted(server.http, slow_table(), **SLOW, evaluate=False)
     once(server.http, job, "running")
     server.stop()
     assert count(database_url, "jobs WHERE status = 'queued'") == 1

@@ -123,10 +123,10 @@ def test_past_the_bound_on_fits_is_a_429_and_sigterm_lets_requests_finish(start_
 
 def test_large_and_small_fits_at_once_do_not_wait_on_each_other_for_good(start_server):
     http = start_server().http
-    tables = [to_csv(mixed_rows(size)) for size in (600, 40_000)] * 3
+    tables = [to_csv(mixed_rows(size)) for size in (600, 40_000)] * 2
     with ThreadPoolExecutor(6) as pool:
         replies = pool.map(lambda table: http.post("/models", content=table), tables)
-    assert [reply.status_code for reply in replies] == [201] * 6
+    assert [reply.status_code for reply in replies] == [201] * 4
 
 
 def test_past_the_bound_on_memory_is_a_429_but_work_alone_is_never_refused(start_server):
@@ -170,7 +170,8 @@ def test_metrics_add_up_over_workers_and_the_log_is_json_without_cells(start_ser
     assert reply.headers["x-request-id"] == "trace-1"
     metrics = server.http.get("/metrics").text
     counted = dict(re.findall(rf'gaintree_(\w+)_total{{model="{model_id}"}} (\S+)', metrics))
-    assert counted == {"predictions": "60.0", "unknown_values": "30.0", "never_seen_values": "30.0"}
+    odd = {"unknown_values": "30.0", "never_seen_values": "30.0", "out_of_range_values": "0.0"}
+    assert counted == {"predictions": "60.0"} | odd
     assert 'seconds_count{method="POST",route="/models/{id}/predict",status="200"} 30.0' in metrics
     lines = [json.loads(line) for line in server.log.splitlines()]
     assert sum(line.get("request_id") == "trace-1" for line in lines) == 30

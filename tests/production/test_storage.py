@@ -80,6 +80,8 @@ def restore(release, database_url, folder):
             new.execute(table.delete())
             if rows := old.execute(table.select()).mappings().all():
                 new.execute(table.insert(), rows)
+        if "alias_moves" in tables.tables:  # as pg_dump would
+            new.execute(sa.text("SELECT setval('alias_moves_id_seq', max(id)) FROM alias_moves"))
     source.engine.dispose()
     target.engine.dispose()
 

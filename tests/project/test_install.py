@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import httpx
-import pytest
 
 from tests.support.models import SUNNY_DAY, TENNIS
 from tests.support.needs import ROOT, program
@@ -34,43 +33,42 @@ def uv(*arguments):
     assert run.returncode == 0, run.stderr
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_migrates_trains_and_predicts(source, start_server, tmp_path):
-    if source == "wheel":
-        uv("build", ROOT, "--out-dir", tmp_path / "dist", "--python", sys.executable)
-        (package,) = (tmp_path / "dist").glob("*.whl")
-    else:
-        program("git")
-        package = f"git+{ROOT.as_uri()}"
-    venv = tmp_path / "venv"
+def installed(package, folder):
+    """Beside a user's own package `app`, of either kind. Returns its environment and variables."""
+    venv, pins = folder / "venv", ROOT / "requirements/runtime.txt"
     uv("venv", venv, "--python", sys.executable)
-    uv(
-        "pip",
-        "install",
-        "--python",
-        venv,
-        package,
-        "--constraint",
-        ROOT / "requirements/runtime.txt",
-    )
-
+    uv("pip", "install", "--python", venv, package, "--constraint", pins)
     env = {name: value for name, value in environment().items() if name != "PYTHONPATH"}
-    (kernels,) = venv.glob("lib/*/site-packages/gaintree/domain/kernels")
-    if source == "git":  # as in a read-only install, nothing can be written beside the code
-        for folder in (kernels, *kernels.glob("*/")):
-            (folder / "__pycache__").touch()
-        env["XDG_CACHE_HOME"] = env["HOME"] = str(tmp_path / "cache")
     assert not any(venv.glob("lib/*/site-packages/app"))
-    (tmp_path / "app").mkdir()
-    (tmp_path / "app/main.py").write_text(USERS_APP)
-    assert title_of_the_users_app(venv, tmp_path, env) == "Theirs"
-    (tmp_path / "app/__init__.py").touch()
-    assert title_of_the_users_app(venv, tmp_path, env) == "Theirs"
-    env["PYTHONPATH"] = str(tmp_path)  # their package is now in Gaintree's way too
+    (folder / "app").mkdir()
+    (folder / "app/main.py").write_text(USERS_APP)
+    assert title_of_the_users_app(venv, folder, env) == "Theirs"
+    (folder / "app/__init__.py").touch()
+    assert title_of_the_users_app(venv, folder, env) == "Theirs"
+    return venv, env | {"PYTHONPATH": str(folder)}  # their package is now in Gaintree's way too
+
+
+def test_a_read_only_install_from_a_wheel_migrates_trains_and_predicts(start_server, tmp_path):
+    uv("build", ROOT, "--out-dir", tmp_path / "dist", "--python", sys.executable)
+    venv, env = installed(*(tmp_path / "dist").glob("*.whl"), tmp_path)
+    (kernels,) = venv.glob("lib/*/site-packages/gaintree/domain/kernels")
+    for folder in (kernels, *kernels.glob("*/")):
+        (folder / "__pycache__").touch()  # so nothing can be written beside the code
+    env["XDG_CACHE_HOME"] = env["HOME"] = str(tmp_path / "cache")
     http = start_server(command=[venv / "bin/gaintree"], env=env).http
     model = http.post("/models", content=TENNIS).headers["location"]
     assert http.post(f"{model}/predict", json=SUNNY_DAY).json()["predictions"][0]["value"] == "no"
-    assert all(
-        http.get(path).is_success for path in ("/", "/openapi.json", f"{model}/export?format=svg")
-    )
-    assert any((tmp_path / "cache" if source == "git" else kernels).rglob("*.nbi"))
+    exports = (f"{model}/export?format={format}" for format in ("svg", "python", "onnx"))
+    assert all(http.get(path).is_success for path in ("/", "/docs", "/openapi.json", *exports))
+    assert any((tmp_path / "cache").rglob("*.nbi"))
+
+
+def test_an_install_from_git_has_every_file_and_migrates(tmp_path):
+    listing = [program("git"), "ls-tree", "-r", "--name-only", "HEAD:app"]
+    files = subprocess.run(listing, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+    venv, env = installed(f"git+{ROOT.as_uri()}", tmp_path)
+    (packages,) = venv.glob("lib/*/site-packages")
+    assert files and [name for name in files.split() if not (packages / name).exists()] == []
+    command = [venv / "bin/gaintree", "keys", "create"]
+    run = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert run.stdout.startswith("gt_"), run.stderr

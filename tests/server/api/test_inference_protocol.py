@@ -172,3 +172,16 @@ def test_any_tensors_are_read_in_their_shape_or_refused(tensors, binary):
     with suppress(InvalidInputError):
         _, columns = parse_request(text + binary, str(len(text)), limits())
         assert list(map(len, columns)) == [math.prod(tensor["shape"]) for tensor in tensors]
+
+
+@pytest.mark.parametrize("odd", [0.25, 2, None, "0.25", True, "much"])
+def test_a_long_list_of_floats_means_what_its_rows_do(server, odd):
+    model = trained(server.http, b"x,y\n0.1,a\n0.3,a\n0.7,b\n0.9,b\n", algorithm="cart")
+    cells = [*np.random.default_rng(0).random(999).tolist(), odd]
+    by_rows = server.http.post(f"{model}/predict", json={"rows": [{"x": x} for x in cells]})
+    tensor = {"name": "x", "shape": [1000], "datatype": "FP64", "data": cells}
+    reply = server.http.post(f"/v2{model}/infer", json={"inputs": [tensor]})
+    assert reply.is_success == by_rows.is_success == (odd not in (True, "much"))
+    if reply.is_success:
+        expected = [answer["value"] for answer in by_rows.json()["predictions"]]
+        assert reply.json()["outputs"][0]["data"] == expected

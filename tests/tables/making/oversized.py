@@ -1,7 +1,9 @@
 """Run as a program: read files that are past a limit, under caps on memory and time."""
 
 import gzip
+import re
 import resource
+from pathlib import Path
 
 import polars as pl
 
@@ -45,4 +47,5 @@ for data, changed in files:
         read_table(data, ReadOptions(), Limits(**usual | changed, max_classes=2))
     except TooLargeError:
         print("refused")
-print(len(files), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+# ru_maxrss would count the memory of the process that started this one.
+print(len(files), re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])

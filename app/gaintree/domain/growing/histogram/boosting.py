@@ -22,7 +22,7 @@ _MOST_CODES = 50_000_000
 
 def sample_rows(size: int) -> float:
     """How many rows choose a tree's splits: half, and of a large table as many as are plenty."""
-    return float(min(0.5 * size, 200 * size**0.5))
+    return float(min(0.5 * size, 140 * size**0.5))
 
 
 def round_work(data: Dataset, bins: Bins, leaves: int) -> float:

@@ -2,6 +2,8 @@
 
 import math
 import re
+import struct
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -26,6 +28,8 @@ _TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
 
 
 _DECODED_AT_ONCE = 2**20  # bytes; more could hold the GIL for long, or fill the memory
+
+_PACKED_FROM = 2**13  # bytes
 
 Cells = list[Any] | np.ndarray
 
@@ -94,6 +98,8 @@ def parse_request(
         raise InvalidInputError("Inference-Header-Content-Length must be a number of bytes.")
     at = len(body) if json_length is None else int(json_length)
     request, columns = _parsed(body[:at], limits), []
+    # Long lists of floats become arrays at once, unless a true or false could pass for a number.
+    packs_floats = at > _PACKED_FROM and b"true" not in body and b"false" not in body
     for tensor in request.inputs:
         cells: Cells = tensor.data or []
         if tensor.parameters and (size := tensor.parameters.get("binary_data_size")) is not None:
@@ -102,6 +108,9 @@ def parse_request(
             cells, at = _from_binary(tensor, body[at : at + size]), at + size
         elif cells and type(cells[0]) is list:
             cells = [cell for row in cells for cell in (row if type(row) is list else [row])]
+        if packs_floats and type(cells) is list and tensor.datatype.startswith("FP"):
+            with suppress(struct.error, OverflowError):  # it holds a null or a text
+                cells = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
         if len(cells) != math.prod(tensor.shape):
             raise InvalidInputError(
                 f"{quote(tensor.name)} has {len(cells)} values, but its shape is "
