@@ -119,6 +119,7 @@ def run():
         row("Memory for scoring, as a share of the peer's at 1M rows", "", "", shares)
         table(500_000, numbers=0, words=20).write_csv(source)
         report("500,000 rows of words to a stored `id3`", *on_words(source, model))
+        table(1_000_000).write_csv(source)
         report("1M rows with default options", upload(source, ""))
         table(1_000_000, digits=0).cast({pl.Float64: pl.Int8}).write_csv(source)
         report("1M rows of one digit, default options", upload(source, ""))
