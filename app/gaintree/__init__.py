@@ -16,21 +16,21 @@ from gaintree.errors import (
     ReplyError,
     UnreachableError,
 )
-from gaintree.results import (
-    Alias,
-    AliasMove,
-    Drift,
-    Evaluation,
-    Feature,
-    Job,
-    Model,
-    Prediction,
-    Scored,
-)
 
 if TYPE_CHECKING:
     from gaintree.client import Client
     from gaintree.library.local import LocalModel, fit, load
+    from gaintree.results import (
+        Alias,
+        AliasMove,
+        Drift,
+        Evaluation,
+        Feature,
+        Job,
+        Model,
+        Prediction,
+        Scored,
+    )
 
 __all__ = [
     "AccessError",
@@ -58,15 +58,16 @@ __all__ = [
     "load",
 ]
 
-# Each is imported when it is first used: the client needs no engine, and the engine no httpx.
+# Each is imported when it is first used: the client needs no engine, and the engine no httpx. All
+# others but the errors are in `results`.
 _HOMES = {"Client": "client"} | dict.fromkeys(("LocalModel", "fit", "load"), "library.local")
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
+        if name not in __all__:
             raise AttributeError(f"module 'gaintree' has no attribute {name!r}")
-        return getattr(import_module(f"gaintree.{_HOMES[name]}"), name)
+        return getattr(import_module(f"gaintree.{_HOMES.get(name, 'results')}"), name)
 
     def __dir__() -> list[str]:
         return __all__
