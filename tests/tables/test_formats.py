@@ -94,7 +94,6 @@ def test_cells_and_names_are_kept_as_written(cell, first):
         ("sunny,p / rain,n / sunny,n / rain,p", "header"),
         ("1.5,2.5,p / 3.5,4.5,n", "header"),
     ],
-    ids=lambda value: repr(value)[:40],
 )
 def test_a_faulty_file_is_refused_with_the_cause(table, named):
     with pytest.raises(InvalidInputError, match=named):

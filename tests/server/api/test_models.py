@@ -294,7 +294,6 @@ def test_preview_shows_the_columns_and_any_problem(api):
         ("PUT", "/aliases/a b", {"json": {"model_id": "x"}}, 422, "cannot be an alias"),
         ("PUT", "/aliases/fine", {"json": {"model_id": "0" * 24}}, 404, "no model"),
     ],
-    ids=lambda value: str(value)[:30],
 )
 def test_bad_input_gets_a_problem_that_names_the_cause_and_stores_nothing(
     api, method, path, request_, status, named
