@@ -149,14 +149,15 @@ export class Setup {
   #onSubmit(event) {
     event.preventDefault();
     attempt(this.submit, this.alert, async () => {
+      // First, since a preview that ends later would clear the mark.
+      this.refresh();
+      for (let waited; waited !== this.#previewed;) await (waited = this.#previewed);
       const invalid = this.form.querySelector(".field:not([hidden]) :invalid");
       if (invalid) {
         fill(this.alert, `${LABELS[invalid.name]}: ${invalid.validationMessage}`);
         markFields(this.form, [invalid.name]);
         return invalid.focus();
       }
-      this.refresh();
-      for (let waited; waited !== this.#previewed;) await (waited = this.#previewed);
       if (!this.#asked) return; // the preview has said why not
       await train(this.file, this.#query(), this.form);
       if (this.form.isConnected) this.submit.focus();
