@@ -22,7 +22,7 @@ def helps(data: Dataset, column: int, folds: list[Fold], least_gain: float) -> b
     data = data.standardised()
     bins = Binning.of(data, np.full(len(data.values), BINS)).bins(data.values)
     blind = bins._replace(by_column=bins.by_column.copy())
-    blind.by_column[column] = 0
+    blind.by_column[[column, bins.high_bytes[column] or column]] = 0
     params = boost_params(LEARNING_RATE, LEAVES, sample_rows=len(data) / 3)
 
     def losses(fold: Fold) -> list[float]:

@@ -94,12 +94,12 @@ class Dataset:
         lists = np.empty((len(numbers), size), np.uint32)
 
         def sort(start: int, stop: int) -> None:
-            keys = np.empty(size, np.uint64)
+            keys, lost = np.empty(size, np.uint64), np.empty(size, np.uint32)
             for slot in range(start, stop):
                 values = self.values[numbers[slot]]
-                pack_keys(values, instance_of, size.bit_length(), keys)
+                pack_keys(values, instance_of, size.bit_length(), keys, lost)
                 keys.sort()
-                if not unpack_keys(keys, values, rows, size.bit_length(), lists[slot]):
+                if not unpack_keys(keys, lost, size.bit_length(), lists[slot]):
                     lists[slot] = _sorted_entries(values[rows])
 
         in_slices(sort, len(numbers), lists.size)

@@ -15,7 +15,6 @@ from gaintree.domain.growing.histogram.ensemble import outputs_of
 from gaintree.domain.growing.histogram.sampling import binning_for
 from gaintree.domain.growing.histogram.stopping import STEP, boost_folds
 from gaintree.domain.growing.histogram.unbinning import ensemble_of
-from gaintree.domain.growing.holdout import Fold
 from gaintree.domain.kernels.histogram.best_first import BoostParams
 from gaintree.domain.kernels.histogram.binning import MOST_BINS
 from gaintree.domain.kernels.histogram.layout import Bins
@@ -52,8 +51,7 @@ def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress)
     else:
         chosen, rounds = _validated(data, bins, params, progress.part(0.6))
     _check_room(data, bins, chosen, rounds)
-    everything = Fold(np.arange(len(data)), np.empty(0, np.int64))
-    booster, left = Booster(data, bins, everything, chosen, rounds), 1 - progress.done
+    booster, left = Booster(data, bins, None, chosen, rounds), 1 - progress.done
     step = int(np.clip(2e8 / round_work(data, bins, chosen.max_leaves), 1, 5 * STEP))
     while booster.rounds < rounds:
         booster.advance(min(step, rounds - booster.rounds))

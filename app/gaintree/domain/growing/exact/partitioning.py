@@ -112,7 +112,7 @@ def _fill_children(
 
     def partition_slice(start: int, stop: int) -> None:
         cursors, last_values = np.empty((2, len(sizes) + 16), np.int64)
-        spare = np.empty(sizes_of(partition.starts).max(), np.uint32)
+        spare = np.empty(2 * sizes_of(partition.starts).max(), np.uint32)
         partition_lists(frontier, partition, start, stop, cursors, last_values, spare, children)
 
     in_slices(partition_slice, len(lists), len(lists) * size)

@@ -1,6 +1,6 @@
 """Cutting a table's columns into bins."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from gaintree.domain.types import Floats, Ints
 
 MOST_CATEGORIES = 65_000  # rarer ones share a bin with those that were never seen
 QUANTILE_ROWS = 200_000
+_ROWS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +40,8 @@ class Binning:
 
         def find(start: int, stop: int) -> None:
             for column in range(start, stop):
-                if data.categories[column]:
-                    edges[column] = _commonest_codes(data.values[column])
+                if levels := data.categories[column]:
+                    edges[column] = _commonest_codes(data.values[column], levels)
                     continue
                 given = (wanted or {}).get(column, np.empty(0))[: MOST_BINS // 4]
                 count = min(int(max_bins[column]), MOST_BINS - len(given))
@@ -52,25 +53,40 @@ class Binning:
 
     def bins(self, values: Floats) -> Bins:
         counts = np.array([len(edges) + 1 for edges in self.edges], np.int64)
-        by_column = np.empty(values.shape, np.uint16)
+        is_wide = counts > MOST_BINS
+        high_bytes = (len(counts) - 1 + is_wide.cumsum()) * is_wide
+        by_column = np.empty((len(counts) + is_wide.sum(), values.shape[1]), np.uint8)
 
         def assign(start: int, stop: int) -> None:
             for column in range(start, stop):
                 edges, unknown = self.edges[column], int(counts[column])
-                if levels := self.categories[column]:
-                    bin_of = np.full(levels + 2, len(edges), np.uint16)  # -1 is never seen
-                    bin_of[edges.astype(np.int64)], bin_of[levels] = np.arange(len(edges)), unknown
-                    by_column[column] = bin_of[np.fmin(values[column], levels).astype(np.int64)]
-                else:
+                if not (levels := self.categories[column]):
                     padded = np.append(edges, np.full(MOST_BINS - len(edges), np.inf))
                     assign_bins(values[column], padded, unknown, by_column[column])
+                    continue
+                bin_of = np.full(levels + 2, len(edges), np.uint16)  # -1 is never seen
+                bin_of[edges.astype(np.int64)], bin_of[levels] = np.arange(len(edges)), unknown
+                for part, codes in _codes(values[column], levels):
+                    by_column[column, part] = found = bin_of[codes]
+                    if is_wide[column]:
+                        by_column[high_bytes[column], part] = found >> 8
 
         in_slices(assign, len(values), values.size)
-        return Bins(by_column, counts, self.categories > 0, self.directions)
+        return Bins(by_column, high_bytes, counts, self.categories > 0, self.directions)
 
 
-def _commonest_codes(values: Floats) -> Floats:
-    counts = np.bincount(values[values >= 0].astype(np.int64))
+def _codes(values: Floats, levels: int) -> Iterator[tuple[slice, Ints]]:
+    """A part at a time, which saves memory. An unknown value's code follows the others."""
+    step = max(levels, _ROWS_AT_ONCE)
+    for start in range(0, len(values), step):
+        part = slice(start, start + step)
+        yield part, np.fmin(values[part], levels).astype(np.int64)
+
+
+def _commonest_codes(values: Floats, levels: int) -> Floats:
+    counts = np.zeros(levels, np.int64)
+    for _, codes in _codes(values, levels):
+        counts += np.bincount(codes, minlength=levels)[:levels]
     commonest = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
     return np.sort(commonest).astype(np.float64)
 

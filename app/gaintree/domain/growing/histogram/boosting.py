@@ -1,16 +1,13 @@
 """Gradient boosting: squared error for a number, and log loss for classes."""
 
-from functools import partial
-
 import numpy as np
 
-from gaintree.domain.arrays import starts_of
+from gaintree.domain.arrays import starts_of, sum_by
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter, new_trees
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, every_output, outputs_of
 from gaintree.domain.growing.holdout import Fold
 from gaintree.domain.kernels.histogram.best_first import BoostParams, Histograms
-from gaintree.domain.kernels.histogram.binning import MOST_BINS, transpose_bins
 from gaintree.domain.kernels.histogram.boosting import GROW, SUM, UPDATE, VALUE, Rounds, boost
 from gaintree.domain.kernels.histogram.gradients import BLOCK_ROWS, Scores
 from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NODES, Bins
@@ -54,16 +51,19 @@ def boost_params(
 
 
 class Booster:
-    """One boosted model, which learns from a fold's training rows and is scored on the others."""
+    """One boosted model. With a fold it learns from its training rows and is scored on the
+    others."""
 
     def __init__(
-        self, data: Dataset, bins: Bins, fold: Fold, params: BoostParams, max_rounds: int
+        self, data: Dataset, bins: Bins, fold: Fold | None, params: BoostParams, max_rounds: int
     ) -> None:
         self.bins, self.params, self.rounds = bins, params, 0
         size, outputs, nodes = len(data), outputs_of(data.classes), 2 * params.max_leaves - 1
         self.blocks = -(-size // BLOCK_ROWS)
-        weights, held_weights = np.zeros((2, size))
-        weights[fold.train], held_weights[fold.test] = (data.row_weights[rows] for rows in fold)
+        weights, held_weights = data.row_weights, np.zeros(size)
+        if fold:
+            held_weights[fold.test] = weights[fold.test]
+            weights = sum_by(fold.train, weights[fold.train], size)
         self.state = Scores(
             is_logistic=data.classes > 0,
             target=data.target,
@@ -86,7 +86,7 @@ class Booster:
             bounds=np.empty((nodes, 2)),
         )
         self._groups, self._space = new_groups(bins, outputs), _histograms(bins, outputs, params)
-        self._sorter = new_sorter(bins, size, nodes)
+        self._sorter = new_sorter(bins, max(BLOCK_ROWS, len(self._space.rows)), nodes)
         start = self.model.trees.nodes[:1]
         start[:], start["column"], start["parent"] = 0, NO_COLUMN, -1
         self.model.values[0] = _starting_scores(data, weights)
@@ -136,14 +136,15 @@ def _starting_scores(data: Dataset, weights: Floats) -> Floats:
 
 
 def _histograms(bins: Bins, outputs: int, params: BoostParams) -> Histograms:
-    size, is_narrow = bins.by_column.shape[1], bins.counts <= MOST_BINS
+    """With more room than a sample all but ever needs."""
+    size = min(bins.by_column.shape[1], int(1.1 * params.sample_rows) + 1000)
+    is_narrow = bins.high_bytes == 0
     narrow, starts = np.flatnonzero(is_narrow), starts_of(bins.counts + 1)
-    by_row = np.empty((size, len(narrow)), np.uint8)
-    in_slices(partial(transpose_bins, bins.by_column, narrow, by_row), size, by_row.size)
     lanes = 2 if outputs == 1 else 8 * (outputs // 8 + 1)
     return Histograms(
-        by_row,
-        narrow,
+        by_column=np.empty((len(bins.by_column), size), np.uint8),
+        by_row=np.empty((size, len(narrow)), np.uint8),
+        narrow=narrow,
         wide=np.flatnonzero(~is_narrow),
         starts=starts,
         narrow_starts=starts[narrow],
@@ -152,5 +153,5 @@ def _histograms(bins: Bins, outputs: int, params: BoostParams) -> Histograms:
         slots=np.empty(2 * params.max_leaves, np.int64),
         columns=np.empty(2 * params.max_leaves, np.int64),
         rows=np.empty(size + 1, np.uint32),
-        rates=np.empty(size),
+        weights=np.empty(size),
     )

@@ -2,11 +2,26 @@
 
 import numpy as np
 
-from gaintree.domain.kernels.histogram.layout import NODE, SUMS, Bins, Groups, Sorter, Trees
+from gaintree.domain.kernels.histogram.layout import (
+    CODES,
+    NODE,
+    NODES,
+    SUMS,
+    Bins,
+    Groups,
+    Sorter,
+    Trees,
+)
 
 
 def new_trees(nodes: int, codes: int) -> Trees:
     return Trees(np.empty(nodes, NODE), np.empty(codes, np.uint16), np.zeros(3, np.int64))
+
+
+def trimmed(trees: Trees) -> Trees:
+    """A copy of the part that is filled."""
+    nodes, codes = trees.nodes[: trees.used[NODES]], trees.codes[: trees.used[CODES]]
+    return Trees(nodes.copy(), codes.copy(), trees.used.copy())
 
 
 def most_bins(bins: Bins) -> int:

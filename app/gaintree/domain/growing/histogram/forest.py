@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.buffers import most_bins, new_trees
+from gaintree.domain.growing.histogram.buffers import most_bins, new_trees, trimmed
 from gaintree.domain.growing.histogram.ensemble import (
     BinnedEnsemble,
     every_output,
@@ -17,10 +17,16 @@ from gaintree.domain.growing.histogram.ensemble import (
 )
 from gaintree.domain.growing.histogram.grower import Grower, targets_of
 from gaintree.domain.kernels.histogram.boosting import clip_to_monotone
-from gaintree.domain.kernels.histogram.growing import GrowthParams, Targets
-from gaintree.domain.kernels.histogram.layout import CODES, NODES, Bins, SplitParams, Trees, Values
-from gaintree.domain.kernels.histogram.partitioning import find_leaves
+from gaintree.domain.kernels.histogram.growing import GrowthParams
+from gaintree.domain.kernels.histogram.layout import (
+    Bins,
+    SplitParams,
+    Targets,
+    Trees,
+    Values,
+)
 from gaintree.domain.kernels.histogram.smoothing import add_values, smooth_means, smooth_shares
+from gaintree.domain.kernels.layout import SQUARED_ERROR
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_slices
 from gaintree.domain.types import Flags, Floats, Ids, Ints
@@ -113,7 +119,7 @@ def grow_forest(
     spread = data.target.var()
     if is_many:
         spread = 1 - np.square(data.class_counts / weights.sum()).sum()
-    params = SplitParams(False, 0.0, float(min_leaf), CATEGORY_COST * spread, 1.0)
+    params = SplitParams(SQUARED_ERROR, 0.0, float(min_leaf), CATEGORY_COST * spread, 1.0)
     columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
     members: dict[int, Member] = {}
 
@@ -123,11 +129,8 @@ def grow_forest(
         for number in range(first, last):
             rows, room.used[:] = np.flatnonzero(bags[number]).astype(np.uint32), 0
             grower.grow(room, rows, GrowthParams(max_depth, columns, 1e-9, number))
-            nodes, codes = room.nodes[: room.used[NODES]], room.codes[: room.used[CODES]]
-            trees = Trees(nodes.copy(), codes.copy(), room.used.copy())
-            leaves = np.empty(len(data), np.int32)
-            find_leaves(bins, trees, 0, len(nodes), 0, len(data), grower.sorter, leaves)
-            members[number] = Member(trees, rows, leaves, ~bags[number])
+            trees = trimmed(room)
+            members[number] = Member(trees, rows, grower.leaves_of(trees), ~bags[number])
             progress.advance(1 / size)
 
     in_slices(grow, size, size * data.values.size)

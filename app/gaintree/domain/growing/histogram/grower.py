@@ -3,23 +3,31 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter
-from gaintree.domain.kernels.histogram.growing import GrowthParams, Targets, Workspace, grow_tree
+from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter, new_trees
+from gaintree.domain.kernels.histogram.growing import GrowthParams, Workspace, grow_tree
 from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
     NODE,
     NODES,
     SUMS,
+    WORK,
     Bins,
     SplitParams,
+    Targets,
     Trees,
 )
+from gaintree.domain.kernels.histogram.partitioning import find_leaves
+from gaintree.domain.kernels.histogram.templates import Template
 from gaintree.domain.types import Floats, Ids, Ints
 
 Record = tuple[Any, ...]  # a node's fields
 LEAF: Record = (NO_COLUMN, *[0] * (len(NODE.names or ()) - 1))
+_CALL_WORK = 20_000  # nanoseconds
+_NONE = np.empty(0, np.int64)
+NO_TEMPLATE = Template(new_trees(0, 0), np.empty((0, 0)), _NONE, np.empty(0), _NONE)
 
 
 def targets_of(
@@ -60,7 +68,14 @@ class Grower:
             gains=np.empty(len(bins.counts)),
         )
 
-    def grow(self, trees: Trees, rows: Ids, growth: GrowthParams, like: Record = LEAF) -> int:
+    def grow(
+        self,
+        trees: Trees,
+        rows: Ids,
+        growth: GrowthParams,
+        like: Record = LEAF,
+        template: Template = NO_TEMPLATE,
+    ) -> int:
         """Add a tree of these rows, which are reordered, and return its root.
 
         The root takes the depth of the node that it is `like`, and any split or column that it has.
@@ -70,6 +85,13 @@ class Grower:
         node = trees.nodes[root]
         node["parent"], node["start"], node["end"] = -1, 0, len(rows)
         trees.used[NODES] += 1
+        trees.used[WORK] += _CALL_WORK
         scratch = (self.groups, self.sorter, self.space)
-        grow_tree(self.bins, self.targets, rows, self.params, growth, trees, *scratch)
+        grow_tree(self.bins, self.targets, rows, self.params, growth, template, trees, *scratch)
         return root
+
+    def leaves_of(self, tree: Trees) -> NDArray[np.int32]:
+        """The node at which each row ends."""
+        leaves = np.empty(len(self.targets.heads), np.int32)
+        find_leaves(self.bins, tree, self.sorter, leaves)
+        return leaves

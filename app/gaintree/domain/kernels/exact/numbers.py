@@ -10,10 +10,10 @@ from gaintree.domain.kernels.exact.scans import (
     WEIGHT,
     WHOLE,
     scan_classes,
-    scan_entropy_of_two,
     scan_gini_of_two,
     scan_means,
 )
+from gaintree.domain.kernels.exact.two_classes import scan_entropy_of_two
 from gaintree.domain.kernels.impurity import tie_margin, xlogx
 from gaintree.domain.kernels.layout import (
     ENTROPY,

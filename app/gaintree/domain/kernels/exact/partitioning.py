@@ -145,6 +145,32 @@ def _partition_two_ways(entries: Ids, partitioned: Ids, left: int, right: int) -
         right += side
 
 
+@inner
+def _pair_places(branches: Ints, places: Ids, copies: Ids, pairs: Ids) -> None:
+    """Two places for each instance: one on each side if it is copied, or else its own twice."""
+    for i in range(len(branches)):
+        pairs[2 * i] = pairs[2 * i + 1] = places[i]
+        if branches[i] == EVERY_BRANCH:
+            pairs[2 * i], pairs[2 * i + 1] = copies[places[i]] << 1, copies[places[i] + 1] << 1 | 1
+
+
+@inner
+def _copy_two_ways(entries: Ids, pairs: Ids, partitioned: Ids, left: int, right: int) -> None:
+    """As `_partition_two_ways`, where some instances go to both sides."""
+    owed = 0
+    for i in range(len(entries)):
+        prefetch(pairs, entries[min(i + AHEAD, len(entries) - 1)] >> 2 << 1)
+        entry = entries[i]
+        owed |= (entry & NEW_VALUE) * 3
+        one, other = pairs[uint64(entry >> 2 << 1)], pairs[uint64(entry >> 2 << 1 | 1)]
+        for place in (one, other):
+            flags = entry & UNKNOWN | owed >> (place & 1) & 1
+            partitioned[uint64(left + (right - left & -(place & 1)))] = place >> 1 << 2 | flags
+        owed &= 2 - (one & 1) & 2 - (other & 1)
+        left += 1 - (one & 1)
+        right += other & 1
+
+
 @kernel
 def partition_lists(
     frontier: Frontier,
@@ -158,7 +184,8 @@ def partition_lists(
 ) -> None:
     """Fill the children's lists, which stay sorted. `cursors` and `last_values` are by branch.
 
-    The children may take the place of their parents, as each node's list is first put in `spare`.
+    `spare` has room for twice the largest node. Where no instance is copied, each list is first put
+    there, so the children may take the place of their parents.
     """
     for index in range(len(partition.nodes)):
         start = frontier.offset + frontier.starts[partition.nodes[index]]
@@ -168,9 +195,15 @@ def partition_lists(
             partition.child_starts[index] : partition.child_starts[index + 1] + 1
         ]
         count = len(starts) - 1
+        has_pairs = count == 2 and starts[2] - starts[0] > len(branches)
+        if has_pairs:
+            _pair_places(branches, places, partition.copies, spare)
         for slot in range(first_slot, last_slot):
             source, entries = frontier.lists[slot][start:], spare[: len(branches)]
             partitioned = children.lists[slot][children.offset :]
+            if has_pairs:
+                _copy_two_ways(source[: len(entries)], spare, partitioned, starts[0], starts[1])
+                continue
             if count == 2 and starts[2] - starts[0] == len(entries):
                 # The usual case. Looking up all the places first lets those reads overlap.
                 for i in range(len(entries)):

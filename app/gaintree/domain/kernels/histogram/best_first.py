@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.histogram.arithmetic import uniform
+from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
 from gaintree.domain.kernels.histogram.gradients import Scores, hessian
 from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
@@ -35,7 +36,8 @@ from gaintree.domain.kernels.histogram.splitting import (
     store_set,
 )
 from gaintree.domain.kernels.intrinsics import AHEAD, add_eight, add_two, prefetch
-from gaintree.domain.types import Floats, Ids, Ints
+from gaintree.domain.kernels.layout import SQUARED_ERROR
+from gaintree.domain.types import Bytes, Floats, Ids, Ints
 
 _LARGEST_SUM = 2.0**30
 
@@ -58,7 +60,10 @@ class BoostParams(NamedTuple):
 
 
 class Histograms(NamedTuple):
-    by_row: NDArray[np.uint8]  # [rows, narrow] the bins of the columns that fit in a byte
+    """Its rows are those of the sample, whose bins are copied so that they stay in the cache."""
+
+    by_column: Bytes  # as in Bins
+    by_row: Bytes  # [rows, narrow] the bins of the columns that fit in a byte
     narrow: Ints
     wide: Ints
     starts: Ints  # [columns + 1] each column's part of a histogram
@@ -67,8 +72,8 @@ class Histograms(NamedTuple):
     cells: NDArray[np.int32]  # [leaves, bins × lanes]; lanes are 2, or a multiple of 8
     slots: Ints  # [nodes] the histogram of each
     columns: Ints  # [nodes] the column that each leaf would be split on
-    rows: Ids
-    rates: Floats  # [rows] each sampled row's chance of being so
+    rows: Ids  # [rows + 1]
+    weights: Floats  # [rows] each one's own, over its chance of being drawn
 
 
 @inner
@@ -85,24 +90,41 @@ def _sample(
     rate, count = params.sample_rows / magnitudes, 0
     for row in range(len(state.target)):
         space.rows[uint64(count)] = row
-        count += uniform(seed, row) < rate * state.magnitudes[row]
+        count += (uniform(seed, row) < rate * state.magnitudes[row]) & (count < len(space.weights))
     hessians = gradients = squares = 0.0
     for i in range(count):
         row = space.rows[i]
-        weight = space.rates[i] = state.weights[row] / min(1.0, rate * state.magnitudes[row])
+        weight = space.weights[i] = state.weights[row] / min(1.0, rate * state.magnitudes[row])
         for residual in state.residuals[row]:
             hessians += weight * hessian(residual, state.is_logistic)
             gradients += weight * abs(residual)
             squares += weight * state.weights[row] * residual * residual
     unit = max(hessians, gradients, 1e-300) / _LARGEST_SUM
     for i in range(count):
-        row, scale, own = space.rows[i], space.rates[i] / unit, 0.0
+        row, scale, own = space.rows[i], space.weights[i] / unit, 0.0
         for output in range(outputs):
             residual = state.residuals[row, output]
             own += hessian(residual, state.is_logistic)
-            space.gradients[row, output + 1] = math.floor(scale * residual + 0.5)
-        space.gradients[row, 0] = int(scale * own) + 1
+            space.gradients[i, output + 1] = math.floor(scale * residual + 0.5)
+        space.gradients[i, 0] = int(scale * own) + 1
     return count, unit, squares / (hessians + params.l2)
+
+
+@inner
+def _copy_sample(bins: Bins, count: int, space: Histograms) -> None:
+    """From here on a row goes by its place in the sample."""
+    for start in range(0, count, 1024):
+        rows = space.rows[start : min(start + 1024, count)]
+        for column in range(len(bins.by_column)):
+            source, copy = bins.by_column[column], space.by_column[column][start:]
+            for i in range(len(rows)):
+                copy[i] = source[rows[i]]
+        for place in range(len(space.narrow)):
+            copy = space.by_column[space.narrow[place]][start:]
+            for i in range(len(rows)):
+                space.by_row[uint64(start + i), place] = copy[i]
+        for i in range(len(rows)):
+            rows[i] = start + i
 
 
 @inner
@@ -124,8 +146,9 @@ def _fill(bins: Bins, rows: Ids, cells: NDArray[np.int32], space: Histograms) ->
                 at = lanes * (starts[place] + codes[place]) + lane
                 add_eight(cells, at, gradients, lanes * row + lane)
     for column in space.wide:
+        low, high = bytes_of(bins, column)
         for row in rows:
-            at = lanes * (space.starts[column] + bins.by_column[column, row])
+            at = lanes * (space.starts[column] + bin_at(low, high, row))
             for lane in range(0, lanes, 2):
                 add_two(cells, at + lane, gradients, lanes * row + lane)
 
@@ -173,7 +196,7 @@ def _search(
         total[WEIGHT + lane] = whole * unit
     total[SAMPLES] = node.end - node.start
     split = SplitParams(
-        False,
+        SQUARED_ERROR,
         params.l2,
         params.min_samples_leaf - 0.5,
         params.category_cost * chance,
@@ -198,7 +221,7 @@ def _search(
 @inner
 def grow_best_first(
     state: Scores,
-    bins: Bins,
+    whole: Bins,
     trees: Trees,
     params: BoostParams,
     groups: Groups,
@@ -208,6 +231,8 @@ def grow_best_first(
     """Add a tree to `trees`, which must have room for its nodes."""
     root, outputs = trees.used[NODES], state.residuals.shape[1]
     count, unit, chance = _sample(state, params, (params.seed << 20) + root, space)
+    _copy_sample(whole, count, space)
+    bins = Bins(space.by_column, *whole[1:])
     add_node(trees, -1, 0, 0, count)
     space.slots[0] = 0
     _fill(bins, space.rows[:count], space.cells[0], space)

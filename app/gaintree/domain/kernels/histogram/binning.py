@@ -2,18 +2,17 @@
 
 import math
 
-import numpy as np
 from numpy import uint64
-from numpy.typing import NDArray
 
-from gaintree.domain.kernels.compiling import kernel
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.kernels.compiling import inline, kernel
+from gaintree.domain.kernels.histogram.layout import Bins
+from gaintree.domain.types import Bytes, Floats
 
 MOST_BINS = 255  # of a number column, so that with the unknown one they fit in a byte
 
 
 @kernel
-def assign_bins(values: Floats, edges: Floats, unknown: int, bins: NDArray[np.uint16]) -> None:
+def assign_bins(values: Floats, edges: Floats, unknown: int, bins: Bytes) -> None:
     """A value's bin is the count of edges below it. `edges` is padded with infinity to 255."""
     for start in range(0, len(values), 256):
         part, found = values[start : start + 256], bins[start : start + 256]
@@ -26,12 +25,13 @@ def assign_bins(values: Floats, edges: Floats, unknown: int, bins: NDArray[np.ui
             found[i] = unknown if math.isnan(part[i]) else found[i]
 
 
-@kernel
-def transpose_bins(
-    by_column: NDArray[np.uint16], columns: Ints, by_row: NDArray[np.uint8], start: int, stop: int
-) -> None:
-    for block in range(start, stop, 256):
-        for place in range(len(columns)):
-            bins = by_column[columns[place]]
-            for row in range(block, min(block + 256, stop)):
-                by_row[uint64(row), place] = bins[uint64(row)]
+@inline
+def bytes_of(bins: Bins, column: int) -> tuple[Bytes, Bytes]:
+    """A column's low bytes, and its high ones if it is wide."""
+    high = bins.high_bytes[column]
+    return bins.by_column[column], bins.by_column[high][: bins.by_column.shape[1] if high else 0]
+
+
+@inline
+def bin_at(low: Bytes, high: Bytes, row: int | uint64) -> int:
+    return int(low[row]) | int(high[row]) << 8 if len(high) else int(low[row])

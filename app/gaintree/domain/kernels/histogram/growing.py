@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy import uint64
-from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import inline, inner, kernel
 from gaintree.domain.kernels.histogram.arithmetic import uniform
+from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
 from gaintree.domain.kernels.histogram.layout import (
     ANY_CUT,
     NO_COLUMN,
     NODES,
     SAMPLES,
+    SIGNS,
     SUMS,
     WEIGHT,
     WORK,
@@ -21,6 +21,7 @@ from gaintree.domain.kernels.histogram.layout import (
     Node,
     Sorter,
     SplitParams,
+    Targets,
     Trees,
 )
 from gaintree.domain.kernels.histogram.partitioning import partition
@@ -31,21 +32,18 @@ from gaintree.domain.kernels.histogram.splitting import (
     purity,
     store_set,
 )
+from gaintree.domain.kernels.histogram.templates import (
+    FREE,
+    Template,
+    find_advantages,
+    suited_split,
+)
 from gaintree.domain.kernels.intrinsics import add_four, lowest_bit
 from gaintree.domain.types import Floats, Ids, Ints
 
 # A node is split at a small gain only if its impurity would pay for this many leaves, as it may
 # when columns matter only together.
 LEAVES_OF_HOPE, SMALL_GAIN = 8.0, 0.25
-
-
-class Targets(NamedTuple):
-    """What each row teaches. With many outputs a row lists only the few that it has."""
-
-    heads: Floats  # [rows, 4] its SAMPLES (0 if made up), WEIGHT, sum of one output, and purity
-    outputs: NDArray[np.int32]  # [rows, listed]; empty for one output
-    sums: Floats  # [rows, listed]
-    classes: NDArray[np.int32]  # [real rows] a leaf answers only a class that it holds; or empty
 
 
 class GrowthParams(NamedTuple):
@@ -125,12 +123,12 @@ def _gather(
     bins: Bins, column: int, rows: Ids, width: int, entries: int, groups: Groups, space: Workspace
 ) -> int:
     """Sum the node's rows by bin, and move the occupied bins into the groups."""
-    by_row, histogram, stride = bins.by_column[column], space.histogram, width + 1
+    (low, high), histogram, stride = bytes_of(bins, column), space.histogram, width + 1
     count, unknown = 0, bins.counts[column]
     for i in range(len(rows)):
-        add_four(histogram, by_row[rows[i]] * stride, space.heads, 4 * i)
+        add_four(histogram, bin_at(low, high, rows[i]) * stride, space.heads, 4 * i)
     for i in range(entries):
-        at = by_row[uint64(space.entries[i, 0])] * stride + space.entries[i, 1]
+        at = bin_at(low, high, uint64(space.entries[i, 0])) * stride + space.entries[i, 1]
         histogram[uint64(at)] += space.sums[i]
     if len(rows) > unknown:
         for code in range(unknown + 1):
@@ -138,7 +136,8 @@ def _gather(
             count += histogram[uint64(code * stride + WEIGHT)] != 0.0
     else:  # it is cheaper to ask the rows than to look at every bin
         for row in rows:
-            space.occupied[by_row[row] >> 6] |= 1 << (by_row[row] & 63)
+            code = bin_at(low, high, row)
+            space.occupied[uint64(code >> 6)] |= 1 << (code & 63)
         for word in range((unknown >> 6) + 1):
             bits, space.occupied[word] = space.occupied[word], 0
             while bits:
@@ -162,6 +161,7 @@ def grow_tree(
     rows: Ids,
     params: SplitParams,
     growth: GrowthParams,
+    template: Template,
     trees: Trees,
     groups: Groups,
     sorter: Sorter,
@@ -169,9 +169,12 @@ def grow_tree(
 ) -> None:
     """Grow from the last node of `trees`, which keeps any column or split that it was given.
 
+    With a template it follows that, and grows on freely below its leaves.
+
     `rows` are ascending, so the real ones come first. They are left sorted by leaf.
     """
-    index, columns = trees.used[NODES] - 1, space.columns
+    root = index = trees.used[NODES] - 1
+    columns, has_template = space.columns, len(template.trees.nodes) > 1
     for column in range(len(columns)):
         columns[column] = column
     while index < trees.used[NODES]:
@@ -189,7 +192,15 @@ def grow_tree(
         ):
             node.column = NO_COLUMN
             continue
-        before, tried = purity(groups.total, width, params), 0
+        split, followed = params, template.followed[index - 1 - root] if has_template else FREE
+        if followed != FREE:
+            trees.used[WORK] += 2 * find_advantages(bins, targets, template, followed, own, sorter)
+            split, width, entries = SplitParams(SIGNS, *params[1:]), SUMS + 1, 0
+            groups.total[SUMS] = 0.0
+            for i in range(len(own)):
+                space.heads[i, SUMS] = template.advantages[own[i]]
+                groups.total[SUMS] += space.heads[i, SUMS]
+        before, tried = purity(groups.total, width, split), 0
         for place in range(0 if is_given else len(columns)):
             if growth.max_columns < len(columns):
                 if tried >= growth.max_columns:
@@ -202,7 +213,7 @@ def grow_tree(
                 count = _gather(bins, column, own, width, entries, groups, space)
                 # Rounding must not decide between equal gains, so the leftmost column gets them.
                 handicap = before + 1e-9 * node.impurity * place / len(columns)
-                gain = offer_column(bins, column, groups, count, width, params, handicap, node)
+                gain = offer_column(bins, column, groups, count, width, split, handicap, node)
                 space.gains[column], tried = gain, tried + (gain > 0.5 * NO_GAIN)
                 trees.used[WORK] += len(own) + entries + 4 * count * width + 40
         if not is_given and node.column != NO_COLUMN:
@@ -215,5 +226,10 @@ def grow_tree(
             if node.start < middle < node.end:
                 node.first_child = add_node(trees, index - 1, node.depth + 1, node.start, middle)
                 add_node(trees, index - 1, node.depth + 1, middle, node.end)
+                for child in range(node.first_child, trees.used[NODES] if has_template else 0):
+                    part = rows[trees.nodes[child].start : trees.nodes[child].end]
+                    template.followed[child - root] = (
+                        FREE if followed == FREE else suited_split(template, followed, part)
+                    )
             else:
                 node.column = NO_COLUMN

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gaintree.domain.types import Flags, Floats, Ids, Ints
+from gaintree.domain.types import Bytes, Flags, Floats, Ids, Ints
 
 NO_COLUMN = -1  # a leaf's
 ANY_CUT = -2  # a node's column is given, and its cut is to be found
+SIGNS = -1  # the criterion that parts the rows whose one output is positive from the others
 ALL_KNOWN = 1 << 20  # the cut that parts known values from unknown ones
 
 # Bins up to `cut` go to the first child, or for categories those in the node's set.
@@ -34,7 +35,9 @@ SAMPLES, WEIGHT, SUMS = range(3)  # the channels of a bin; each output's sum fol
 
 
 class Bins(NamedTuple):
-    by_column: NDArray[np.uint16]  # [columns, rows]
+    # [columns + wide columns, rows]. A column is wide if its bins do not fit in a byte.
+    by_column: Bytes
+    high_bytes: Ints  # [columns] a wide column's second row in `by_column`; or else 0
     counts: Ints  # [columns] the bins of known values; the next stands for unknown
     is_categorical: Flags
     directions: Ints  # 1 or -1 where the one output may only rise or fall with the column
@@ -55,8 +58,17 @@ class Values(NamedTuple):
     outputs: NDArray[np.int32]  # [nodes, listed]; empty if every node lists all, in order
 
 
+class Targets(NamedTuple):
+    """What each row teaches. With many outputs a row lists only the few that it has."""
+
+    heads: Floats  # [rows, 4] its SAMPLES (0 if made up), WEIGHT, sum of one output, and purity
+    outputs: NDArray[np.int32]  # [rows, listed]; empty for one output
+    sums: Floats  # [rows, listed]
+    classes: NDArray[np.int32]  # [real rows] a leaf answers only a class that it holds; or empty
+
+
 class SplitParams(NamedTuple):
-    is_entropy: bool  # or else squared error, which on classes is Gini
+    criterion: int  # ENTROPY, SQUARED_ERROR (which on classes is Gini), or SIGNS
     l2: float  # added to each side's weight
     min_samples_leaf: float
     category_cost: float  # taken off a gain for each category past two: what chance would give
@@ -80,5 +92,5 @@ class Sorter(NamedTuple):
 
     rows: Ids
     spare: Ids
-    is_listed: NDArray[np.uint8]  # [bins] zero between nodes
+    is_listed: Bytes  # [bins] zero between nodes
     spans: Ints  # [nodes, 2]

@@ -5,6 +5,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
 from gaintree.domain.kernels.histogram.layout import (
     ALL_KNOWN,
     NO_COLUMN,
@@ -20,7 +21,7 @@ from gaintree.domain.types import Floats, Ids, Ints
 @inner
 def partition(bins: Bins, trees: Trees, node: Node, rows: Ids, sorter: Sorter) -> int:
     """Put the first child's rows first, each side in its order. Returns how many they are."""
-    column, unknown = bins.by_column[node.column], bins.counts[node.column]
+    (low, high), unknown = bytes_of(bins, node.column), bins.counts[node.column]
     spare, is_listed = sorter.spare, sorter.is_listed
     first = second = uint64(0)
     if bins.is_categorical[node.column] and node.cut != ALL_KNOWN:
@@ -31,7 +32,7 @@ def partition(bins: Bins, trees: Trees, node: Node, rows: Ids, sorter: Sorter) -
         for i in range(len(rows)):
             row = rows[i]
             rows[first] = spare[second] = row
-            first += uint64(is_listed[column[row]])
+            first += uint64(is_listed[uint64(bin_at(low, high, row))])
             second = uint64(i + 1) - first
         for code in listed:
             is_listed[code] = 0
@@ -41,7 +42,8 @@ def partition(bins: Bins, trees: Trees, node: Node, rows: Ids, sorter: Sorter) -
         for i in range(len(rows)):
             row = rows[i]
             rows[first] = spare[second] = row
-            first += uint64((column[row] <= cut) | (column[row] == also))
+            code = bin_at(low, high, row)
+            first += uint64((code <= cut) | (code == also))
             second = uint64(i + 1) - first
     for i in range(second):
         rows[first + uint64(i)] = spare[i]
@@ -74,21 +76,12 @@ def sort_into_leaves(
 
 
 @kernel
-def find_leaves(
-    bins: Bins,
-    trees: Trees,
-    root: int,
-    end: int,
-    start: int,
-    stop: int,
-    sorter: Sorter,
-    leaves: NDArray[np.int32],
-) -> None:
-    """Write the node at which each of these rows ends."""
-    sort_into_leaves(bins, trees, root, end, start, stop, sorter)
-    for index in range(root, end):
-        if trees.nodes[index].column == NO_COLUMN:
-            for row in sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]:
+def find_leaves(bins: Bins, tree: Trees, sorter: Sorter, leaves: NDArray[np.int32]) -> None:
+    """Write the node at which each row ends."""
+    sort_into_leaves(bins, tree, 0, len(tree.nodes), 0, len(leaves), sorter)
+    for index in range(len(tree.nodes)):
+        if tree.nodes[index].column == NO_COLUMN:
+            for row in sorter.rows[sorter.spans[index, 0] : sorter.spans[index, 1]]:
                 leaves[row] = index
 
 

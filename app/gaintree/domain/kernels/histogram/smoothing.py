@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import kernel
-from gaintree.domain.kernels.histogram.growing import Targets
-from gaintree.domain.kernels.histogram.layout import Trees, Values
+from gaintree.domain.kernels.histogram.layout import Targets, Trees, Values
 from gaintree.domain.kernels.histogram.partitioning import add_value
 from gaintree.domain.types import Flags, Floats, Ids, Ints
 

@@ -10,6 +10,7 @@ from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
     NODES,
     SAMPLES,
+    SIGNS,
     SUMS,
     WEIGHT,
     Bins,
@@ -18,6 +19,7 @@ from gaintree.domain.kernels.histogram.layout import (
     SplitParams,
     Trees,
 )
+from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR
 from gaintree.domain.kernels.sorting import sort_items
 from gaintree.domain.types import Floats
 
@@ -27,9 +29,9 @@ MOST_ORDERS = 3  # of categories, among over two classes
 
 @inline
 def _pair_purity(weight: float, total: float, params: SplitParams) -> float:
-    if params.is_entropy:
+    if params.criterion == ENTROPY:
         return xlnx(total) + xlnx(weight - total) - xlnx(weight)
-    return total * total / (weight + params.l2)
+    return abs(total) if params.criterion == SIGNS else total * total / (weight + params.l2)
 
 
 @inline
@@ -37,10 +39,10 @@ def purity(sums: Floats, width: int, params: SplitParams) -> float:
     """A split's gain is the purity of its sides less that of their parent."""
     if width == SUMS + 1:
         return _pair_purity(sums[WEIGHT], sums[SUMS], params)
-    terms = 0.0
+    terms, is_entropy = 0.0, params.criterion == ENTROPY
     for channel in range(SUMS, width):
-        terms += xlnx(sums[channel]) if params.is_entropy else sums[channel] ** 2
-    return terms - xlnx(sums[WEIGHT]) if params.is_entropy else terms / (sums[WEIGHT] + params.l2)
+        terms += xlnx(sums[channel]) if is_entropy else sums[channel] ** 2
+    return terms - xlnx(sums[WEIGHT]) if is_entropy else terms / (sums[WEIGHT] + params.l2)
 
 
 @inner
@@ -56,7 +58,7 @@ def _scan_one(groups: Groups, count: int, direction: int, params: SplitParams) -
         weight += groups.sums[at + uint64(WEIGHT)]
         left += groups.sums[at + uint64(SUMS)]
         rest, right = all_weight - weight, total - left
-        if params.is_entropy:
+        if params.criterion != SQUARED_ERROR:
             score = _pair_purity(weight, left, params) + _pair_purity(rest, right, params)
         else:
             score = left * left * (rest + l2) + right * right * (weight + l2)
@@ -74,7 +76,7 @@ def _scan_many(groups: Groups, count: int, width: int, params: SplitParams) -> t
     terms = groups.left[width : 2 * width]  # a class's changes only when a bin holds some of it
     for channel in range(width):
         left[channel] = 0.0
-        terms[channel] = xlnx(total[channel]) if params.is_entropy else 0.0
+        terms[channel] = xlnx(total[channel]) if params.criterion == ENTROPY else 0.0
     all_terms = 0.0
     for channel in range(SUMS, width):
         all_terms += terms[channel]
@@ -84,7 +86,7 @@ def _scan_many(groups: Groups, count: int, width: int, params: SplitParams) -> t
         left[SAMPLES] += sums[SAMPLES]
         left[WEIGHT] += sums[WEIGHT]
         rest = total[WEIGHT] - left[WEIGHT]
-        if params.is_entropy:
+        if params.criterion == ENTROPY:
             for channel in range(uint64(SUMS), uint64(width)):
                 if sums[channel] != 0.0:
                     left[channel] += sums[channel]

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from gaintree.domain.kernels.compiling import inner, kernel
+from gaintree.domain.kernels.intrinsics import AHEAD, prefetch
 from gaintree.domain.kernels.layout import LEAF, THRESHOLD, WEIGHT_TOLERANCE, Routes
 from gaintree.domain.kernels.trees.traversal import find_category
 from gaintree.domain.types import Floats, Ids, Ints
@@ -88,6 +89,7 @@ def prune_and_raise(
                 column, cut = values[routes.column[split]], routes.kind[split] == THRESHOLD
                 threshold = routes.threshold[split]
                 for i in range(len(rows)):
+                    prefetch(column, rows[min(i + 2 * AHEAD, len(rows) - 1)])
                     value = column[rows[i]]
                     key = int(value > threshold) if cut else int(value)
                     stack.keys[i] = -1 if math.isnan(value) else key

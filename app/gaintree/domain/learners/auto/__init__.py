@@ -15,6 +15,7 @@ from gaintree.domain.growing.pruning import limit_leaves
 from gaintree.domain.growing.thresholds import with_round_thresholds
 from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, THRESHOLD
 from gaintree.domain.learners import cart, id3
+from gaintree.domain.learners.auto.refitting import refit
 from gaintree.domain.learners.auto.shrinkage import toward_parents, toward_teacher
 from gaintree.domain.learners.auto.student import Student
 from gaintree.domain.learners.auto.teacher import fit_teacher
@@ -32,7 +33,9 @@ from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
 
 # A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
-USUAL_CELLS, TEACHER_WORK, SEARCH_WORK, WORK_POWER = 20_000, 60e6, 40e6, 0.55
+USUAL_CELLS, WORK_POWER = 20_000, 0.55
+TEACHER_WORK, SEARCH_WORK, REFIT_WORK = 60e6, 30e6, 20e6
+MOST_SEARCH_EFFORT = 4.0  # on a large table a rival costs too much, and refitting gains more
 OTHER_SIZES_WORK = 0.5  # of the search's, for the sizes that the evaluation shows
 FEWEST_TAUGHT, MADE_UP_SHARE, MOST_TAUGHT = 6000, 1.5, 120_000  # rows, real and made up
 SHOWN_LEAVES = 64  # sizes are shown up to this, or up to twice the tree's own
@@ -92,7 +95,7 @@ def _fit(
     progress.advance(0.1)
 
     def best(leaves: int, data: Dataset) -> Tree:
-        trees = student.search.tree(leaves)
+        trees = student.search.subtrees.tree(leaves)
         routes = routes_of(trees, binning)
         ends = apply_routes(routes, data.values)[0]
         tree = with_round_thresholds(counted(routes, data, ends, params.class_weights), data, ends)
@@ -108,10 +111,12 @@ def _fit(
         # A signal that is barely there, and may be luck, pays for few leaves.
         return student.readable_size(most=2 + int(min(2 * evidence, 1e9)))
 
-    student.search.improve(size, student.breadth * effort * SEARCH_WORK, progress.part(0.3))
+    search_work = SEARCH_WORK * min(effort, MOST_SEARCH_EFFORT)
+    student.search.improve(size, student.breadth * search_work, progress.part(0.15))
+    refit(student.search, size(), student.breadth * effort * REFIT_WORK, progress.part(0.15))
     tree, sizes = best(size(), data), {}
     for leaves in (shown := _sizes(tree.leaves, params) if with_sizes else []):
-        work = OTHER_SIZES_WORK * effort * SEARCH_WORK / len(shown)
+        work = OTHER_SIZES_WORK * search_work / len(shown)
         student.search.improve(leaves.__int__, work, progress.part(0.01))
         sizes[leaves] = tree if leaves == params.max_leaves else best(leaves, drawn)
     return Comparison(tree, sizes, ensemble)

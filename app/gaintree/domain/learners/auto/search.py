@@ -7,7 +7,6 @@ been grown gives the best tree of every size at once.
 
 from collections.abc import Callable
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,31 +16,14 @@ from gaintree.domain.kernels.histogram.growing import GrowthParams
 from gaintree.domain.kernels.histogram.layout import ANY_CUT, NO_COLUMN, NODE, NODES, WORK, Trees
 from gaintree.domain.kernels.histogram.partitioning import split_rows
 from gaintree.domain.kernels.histogram.splitting import NO_GAIN
-from gaintree.domain.kernels.trees.knapsack import NONE, Knapsack, fill_knapsack, read_knapsack
+from gaintree.domain.kernels.trees.knapsack import NONE
+from gaintree.domain.learners.auto.subtrees import Choice, Loss, Subtrees
 from gaintree.domain.progress import Progress
-from gaintree.domain.types import Floats, Ids, Ints
+from gaintree.domain.types import Ids
 
 MOST_NODES, MOST_CODES = 1 << 21, 1 << 24
 OTHER_COLUMNS, LIFTED_SPLITS = 3, 2  # the rivals of a node
-GAIN_SHARE = 0.5  # of what the tree's last leaves gained: a rival is grown while splits gain that
-_CALL_WORK, _NODE_WORK = 20_000, 150  # nanoseconds: to start a tree, and for a node in the knapsack
 _DEPTH = (NODE.names or ()).index("depth")
-
-
-class Loss(NamedTuple):
-    """A leaf's loss is a sum of these, each times its factor."""
-
-    impurity: float
-    error: float
-    leaf: float
-
-
-class Choice(NamedTuple):
-    """A tree among the nodes of the search, in level order."""
-
-    nodes: Ints
-    splits: Ints  # the node or rival whose split each takes; NONE for a leaf
-    leaves: Ints  # below each
 
 
 class Search:
@@ -60,46 +42,22 @@ class Search:
         self._rivals: dict[int, int] = {}
         self._rows = {0: np.arange(len(grower.targets.heads), dtype=np.uint32)}
         self._widened: set[int] = set()  # the nodes that have rivals
-        self._grow(self._rows[0], self._min_gain(0.0))
+        self._grow(self._rows[0], loss.gain_for(0.0))
         self._solve()
 
     @property
     def work(self) -> int:
         return int(self.trees.used[WORK])
 
-    @property
-    def losses(self) -> Floats:
-        """The least loss of at most 1, 2, 3, … leaves, for as long as it falls."""
-        start = self._found.starts[0]
-        return self._found.losses[start : start + self._found.lengths[0]]
-
-    def best(self, leaves: int) -> Choice:
-        leaves = min(leaves, len(self.losses))
-        tree = np.empty((2 * leaves, 3), np.int64)
-        count = read_knapsack(self._first_child, self._next_rival, self._found, leaves, tree)
-        return Choice(*tree[:count].T.copy())
-
-    def tree(self, leaves: int) -> Trees:
-        """The best tree of at most this size, on its own."""
-        choice = self.best(leaves)
-        is_split = choice.splits != NONE
-        nodes = self.trees.nodes[np.where(is_split, choice.splits, choice.nodes)]
-        nodes["column"][~is_split] = NO_COLUMN
-        nodes["first_child"] = 2 * (is_split.cumsum() - is_split) + 1
-        nodes["parent"] = np.append(-1, np.flatnonzero(is_split).repeat(2))
-        return self.trees._replace(nodes=nodes)
-
     def improve(self, size: Callable[[], int], work: float, progress: Progress) -> None:
         """Give rivals to the nodes of the best tree of the `size` that is wanted by then."""
         until = self.work + work
         while self.work < until and self.trees.used[NODES] < MOST_NODES // 2:
-            losses = self.losses
-            leaves = min(size(), len(losses))
-            choice, fewer = self.best(leaves), leaves * 3 // 4
-            if not (fewer and (places := self._next_level(choice))):
+            leaves = min(size(), len(self.subtrees.losses))
+            choice = self.subtrees.best(leaves)
+            if not (leaves > 1 and (places := self._next_level(choice))):
                 break
-            last_gain = (losses[fewer - 1] - losses[leaves - 1]) / (leaves - fewer)
-            min_gain = self._min_gain(GAIN_SHARE * last_gain)
+            min_gain = self.subtrees.min_gain(leaves)
             for index, below in self._subtrees(choice, places):
                 if (before := self.work) < until:
                     self._add_rivals(index, below, min_gain, until)
@@ -107,9 +65,27 @@ class Search:
             self._solve()
         progress.finish()
 
-    def _min_gain(self, fall: float) -> float:
-        """About the impurity that a split must remove for the loss to fall by this much."""
-        return (fall + self.loss.leaf) / (self.loss.impurity + self.loss.error)
+    def add_tree(self, tree: Trees) -> None:
+        """As a rival of the root, if there is room."""
+        first, first_code = self.trees.used[:WORK].tolist()
+        nodes = self.trees.nodes[first:][: len(tree.nodes)]
+        codes = self.trees.codes[first_code:][: len(tree.codes)]
+        if len(nodes) < len(tree.nodes) or len(codes) < len(tree.codes):
+            return
+        nodes[:], codes[:] = tree.nodes, tree.codes
+        for name in ("first_child", "parent"):
+            nodes[name] += first
+        for name in ("set_start", "set_end"):
+            nodes[name] += first_code
+        self.trees.used[:WORK] += tree.used[:WORK]
+        self._add_rival(0, first)
+        self._solve()
+
+    def _add_rival(self, index: int, rival: int) -> None:
+        self._rows[rival] = self._rows[index]
+        while index in self._rivals:
+            index = self._rivals[index]
+        self._rivals[index] = rival
 
     def _next_level(self, choice: Choice) -> list[int]:
         """The places of the highest nodes that have no rivals yet, the largest subtree first."""
@@ -140,7 +116,7 @@ class Search:
         """The best splits of other columns, by turns with splits that did well further down. Those
         find the columns that matter only together."""
         rows, node = self._rows_of(index), self.trees.nodes[index].tolist()
-        depth, last, tried = node[_DEPTH], index, {self._key(index)}
+        depth, tried = node[_DEPTH], {self._key(index)}
         self._widened.add(index)
         used = self.trees.used[:WORK].copy()
         self._grow(rows, min_gain, (NO_COLUMN, *node[1:]), depth + 1)  # only to rank the columns
@@ -155,8 +131,7 @@ class Search:
         )
         for like in filter(None, chain.from_iterable(zip_longest(by_split, by_column))):
             if self.work < until:
-                rival = self._rivals[last] = self._grow(rows, min_gain, like)
-                self._rows[rival], last = rows, rival
+                self._add_rival(index, rival := self._grow(rows, min_gain, like))
                 tried.add(self._key(rival))
 
     def _key(self, index: int) -> tuple[int, ...]:
@@ -175,25 +150,7 @@ class Search:
     def _grow(self, rows: Ids, min_gain: float, like: Record = LEAF, max_depth: int = 0) -> int:
         columns = len(self.grower.bins.counts)
         growth = GrowthParams(max_depth or self.max_depth, columns, min_gain, 0)
-        self.trees.used[WORK] += _CALL_WORK
         return self.grower.grow(self.trees, rows.copy(), growth, like)
 
     def _solve(self) -> None:
-        nodes = self.trees.nodes[: self.trees.used[NODES]]
-        self._first_child = np.where(
-            nodes["column"] == NO_COLUMN, NONE, nodes["first_child"]
-        ).astype(np.int64)
-        self._next_rival = np.full(len(nodes), NONE)
-        self._next_rival[list(self._rivals)] = list(self._rivals.values())
-        impurity, error, leaf = self.loss
-        losses = impurity * nodes["impurity"].clip(0) + error * nodes["error"] + leaf
-        room = 16 * len(nodes)
-        self.trees.used[WORK] += _NODE_WORK * len(nodes)
-        while True:
-            starts, lengths = np.empty((2, len(nodes)), np.int64)
-            self._found = Knapsack(starts, lengths, np.empty(room), np.empty(room, np.int64))
-            if fill_knapsack(
-                self._first_child, self._next_rival, losses, self.max_leaves, self._found
-            ):
-                return
-            room *= 4
+        self.subtrees = Subtrees(self.trees, self._rivals, self.loss, self.max_leaves)

@@ -8,13 +8,12 @@ import numpy as np
 
 from gaintree.domain.arrays import sum_by
 from gaintree.domain.growing.exact.params import NO_LIMIT
-from gaintree.domain.growing.histogram.buffers import new_sorter
 from gaintree.domain.growing.histogram.ensemble import outputs_of
 from gaintree.domain.growing.histogram.grower import Grower, targets_of
-from gaintree.domain.kernels.histogram.growing import Targets
-from gaintree.domain.kernels.histogram.layout import WEIGHT, Bins, SplitParams, Trees
-from gaintree.domain.kernels.histogram.partitioning import find_leaves
-from gaintree.domain.learners.auto.search import Loss, Search
+from gaintree.domain.kernels.histogram.layout import WEIGHT, Bins, SplitParams, Targets, Trees
+from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR
+from gaintree.domain.learners.auto.search import Search
+from gaintree.domain.learners.auto.subtrees import Loss
 from gaintree.domain.learners.auto.synthesis import with_made_up_rows
 from gaintree.domain.learners.auto.teacher import Teacher
 from gaintree.domain.learners.learner import Hyperparameters
@@ -63,7 +62,8 @@ class Student:
             impurity, error = 1 / total, 0.0
             self.leaf_price = NUMBER_LEAF_PRICE * noise / len(data)
         min_leaf, least = float(params.min_leaf or 1), LEAST_PRICE * self.leaf_price
-        split = SplitParams(data.classes > 0, 0.0, min_leaf, CATEGORY_COST * noise, 0.1)
+        criterion = ENTROPY if data.classes else SQUARED_ERROR
+        split = SplitParams(criterion, 0.0, min_leaf, CATEGORY_COST * noise, 0.1)
         self.search = Search(
             Grower(self.bins, targets, split),
             Loss(impurity, error, least),
@@ -71,7 +71,7 @@ class Student:
             max(MOST_LEAVES, params.max_leaves * is_sized),
             self.breadth,
         )
-        losses = self.search.losses
+        losses = self.search.subtrees.losses
         self.explained = float(1 - losses[-1] / losses[0]) if data.classes else 1 - noise
 
     def readable_size(self, most: int) -> int:
@@ -79,7 +79,7 @@ class Student:
 
         Prices go by how much of the loss any tree explains, so that a faint signal still shows.
         """
-        losses = self.search.losses[:most]
+        losses = self.search.subtrees.losses[:most]
         leaves = np.arange(1, len(losses) + 1)
         size_price = SIZE_PRICE if self.data.classes else NUMBER_SIZE_PRICE
         price = self.leaf_price * leaves + size_price * np.log(leaves + EASY_LEAVES)
@@ -97,9 +97,7 @@ class Student:
     def node_answers(self, trees: Trees, tree: Tree) -> Floats:
         """[nodes, classes or 1]: the teacher's mean answer at each node of a tree from the
         search."""
-        size, nodes = len(self.weights), len(tree)
-        leaves = np.empty(size, np.int32)
-        find_leaves(self.bins, trees, 0, nodes, 0, size, new_sorter(self.bins, size, nodes), leaves)
+        leaves, nodes = self.search.grower.leaves_of(trees), len(tree)
         width = max(1, self.data.classes)
         cells = (leaves[:, None] * np.int64(width) + self.classes).ravel()
         sums = sum_by(cells, (self.answers * self.weights[:, None]).ravel(), nodes * width)

@@ -30,16 +30,18 @@ def with_made_up_rows(forest: Forest, count: int) -> tuple[Bins, Ints]:
         first = (place[part] - NEIGHBOURHOOD).clip(0)
         mates.append(order[random.integers(first, (place[part] + NEIGHBOURHOOD).clip(max=size))])
     mated = np.concatenate(mates)
-    by_column = np.empty((len(bins.counts), size + count), np.uint16)
+    by_column = np.empty((len(bins.by_column), size + count), np.uint8)
     by_column[:, :size] = bins.by_column
-    for real, made_up, unknown, is_categorical in zip(
-        bins.by_column, by_column[:, size:], bins.counts, bins.is_categorical, strict=True
-    ):
-        own, other = real[bases].astype(np.int64), real[mated]
-        cells = np.where(random.random(count, np.float32) < SWAP_SHARE, other, own)
-        if not is_categorical:
+    for column, (high, unknown) in enumerate(zip(bins.high_bytes, bins.counts, strict=True)):
+        real = bins.by_column[column]
+        sources = np.where(random.random(count, np.float32) < SWAP_SHARE, mated, bases)
+        cells = real[sources]
+        if not bins.is_categorical[column]:
+            own, other = real[bases].astype(np.int16), real[mated]
             step = np.rint(JITTER * random.standard_normal(count, np.float32) * (own - other))
-            moved = (cells + step).clip(0, unknown - 1)
+            moved = (cells + step).clip(0, int(unknown) - 1)
             cells = np.where(np.maximum(own, other) < unknown, moved, cells)
-        made_up[:] = cells
+        by_column[column, size:] = cells
+        if high:
+            by_column[high, size:] = bins.by_column[high, sources]
     return bins._replace(by_column=by_column), np.append(np.arange(size), bases)
