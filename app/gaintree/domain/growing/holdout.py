@@ -58,7 +58,7 @@ class Holdout:
         for first in range(0, count, 10):  # of every ten samples, each row is in equally many
             turns = random.permutation(size) % 10
             for number in range(first, min(first + 10, count)):
-                bags[number] = (turns + number) % 10 < round(10 * share)
+                bags[number] = ((np.arange(10) + number) % 10 < round(10 * share)).take(turns)
         bags[~bags.any(axis=1)] = True
         return bags if units is None else bags[:, units]
 

@@ -8,9 +8,10 @@ from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, every_output, outputs_of
 from gaintree.domain.growing.holdout import Fold
 from gaintree.domain.kernels.histogram.best_first import BoostParams, Histograms
-from gaintree.domain.kernels.histogram.boosting import GROW, SUM, UPDATE, VALUE, Rounds, boost
+from gaintree.domain.kernels.histogram.boosting import GROW, STAGES, UPDATE, VALUE, Rounds, boost
 from gaintree.domain.kernels.histogram.gradients import BLOCK_ROWS, Scores
 from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NODES, Bins
+from gaintree.domain.kernels.histogram.sampling import Sample
 from gaintree.domain.threads import in_slices, is_alone
 from gaintree.domain.types import Floats
 
@@ -85,8 +86,9 @@ class Booster:
             losses=np.empty((max_rounds + 1, self.blocks)),
             bounds=np.empty((nodes, 2)),
         )
-        self._groups, self._space = new_groups(bins, outputs), _histograms(bins, outputs, params)
-        self._sorter = new_sorter(bins, max(BLOCK_ROWS, len(self._space.rows)), nodes)
+        sample = _sample(bins, outputs, self.blocks, params)
+        self._scratch = (sample, new_groups(bins, outputs), _histograms(bins, sample, params))
+        self._sorter = new_sorter(bins, max(BLOCK_ROWS, len(sample.gradients)), nodes)
         start = self.model.trees.nodes[:1]
         start[:], start["column"], start["parent"] = 0, NO_COLUMN, -1
         self.model.values[0] = _starting_scores(data, weights)
@@ -103,10 +105,10 @@ class Booster:
         first, last = self.rounds + 1, self.rounds + 1 + rounds
         self.rounds += rounds
         if self.blocks < 4 or is_alone():
-            self._run(GROW | SUM | VALUE | UPDATE, first, last)
+            self._run(sum(STAGES), first, last)
             return
         for number in range(first, last):
-            for stage in (GROW, SUM, VALUE, UPDATE):
+            for stage in STAGES:
                 self._run(stage, number, number + 1)
 
     def ensemble(self, rounds: int) -> BinnedEnsemble:
@@ -115,16 +117,16 @@ class Booster:
         return BinnedEnsemble(trees, roots[: rounds + 2], every_output(values))
 
     def _run(self, stages: int, first: int, last: int) -> None:
-        given = (self.state, self.bins, self.model, self.params, self._groups, self._space)
+        given = (self.state, self.bins, self.model, self.params, *self._scratch)
 
         def on_blocks(start: int, stop: int) -> None:
             sorter = new_sorter(self.bins, BLOCK_ROWS, len(self.model.bounds))
             boost(*given, sorter, stages, (first, last), (start, stop))
 
-        if stages in (SUM, UPDATE):
-            in_slices(on_blocks, self.blocks, 4 * self.state.scores.size)
-        else:
+        if stages & (GROW | VALUE):
             boost(*given, self._sorter, stages, (first, last), (0, self.blocks))
+        else:
+            in_slices(on_blocks, self.blocks, 4 * self.state.scores.size)
 
 
 def _starting_scores(data: Dataset, weights: Floats) -> Floats:
@@ -135,23 +137,27 @@ def _starting_scores(data: Dataset, weights: Floats) -> Floats:
     return scores
 
 
-def _histograms(bins: Bins, outputs: int, params: BoostParams) -> Histograms:
+def _sample(bins: Bins, outputs: int, blocks: int, params: BoostParams) -> Sample:
     """With more room than a sample all but ever needs."""
     size = min(bins.by_column.shape[1], int(1.1 * params.sample_rows) + 1000)
-    is_narrow = bins.high_bytes == 0
-    narrow, starts = np.flatnonzero(is_narrow), starts_of(bins.counts + 1)
-    lanes = 2 if outputs == 1 else 8 * (outputs // 8 + 1)
-    return Histograms(
+    narrow = np.flatnonzero(bins.high_bytes == 0)
+    return Sample(
         by_column=np.empty((len(bins.by_column), size), np.uint8),
         by_row=np.empty((size, len(narrow)), np.uint8),
         narrow=narrow,
-        wide=np.flatnonzero(~is_narrow),
+        gradients=np.zeros((size, 2 if outputs == 1 else 8 * (outputs // 8 + 1)), np.int32),
+        block_sums=np.empty((blocks, 4)),
+    )
+
+
+def _histograms(bins: Bins, sample: Sample, params: BoostParams) -> Histograms:
+    starts, (size, lanes) = starts_of(bins.counts + 1), sample.gradients.shape
+    return Histograms(
+        wide=np.flatnonzero(bins.high_bytes),
         starts=starts,
-        narrow_starts=starts[narrow],
-        gradients=np.zeros((size, lanes), np.int32),
+        narrow_starts=starts[sample.narrow],
         cells=np.empty((params.max_leaves, starts[-1] * lanes), np.int32),
         slots=np.empty(2 * params.max_leaves, np.int64),
         columns=np.empty(2 * params.max_leaves, np.int64),
-        rows=np.empty(size + 1, np.uint32),
-        weights=np.empty(size),
+        rows=np.empty(size, np.uint32),
     )

@@ -21,7 +21,8 @@ def new_trees(nodes: int, codes: int) -> Trees:
 def trimmed(trees: Trees) -> Trees:
     """A copy of the part that is filled."""
     nodes, codes = trees.nodes[: trees.used[NODES]], trees.codes[: trees.used[CODES]]
-    return Trees(nodes.copy(), codes.copy(), trees.used.copy())
+    # NumPy copies records field by field, and plain bytes far quicker.
+    return Trees(nodes.view(np.uint8).copy().view(NODE), codes.copy(), trees.used.copy())
 
 
 def most_bins(bins: Bins) -> int:

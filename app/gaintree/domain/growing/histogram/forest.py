@@ -28,8 +28,8 @@ from gaintree.domain.kernels.histogram.layout import (
 from gaintree.domain.kernels.histogram.smoothing import add_values, smooth_means, smooth_shares
 from gaintree.domain.kernels.layout import SQUARED_ERROR
 from gaintree.domain.progress import Progress
-from gaintree.domain.threads import in_slices
-from gaintree.domain.types import Flags, Floats, Ids, Ints
+from gaintree.domain.threads import in_parallel, in_slices
+from gaintree.domain.types import Floats, Ids, Ints
 
 BAG_SHARE = 0.7
 COLUMN_POWER = 0.65  # a node tries the count of columns to this power
@@ -41,9 +41,9 @@ CHECKED_CELLS, FEWEST_CHECKED = 60_000, 2000  # of the left-out rows, those that
 
 class Member(NamedTuple):
     trees: Trees  # just one
-    rows: Ids  # its bag, sorted by leaf
-    leaves: NDArray[np.int32]  # of every row
-    is_left_out: Flags
+    rows: Ids  # its bag, sorted by leaf; kept only among over two classes
+    left_out: Ints  # places among the forest's checked rows
+    leaves: NDArray[np.int32]  # of those
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +52,14 @@ class Forest:
     bins: Bins
     targets: Targets
     members: list[Member]
+    checked: Ints  # an even sample of the rows, on which out-of-bag predictions are compared
+    times_left_out: Ints  # of each of those
     prior_weight: float
 
     @cached_property
     def values(self) -> list[Values]:
+        if self.data.classes > 2:  # the only case in which that is much work
+            return in_parallel(self._smoothed, self.members)
         return [self._smoothed(member) for member in self.members]
 
     def trees(self) -> list[BinnedEnsemble]:
@@ -71,12 +75,12 @@ class Forest:
             tree.add_to(totals, bins)
         return self._completed(totals / len(self.members))
 
-    def out_of_bag(self, rows: Ints) -> Floats:
-        """For each of these rows, the mean of the trees that left it out; NaN if none did."""
-        times, totals = np.zeros(len(rows)), np.zeros((len(rows), outputs_of(self.data.classes)))
+    def out_of_bag(self) -> Floats:
+        """For each checked row, the mean of the trees that left it out; NaN if none did."""
+        times = self.times_left_out
+        totals = np.zeros((len(times), outputs_of(self.data.classes)))
         for member, values in zip(self.members, self.values, strict=True):
-            add_values(values, member.leaves[rows], member.is_left_out[rows], totals)
-            times += member.is_left_out[rows]
+            add_values(values, member.leaves, member.left_out, totals)
         return self._completed(totals / np.where(times, times, np.nan)[:, None])
 
     def _completed(self, means: Floats) -> Floats:
@@ -102,12 +106,6 @@ class Forest:
         return every_output(means)
 
 
-def checked_rows(data: Dataset) -> Ints:
-    """An even sample, on which out-of-bag predictions are compared."""
-    most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
-    return np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
-
-
 def grow_forest(
     data: Dataset, bins: Bins, size: int, min_leaf: int, max_depth: int, progress: Progress
 ) -> Forest:
@@ -121,6 +119,9 @@ def grow_forest(
         spread = 1 - np.square(data.class_counts / weights.sum()).sum()
     params = SplitParams(SQUARED_ERROR, 0.0, float(min_leaf), CATEGORY_COST * spread, 1.0)
     columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
+    most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
+    checked = np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
+    is_left_out = ~bags.take(checked, axis=1)
     members: dict[int, Member] = {}
 
     def grow(first: int, last: int) -> None:
@@ -130,16 +131,18 @@ def grow_forest(
             rows, room.used[:] = np.flatnonzero(bags[number]).astype(np.uint32), 0
             grower.grow(room, rows, GrowthParams(max_depth, columns, 1e-9, number))
             trees = trimmed(room)
-            members[number] = Member(trees, rows, grower.leaves_of(trees), ~bags[number])
+            left_out = np.flatnonzero(is_left_out[number])
+            leaves = grower.leaves_of(trees, checked.take(left_out).astype(np.uint32))
+            members[number] = Member(trees, rows if is_many else rows[:0].copy(), left_out, leaves)
             progress.advance(1 / size)
 
     in_slices(grow, size, size * data.values.size)
-    best = Forest(data, bins, targets, [members[number] for number in range(size)], 0.0)
-    rows, least = checked_rows(data), np.inf
-    truth = targets_as_outputs(data.target[rows], data.classes)
+    ordered = [members[number] for number in range(size)]
+    best = Forest(data, bins, targets, ordered, checked, is_left_out.sum(axis=0), 0.0)
+    truth, least = targets_as_outputs(data.target[checked], data.classes), np.inf
     for prior_weight in PRIOR_WEIGHTS:
         forest = replace(best, prior_weight=prior_weight)
-        loss = np.nansum(np.square(forest.out_of_bag(rows) - truth).sum(axis=1) * weights[rows])
+        loss = np.nansum(np.square(forest.out_of_bag() - truth).sum(axis=1) * weights[checked])
         if loss >= least:
             break
         best, least = forest, loss

@@ -90,8 +90,9 @@ class Grower:
         grow_tree(self.bins, self.targets, rows, self.params, growth, template, trees, *scratch)
         return root
 
-    def leaves_of(self, tree: Trees) -> NDArray[np.int32]:
-        """The node at which each row ends."""
+    def leaves_of(self, tree: Trees, rows: Ids | None = None) -> NDArray[np.int32]:
+        """The node at which each of these rows ends; by default, every row."""
         leaves = np.empty(len(self.targets.heads), np.int32)
-        find_leaves(self.bins, tree, self.sorter, leaves)
-        return leaves
+        given = np.arange(len(leaves), dtype=np.uint32) if rows is None else rows
+        find_leaves(self.bins, tree, given, self.sorter, leaves)
+        return leaves if rows is None else leaves.take(rows)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.domain.arrays import ranges, starts_of
+from gaintree.domain.arrays import starts_of
 from gaintree.domain.growing.histogram.binning import Binning
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble
-from gaintree.domain.kernels.histogram.layout import ALL_KNOWN, CODES, NO_COLUMN, NODE, Trees
-from gaintree.domain.kernels.layout import CATEGORY_SET, KNOWN, LEAF, THRESHOLD, LeafValues, Routes
+from gaintree.domain.kernels.histogram.binning import unbin_nodes
+from gaintree.domain.kernels.histogram.layout import CODES, Trees
+from gaintree.domain.kernels.layout import LEAF, LeafValues, Routes
 from gaintree.domain.trees.ensemble import Ensemble, Scale
 from gaintree.domain.trees.routes import make_routes
 from gaintree.domain.types import Floats
@@ -18,58 +19,43 @@ SMALLEST_SHARE = 0.01  # of its likeliest class, what another needs to stay in a
 
 def routes_of(trees: Trees, binning: Binning) -> Routes:
     """The tests of all the nodes, numbered as they are."""
-    column, cut, first_child, start, end, unknown_first = (
-        trees.nodes[name].astype(np.int64)
-        for name in ("column", "cut", "first_child", "set_start", "set_end", "unknown_first")
-    )
-    is_categorical = np.append(binning.categories > 0, False)[column]
-    kind = np.select(
-        (column == NO_COLUMN, cut == ALL_KNOWN, is_categorical),
-        (LEAF, KNOWN, CATEGORY_SET),
-        THRESHOLD,
-    )
-    edges = np.concatenate([*binning.edges, [0.0]])
-    first_edge = starts_of(np.array([len(part) for part in binning.edges], np.int64))[column]
-    listed = (end - start) * (kind == CATEGORY_SET)
-    categories = edges[first_edge.repeat(listed) + trees.codes[ranges(start, listed)]]
-    return make_routes(
-        kind,
-        column,
-        edges[np.where(kind == THRESHOLD, first_edge + cut, -1)],
-        first_child * (kind != LEAF),
-        (first_child + 1 - unknown_first) * (kind != LEAF),
-        starts_of(listed),
-        categories.astype(np.int64),
-    )
+    return _unbinned([(trees, 0, len(trees.nodes))], binning)[0]
+
+
+def _unbinned(spans: Sequence[tuple[Trees, int, int]], binning: Binning) -> tuple[Routes, Floats]:
+    """The nodes from a first to an end, of each in turn: their tests, and [2, nodes] their weights
+    and gains."""
+    starts = starts_of(np.array([end - first for _, first, end in spans])).tolist()
+    edge_starts = starts_of(np.array([len(part) for part in binning.edges], np.int64))
+    edges, size = np.concatenate(binning.edges), starts[-1]
+    kind, column, first_child, unknown_child = np.empty((4, size), np.int64)
+    codes = np.empty(sum(trees.used[CODES] for trees, _, _ in spans), np.int64)
+    tests = (kind, column, np.empty(size), first_child, unknown_child, np.zeros(size + 1, np.int64))
+    found, figures = Routes(*tests, codes, edges[:0], codes[:0]), np.empty((2, size))
+    for span, at in zip(spans, starts, strict=False):
+        unbin_nodes(*span, edges, edge_starts, binning.categories, at, found, figures)
+    return make_routes(*tests, codes[: found.category_starts[-1]]), figures
 
 
 def ensemble_of(
     parts: Sequence[BinnedEnsemble], binning: Binning, base: Floats, factor: float, scale: Scale
 ) -> Ensemble:
     """All the parts' trees, with their values times `factor`."""
-    pieces, starts, values, outputs = [], [], [], []
-    size = codes = 0
-    for trees, roots, own in parts:
-        first, end = int(roots[0]), int(roots[-1])
-        pieces.append(
-            (trees.nodes[first:end], trees.codes[: trees.used[CODES]], size - first, codes)
-        )
+    spans = [(trees, int(roots[0]), int(roots[-1])) for trees, roots, _ in parts]
+    routes, (n_samples, gains) = _unbinned(spans, binning)
+    is_leaf, starts, values, outputs, size = routes.kind == LEAF, [], [], [], 0
+    for (_, first, end), (_, roots, own) in zip(spans, parts, strict=True):
         starts.append(roots[:-1] + size - first)
-        is_leaf = trees.nodes["column"][first:end] == NO_COLUMN
-        values.append(own.values[first:end][is_leaf])
-        outputs.append(own.outputs[first:end][is_leaf[: len(own.outputs)]])
-        size, codes = size + end - first, codes + int(trees.used[CODES])
-    # NumPy joins records field by field, and plain bytes far quicker.
-    nodes = np.concatenate([piece[0].view(np.uint8) for piece in pieces]).view(NODE)
-    sizes = [len(piece[0]) for piece in pieces]
-    for name, place in (("first_child", 2), ("set_start", 3), ("set_end", 3)):
-        nodes[name] += np.repeat([piece[place] for piece in pieces], sizes)
-    joined = Trees(nodes, np.concatenate([piece[1] for piece in pieces]), np.empty(0, np.int64))
-    is_leaf, by_leaf = nodes["column"] == NO_COLUMN, np.concatenate(values)
+        leaves = first + np.flatnonzero(is_leaf[size : size + end - first])
+        values.append(own.values.take(leaves, axis=0))
+        outputs.append(own.outputs.take(leaves[: len(own.outputs)], axis=0))
+        size += end - first
+    by_leaf = np.concatenate(values)
     listed: np.ndarray = np.broadcast_to(np.arange(by_leaf.shape[1]), by_leaf.shape)
     is_kept = np.ones(by_leaf.shape, np.bool_)
     if len(outputs[0]):  # each leaf lists its likeliest classes
-        listed, is_kept = np.concatenate(outputs), by_leaf >= SMALLEST_SHARE * by_leaf[:, :1]
+        listed = np.concatenate(outputs)
+        is_kept[:] = by_leaf >= SMALLEST_SHARE * by_leaf[:, :1]
         by_leaf = by_leaf / (by_leaf * is_kept).sum(axis=1, keepdims=True)
         order = listed.argsort(axis=1)
         listed, is_kept, by_leaf = (
@@ -79,9 +65,9 @@ def ensemble_of(
     counts[is_leaf] = is_kept.sum(axis=1)
     return Ensemble(
         np.append(np.concatenate(starts), size),
-        routes_of(joined, binning),
-        nodes["weight"].copy(),
-        np.where(is_leaf, 0.0, nodes["gain"].clip(0)),
+        routes,
+        n_samples,
+        gains,
         LeafValues(starts_of(counts), listed[is_kept].astype(np.int64), factor * by_leaf[is_kept]),
         base,
         scale,

@@ -1,4 +1,4 @@
-"""Logarithms and random numbers, quick and the same on every thread."""
+"""Logarithms, exponentials and random numbers, quick and the same on every thread."""
 
 import numpy as np
 from numpy import uint64
@@ -6,6 +6,7 @@ from numpy import uint64
 from gaintree.domain.kernels.compiling import inline
 
 _HALF_ROOT_TWO = 0x3FE6A09E667F3BCD  # the bits of √½
+_ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest whole number in the lowest bits
 
 
 @inline
@@ -19,6 +20,18 @@ def xlnx(x: float) -> float:
     s = z * z
     series = 2.0 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11)))))
     return float(x * (exponent * 0.6931471805599453 + z * series))
+
+
+@inline
+def exp(x: float) -> float:
+    """To nine digits, likewise, for x within ±700."""
+    shifted = min(max(x, -700.0), 700.0) * 1.4426950408889634 + _ROUNDER
+    r = min(max(x, -700.0), 700.0) - (shifted - _ROUNDER) * 0.6931471805599453
+    tail = 1 / 24 + r * (1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320))))
+    series = 1.0 + r * (1.0 + r * (1 / 2 + r * (1 / 6 + r * tail)))
+    return float(
+        series * np.int64(np.float64(shifted).view(np.int64) + 1023 << 52).view(np.float64)
+    )
 
 
 @inline

@@ -1,6 +1,6 @@
 """Growing one boosted tree, the best leaf first, on a sample of the rows.
 
-Gradients are rounded to whole numbers. A row then costs one vector addition for each column, and a
+Gradients are whole numbers. A row then costs one vector addition for each column, and a
 child's histogram is exactly its parent's less its sibling's.
 """
 
@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.histogram.arithmetic import uniform
 from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
-from gaintree.domain.kernels.histogram.gradients import Scores, hessian
 from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
     NODES,
@@ -28,6 +27,14 @@ from gaintree.domain.kernels.histogram.layout import (
     Trees,
 )
 from gaintree.domain.kernels.histogram.partitioning import partition
+from gaintree.domain.kernels.histogram.sampling import (
+    COUNT,
+    HESSIANS,
+    SQUARES,
+    Sample,
+    summed,
+    unit_of,
+)
 from gaintree.domain.kernels.histogram.splitting import (
     NO_GAIN,
     add_node,
@@ -37,9 +44,7 @@ from gaintree.domain.kernels.histogram.splitting import (
 )
 from gaintree.domain.kernels.intrinsics import AHEAD, add_eight, add_two, prefetch
 from gaintree.domain.kernels.layout import SQUARED_ERROR
-from gaintree.domain.types import Bytes, Floats, Ids, Ints
-
-_LARGEST_SUM = 2.0**30
+from gaintree.domain.types import Ids, Ints
 
 
 class BoostParams(NamedTuple):
@@ -60,84 +65,28 @@ class BoostParams(NamedTuple):
 
 
 class Histograms(NamedTuple):
-    """Its rows are those of the sample, whose bins are copied so that they stay in the cache."""
-
-    by_column: Bytes  # as in Bins
-    by_row: Bytes  # [rows, narrow] the bins of the columns that fit in a byte
-    narrow: Ints
     wide: Ints
     starts: Ints  # [columns + 1] each column's part of a histogram
     narrow_starts: Ints
-    gradients: NDArray[np.int32]  # [rows, lanes] the hessian, then each output's gradient
     cells: NDArray[np.int32]  # [leaves, bins × lanes]; lanes are 2, or a multiple of 8
     slots: Ints  # [nodes] the histogram of each
     columns: Ints  # [nodes] the column that each leaf would be split on
-    rows: Ids  # [rows + 1]
-    weights: Floats  # [rows] each one's own, over its chance of being drawn
+    rows: Ids  # of the sample
 
 
 @inner
-def _sample(
-    state: Scores, params: BoostParams, seed: int, space: Histograms
-) -> tuple[int, float, float]:
-    """Draw rows in proportion to their gradients, and weight them to make up for that.
-
-    Returns how many there are, the size of a whole unit, and what a split gains by chance.
-    """
-    magnitudes, outputs = 0.0, state.residuals.shape[1]
-    for magnitude in state.block_magnitudes:
-        magnitudes += magnitude
-    rate, count = params.sample_rows / magnitudes, 0
-    for row in range(len(state.target)):
-        space.rows[uint64(count)] = row
-        count += (uniform(seed, row) < rate * state.magnitudes[row]) & (count < len(space.weights))
-    hessians = gradients = squares = 0.0
-    for i in range(count):
-        row = space.rows[i]
-        weight = space.weights[i] = state.weights[row] / min(1.0, rate * state.magnitudes[row])
-        for residual in state.residuals[row]:
-            hessians += weight * hessian(residual, state.is_logistic)
-            gradients += weight * abs(residual)
-            squares += weight * state.weights[row] * residual * residual
-    unit = max(hessians, gradients, 1e-300) / _LARGEST_SUM
-    for i in range(count):
-        row, scale, own = space.rows[i], space.weights[i] / unit, 0.0
-        for output in range(outputs):
-            residual = state.residuals[row, output]
-            own += hessian(residual, state.is_logistic)
-            space.gradients[i, output + 1] = math.floor(scale * residual + 0.5)
-        space.gradients[i, 0] = int(scale * own) + 1
-    return count, unit, squares / (hessians + params.l2)
-
-
-@inner
-def _copy_sample(bins: Bins, count: int, space: Histograms) -> None:
-    """From here on a row goes by its place in the sample."""
-    for start in range(0, count, 1024):
-        rows = space.rows[start : min(start + 1024, count)]
-        for column in range(len(bins.by_column)):
-            source, copy = bins.by_column[column], space.by_column[column][start:]
-            for i in range(len(rows)):
-                copy[i] = source[rows[i]]
-        for place in range(len(space.narrow)):
-            copy = space.by_column[space.narrow[place]][start:]
-            for i in range(len(rows)):
-                space.by_row[uint64(start + i), place] = copy[i]
-        for i in range(len(rows)):
-            rows[i] = start + i
-
-
-@inner
-def _fill(bins: Bins, rows: Ids, cells: NDArray[np.int32], space: Histograms) -> None:
-    lanes, starts, gradients = space.gradients.shape[1], space.narrow_starts, space.gradients
+def _fill(
+    bins: Bins, sample: Sample, rows: Ids, cells: NDArray[np.int32], space: Histograms
+) -> None:
+    lanes, starts, gradients = sample.gradients.shape[1], space.narrow_starts, sample.gradients
     for i in range(len(cells)):
         cells[i] = 0
     for i in range(len(rows)):
         row, ahead = rows[i], rows[min(i + AHEAD, len(rows) - 1)]
-        prefetch(space.by_row, ahead * len(starts))
-        prefetch(space.by_row, (ahead + 1) * len(starts) - 1)
+        prefetch(sample.by_row, ahead * len(starts))
+        prefetch(sample.by_row, (ahead + 1) * len(starts) - 1)
         prefetch(gradients, ahead * lanes)
-        codes = space.by_row[row]
+        codes = sample.by_row[row]
         if lanes == 2:
             for place in range(len(starts)):
                 add_two(cells, 2 * (starts[place] + codes[place]), gradients, 2 * row)
@@ -184,7 +133,11 @@ def _search(
     space: Histograms,
 ) -> None:
     """Find a leaf's best split, and put its column aside until the leaf's turn comes."""
-    node, lanes, width = trees.nodes[index], space.gradients.shape[1], SUMS + outputs
+    node, lanes, width = (
+        trees.nodes[index],
+        space.cells.shape[1] // space.starts[-1],
+        SUMS + outputs,
+    )
     cells, total = space.cells[space.slots[index - root]], groups.total
     node.gain = NO_GAIN
     if node.depth >= params.max_depth or node.end - node.start < 2 * params.min_samples_leaf:
@@ -220,8 +173,9 @@ def _search(
 
 @inner
 def grow_best_first(
-    state: Scores,
     whole: Bins,
+    sample: Sample,
+    outputs: int,
     trees: Trees,
     params: BoostParams,
     groups: Groups,
@@ -229,13 +183,15 @@ def grow_best_first(
     space: Histograms,
 ) -> None:
     """Add a tree to `trees`, which must have room for its nodes."""
-    root, outputs = trees.used[NODES], state.residuals.shape[1]
-    count, unit, chance = _sample(state, params, (params.seed << 20) + root, space)
-    _copy_sample(whole, count, space)
-    bins = Bins(space.by_column, *whole[1:])
+    bins, blocks = Bins(sample.by_column, *whole[1:]), len(sample.block_sums)
+    root, count = trees.used[NODES], min(int(summed(sample, COUNT, blocks)), len(space.rows))
+    unit = unit_of(sample)
+    chance = summed(sample, SQUARES, blocks) / (summed(sample, HESSIANS, blocks) + params.l2)
+    for row in range(count):
+        space.rows[row] = row
     add_node(trees, -1, 0, 0, count)
     space.slots[0] = 0
-    _fill(bins, space.rows[:count], space.cells[0], space)
+    _fill(bins, sample, space.rows[:count], space.cells[0], space)
     _search(bins, trees, root, root, outputs, unit, chance, params, groups, space)
     leaves = 1
     while leaves < params.max_leaves:
@@ -262,7 +218,7 @@ def grow_best_first(
         space.slots[smaller - root], space.slots[larger - root] = leaves, space.slots[best - root]
         if node.depth + 1 < params.max_depth:
             child, own = trees.nodes[smaller], space.cells[leaves]
-            _fill(bins, space.rows[child.start : child.end], own, space)
+            _fill(bins, sample, space.rows[child.start : child.end], own, space)
             for i in range(len(own)):
                 rest[i] -= own[i]
         for index in range(first, first + 2):

@@ -1,12 +1,13 @@
-"""Turning numbers into bins."""
+"""Turning numbers into bins, and tests of bins back into tests of values."""
 
 import math
 
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, kernel
-from gaintree.domain.kernels.histogram.layout import Bins
-from gaintree.domain.types import Bytes, Floats
+from gaintree.domain.kernels.histogram.layout import ALL_KNOWN, NO_COLUMN, Bins, Trees
+from gaintree.domain.kernels.layout import CATEGORY_SET, KNOWN, LEAF, THRESHOLD, Routes
+from gaintree.domain.types import Bytes, Floats, Ints
 
 MOST_BINS = 255  # of a number column, so that with the unknown one they fit in a byte
 
@@ -35,3 +36,37 @@ def bytes_of(bins: Bins, column: int) -> tuple[Bytes, Bytes]:
 @inline
 def bin_at(low: Bytes, high: Bytes, row: int | uint64) -> int:
     return int(low[row]) | int(high[row]) << 8 if len(high) else int(low[row])
+
+
+@kernel
+def unbin_nodes(
+    trees: Trees,
+    first: int,
+    end: int,
+    edges: Floats,
+    edge_starts: Ints,
+    categories: Ints,
+    at: int,
+    routes: Routes,
+    figures: Floats,
+) -> None:
+    """Write the nodes up to `end` from `at` on: their tests, and in `figures` weights and gains."""
+    for index in range(first, end):
+        node, place = trees.nodes[index], at + index - first
+        kind, threshold, listed = LEAF, 0.0, routes.category_starts[place]
+        if node.column != NO_COLUMN:
+            own = edges[edge_starts[node.column] :]
+            if node.cut == ALL_KNOWN:
+                kind = KNOWN
+            elif categories[node.column]:
+                kind = CATEGORY_SET
+                for code in trees.codes[node.set_start : node.set_end]:
+                    routes.categories[listed], listed = int(own[code]), listed + 1
+            else:
+                kind, threshold = THRESHOLD, own[node.cut]
+        child, is_split = node.first_child + at - first, kind != LEAF
+        routes.kind[place], routes.column[place] = kind, node.column
+        routes.threshold[place], routes.category_starts[place + 1] = threshold, listed
+        routes.first_child[place] = child * is_split
+        routes.unknown_child[place] = (child + 1 - node.unknown_first) * is_split
+        figures[0, place], figures[1, place] = node.weight, max(node.gain, 0.0) if is_split else 0.0

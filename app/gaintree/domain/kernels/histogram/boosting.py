@@ -15,10 +15,11 @@ from gaintree.domain.kernels.histogram.layout import (
     Sorter,
     Trees,
 )
+from gaintree.domain.kernels.histogram.sampling import Sample, copy_rows, draw_rate, draw_rows
 from gaintree.domain.types import Floats, Ints
 
-# The stages of a round, as bits. SUM and UPDATE work on blocks of rows, which threads may share.
-GROW, SUM, VALUE, UPDATE = 1, 2, 4, 8
+# The stages of a round, as bits. Threads may share the blocks of rows in all but GROW and VALUE.
+STAGES = DRAW, COPY, GROW, SUM, VALUE, UPDATE = 1, 2, 4, 8, 16, 32
 LARGEST_STEP = 4.0  # in log odds, where a leaf's hessians are nearly zero
 
 
@@ -89,6 +90,7 @@ def boost(
     bins: Bins,
     model: Rounds,
     params: BoostParams,
+    sample: Sample,
     groups: Groups,
     space: Histograms,
     sorter: Sorter,
@@ -98,8 +100,14 @@ def boost(
 ) -> None:
     """Run some stages of some rounds, on some blocks of rows."""
     for number in range(rounds[0], rounds[1]):
+        if stages & (DRAW | COPY):
+            rate = draw_rate(state, params.sample_rows)
+            for block in range(blocks[0], blocks[1] if stages & DRAW else 0):
+                draw_rows(state, rate, (params.seed << 20) + model.roots[number], block, sample)
+            copy_rows(state, bins, rate, blocks[0], blocks[1] if stages & COPY else 0, sample)
         if stages & GROW:
-            grow_best_first(state, bins, model.trees, params, groups, sorter, space)
+            outputs = model.values.shape[1]
+            grow_best_first(bins, sample, outputs, model.trees, params, groups, sorter, space)
             model.roots[number + 1] = model.trees.used[NODES]
         root, end = model.roots[number], model.roots[number + 1]
         for block in range(blocks[0], blocks[1] if stages & SUM else 0):

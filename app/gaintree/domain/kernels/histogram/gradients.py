@@ -5,9 +5,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import inline, inner
+from gaintree.domain.kernels.histogram.arithmetic import exp
 from gaintree.domain.kernels.histogram.layout import NO_COLUMN, Bins, Sorter, Trees
 from gaintree.domain.kernels.histogram.partitioning import sort_into_leaves
 from gaintree.domain.types import Floats
@@ -38,34 +40,60 @@ def hessian(residual: float, is_logistic: bool) -> float:
 
 
 @inner
-def update_scores(state: Scores, values: Floats, floor: float, block: int) -> float:
-    """Add the last tree's `values` and find the residuals. Returns the held-out rows' loss."""
-    outputs, loss, magnitudes = values.shape[1], 0.0, 0.0
-    for row in range(block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))):
+def _update_one(state: Scores, values: Floats, floor: float, start: int, stop: int) -> float:
+    """In several loops, so that the processor can take many rows at once."""
+    scores, residuals = state.scores[start:stop], state.residuals[start:stop]
+    target, leaves, held = (
+        state.target[start:stop],
+        state.leaves[start:],
+        state.held_weights[start:],
+    )
+    weights, magnitudes, loss = state.weights[start:], state.magnitudes[start:], 0.0
+    for i in range(len(target)):
+        scores.flat[i] += values[uint64(leaves[i]), 0]
+    for i in range(len(target)):
+        score = scores.flat[i]
+        residual = target[i] - (1.0 / (1.0 + exp(-score)) if state.is_logistic else score)
+        residuals.flat[i], magnitudes[i] = residual, weights[i] * (abs(residual) + floor)
+    for i in range(len(target)):
+        if held[i] and state.is_logistic:
+            loss += held[i] * math.log(1.0 + exp((1.0 - 2.0 * target[i]) * scores.flat[i]))
+        elif held[i]:
+            loss += held[i] * (target[i] - scores.flat[i]) ** 2
+    return loss
+
+
+@inner
+def _update_many(state: Scores, values: Floats, floor: float, start: int, stop: int) -> float:
+    outputs, loss = values.shape[1], 0.0
+    for row in range(start, stop):
         scores, residuals = state.scores[row], state.residuals[row]
         value, target, held = values[state.leaves[row]], state.target[row], state.held_weights[row]
-        if outputs == 1:
-            scores[0] += value[0]
-            if state.is_logistic:
-                residual = target - 1.0 / (1.0 + math.exp(-scores[0]))
-                loss -= held * math.log(1.0 + 1e-15 - abs(residual)) if held else 0.0
-            else:
-                residual = target - scores[0]
-                loss += held * residual * residual
-            residuals[0], squares = residual, residual * residual
-        else:
-            greatest, total, squares = -math.inf, 0.0, 0.0
-            for output in range(outputs):
-                scores[output] += value[output]
-                greatest = max(greatest, scores[output])
-            for output in range(outputs):
-                residuals[output] = math.exp(np.float32(scores[output] - greatest))
-                total += residuals[output]
-            loss -= held * math.log(1e-15 + residuals[int(target)] / total) if held else 0.0
-            for output in range(outputs):
-                residuals[output] = (output == target) - residuals[output] / total
-                squares += residuals[output] ** 2
+        greatest, total, squares = -math.inf, 0.0, 0.0
+        for output in range(outputs):
+            scores[output] += value[output]
+            greatest = max(greatest, scores[output])
+        for output in range(outputs):
+            residuals[output] = math.exp(np.float32(scores[output] - greatest))
+            total += residuals[output]
+        loss -= held * math.log(1e-15 + residuals[int(target)] / total) if held else 0.0
+        for output in range(outputs):
+            residuals[output] = (output == target) - residuals[output] / total
+            squares += residuals[output] ** 2
         state.magnitudes[row] = state.weights[row] * (math.sqrt(squares) + floor)
+    return loss
+
+
+@inner
+def update_scores(state: Scores, values: Floats, floor: float, block: int) -> float:
+    """Add the last tree's `values` and find the residuals. Returns the held-out rows' loss."""
+    start, stop = block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))
+    if values.shape[1] == 1:
+        loss = _update_one(state, values, floor, start, stop)
+    else:
+        loss = _update_many(state, values, floor, start, stop)
+    magnitudes = 0.0
+    for row in range(uint64(start), uint64(stop)):
         magnitudes += state.magnitudes[row]
     state.block_magnitudes[block] = magnitudes
     return loss

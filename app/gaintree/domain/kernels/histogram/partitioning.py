@@ -60,10 +60,15 @@ def sort_into_leaves(
     bins: Bins, trees: Trees, root: int, end: int, start: int, stop: int, sorter: Sorter
 ) -> None:
     """Sort the rows from `start` to `stop` by node, for the tree of the nodes up to `end`."""
-    spans = sorter.spans
     for row in range(start, stop):
         sorter.rows[uint64(row - start)] = row
-    spans[0, 0], spans[0, 1] = 0, stop - start
+    _sort_rows(bins, trees, root, end, stop - start, sorter)
+
+
+@inner
+def _sort_rows(bins: Bins, trees: Trees, root: int, end: int, count: int, sorter: Sorter) -> None:
+    spans = sorter.spans
+    spans[0, 0], spans[0, 1] = 0, count
     for index in range(root, end):
         node = trees.nodes[index]
         if node.column != NO_COLUMN:
@@ -76,9 +81,13 @@ def sort_into_leaves(
 
 
 @kernel
-def find_leaves(bins: Bins, tree: Trees, sorter: Sorter, leaves: NDArray[np.int32]) -> None:
-    """Write the node at which each row ends."""
-    sort_into_leaves(bins, tree, 0, len(tree.nodes), 0, len(leaves), sorter)
+def find_leaves(
+    bins: Bins, tree: Trees, rows: Ids, sorter: Sorter, leaves: NDArray[np.int32]
+) -> None:
+    """Write the node at which each of these rows ends. `leaves` is by the table's rows."""
+    for i in range(len(rows)):
+        sorter.rows[i] = rows[i]
+    _sort_rows(bins, tree, 0, len(tree.nodes), len(rows), sorter)
     for index in range(len(tree.nodes)):
         if tree.nodes[index].column == NO_COLUMN:
             for row in sorter.rows[sorter.spans[index, 0] : sorter.spans[index, 1]]:

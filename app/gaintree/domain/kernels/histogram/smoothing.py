@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from gaintree.domain.kernels.compiling import kernel
 from gaintree.domain.kernels.histogram.layout import Targets, Trees, Values
 from gaintree.domain.kernels.histogram.partitioning import add_value
-from gaintree.domain.types import Flags, Floats, Ids, Ints
+from gaintree.domain.types import Floats, Ids, Ints
 
 
 @kernel
@@ -54,10 +54,6 @@ def smooth_shares(
 
 
 @kernel
-def add_values(
-    values: Values, leaves: NDArray[np.int32], is_counted: Flags, totals: Floats
-) -> None:
-    """Add the values of its leaf to the totals of each row that is counted."""
-    for row in range(len(leaves)):
-        if is_counted[row]:
-            add_value(values, leaves[row], totals[row])
+def add_values(values: Values, leaves: NDArray[np.int32], places: Ints, totals: Floats) -> None:
+    for i in range(len(leaves)):
+        add_value(values, leaves[i], totals[places[i]])

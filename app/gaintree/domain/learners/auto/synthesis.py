@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from gaintree.domain.growing.histogram.buffers import new_sorter
 from gaintree.domain.growing.histogram.forest import Forest
 from gaintree.domain.kernels.histogram.layout import Bins
+from gaintree.domain.kernels.histogram.partitioning import find_leaves
 from gaintree.domain.types import Ints
 
 NEIGHBOURHOOD = 50  # a row's mate is at most this far from it in the order of some tree's leaves
@@ -22,9 +24,11 @@ def with_made_up_rows(forest: Forest, count: int) -> tuple[Bins, Ints]:
     if count == 0:
         return bins, np.arange(size)
     bases, members = np.resize(random.permutation(size), count), forest.members[:MATING_TREES]
-    mates = []
+    rows, leaves = np.arange(size, dtype=np.uint32), np.empty(size, np.int32)
+    sorter, mates = new_sorter(bins, size, 2 * size), []
     for member, part in zip(members, np.array_split(bases, len(members)), strict=True):
-        order = member.trees.nodes["start"][member.leaves].argsort(kind="stable")
+        find_leaves(bins, member.trees, rows, sorter, leaves)
+        order = member.trees.nodes["start"][leaves].argsort(kind="stable")
         place = np.empty(size, np.int64)
         place[order] = np.arange(size)
         first = (place[part] - NEIGHBOURHOOD).clip(0)

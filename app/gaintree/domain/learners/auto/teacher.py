@@ -8,7 +8,7 @@ from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.growing.histogram.boosting import boost_params, round_work, sample_rows
 from gaintree.domain.growing.histogram.ensemble import targets_as_outputs
-from gaintree.domain.growing.histogram.forest import Forest, checked_rows, grow_forest
+from gaintree.domain.growing.histogram.forest import Forest, grow_forest
 from gaintree.domain.growing.histogram.stopping import Boosted, boost_folds
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.progress import Progress
@@ -69,8 +69,7 @@ def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> T
     is_noisy, boosting = forest.prior_weight > NOISY, progress.part(1 - FOREST_WORK)
     boosted = _boosted(data, bins, is_noisy, (1 - FOREST_WORK) * work, boosting)
 
-    rows = checked_rows(data)
-    by_forest = forest.out_of_bag(rows)
+    rows, by_forest = forest.checked, forest.out_of_bag()
     by_boosting = boosted.held_out(bins, rows) if boosted else by_forest
     is_held = ~np.isnan(by_forest[:, 0] + by_boosting[:, 0])
     rows, by_forest, by_boosting = rows[is_held], by_forest[is_held], by_boosting[is_held]
