@@ -22,7 +22,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.files import curl
-from benchmarks.support.load import KEY, SERVER_CORE, load, median_load, peer, shown
+from benchmarks.support.load import KEY, SERVER_CORE, in_turns, load, peer, shown
 from benchmarks.support.measuring import checked, duration, heading, row, serving
 from benchmarks.support.tables import WORDS, as_csv, table, tensors
 from tests.support.needs import ROOT
@@ -50,10 +50,11 @@ def as_rows(frame, size):
     return orjson.dumps({"rows": frame.drop("y").head(size).to_dicts()})
 
 
-def predictions_rate(url, frame, size, folder):
+def predicting(url, frame, size):
+    """A request, once the answers there have been checked."""
     found = answered(url, as_rows(frame, 1000)).json()["predictions"]
     assert np.equal([p["value"] for p in found], frame["y"].head(1000).to_list()).mean() > 0.75
-    return median_load(url, as_rows(frame, size), folder)
+    return url, as_rows(frame, size)
 
 
 def save_peer_model(model, frame, folder):
@@ -82,35 +83,32 @@ def under_uvicorn(module, folder, **variables):
         yield f"http://127.0.0.1:{port}/predict"
 
 
-def compare(work, ours, name, theirs):
+def compare(work, ours, name, theirs, folder):
+    ours, theirs = in_turns(ours, theirs, folder)
     row(work, shown(ours), f"{name}: {shown(theirs)}", f"**{ours[0] / theirs[0]:.2f}×**")
 
 
 def beside_fastapi(kind, url, model, runtimes, frame, folder):
     save_peer_model(model, frame, folder)
-    sizes = {"one row": 1, "1,000 rows": 1000}
-    ours = {work: predictions_rate(url, frame, size, folder) for work, size in sizes.items()}
     for runtime in runtimes:
         variables = {"PEER_MODEL": str(folder), "PEER_RUNTIME": runtime}
-        with under_uvicorn("server", folder, **variables) as theirs:
-            for work, size in sizes.items():
-                found = predictions_rate(theirs, frame, size, folder)
-                compare(f"{kind}, {work}", ours[work], f"FastAPI, {runtime}", found)
+        with under_uvicorn("server", folder, **variables) as other:
+            for work, size in {"one row": 1, "1,000 rows": 1000}.items():
+                ours, theirs = (predicting(each, frame, size) for each in (url, other))
+                compare(f"{kind}, {work}", ours, f"FastAPI, {runtime}", theirs, folder)
 
 
 def other_ways_to_one_row(server, model, frame, folder):
     url, infer = f"{server.url}/models/{model}/predict", f"{server.url}/v2/models/{model}/infer"
-    plain = predictions_rate(url, frame, 1, folder)
+    plain = predicting(url, frame, 1)
     with under_uvicorn("empty", folder) as empty:
-        compare(
-            "A tree, one row", plain, "An empty app", median_load(empty, as_rows(frame, 1), folder)
-        )
-    explained = predictions_rate(f"{url}?explain=true", frame, 1, folder)
-    compare("One row with `explain`", explained, "Plain", plain)
+        compare("A tree, one row", plain, "An empty app", (empty, as_rows(frame, 1)), folder)
+    explained = predicting(f"{url}?explain=true", frame, 1)
+    compare("One row with `explain`", explained, "Plain", plain, folder)
     body = tensors(frame.drop("y").head(1))
-    (expected,) = answered(url, as_rows(frame, 1)).json()["predictions"]
+    (expected,) = answered(*plain).json()["predictions"]
     assert answered(infer, body).json()["outputs"][0]["data"] == [expected["value"]]
-    compare("One row through `/v2`", median_load(infer, body, folder), "Plain", plain)
+    compare("One row through `/v2`", (infer, body), "Plain", plain, folder)
 
 
 @contextmanager
@@ -138,12 +136,11 @@ def matrices(server, folder):
     with mlserver(frame, folder) as theirs:
         found = answered(theirs, as_json).json()["outputs"][0]["data"]
         assert np.equal(found, truth == "class1").mean() > 0.75
-        rival = median_load(theirs, as_json, folder)
-    for form, (body, headers) in {"JSON": (as_json, None), "binary": as_binary}.items():
-        found = answered(url, body, headers).json()["outputs"][0]["data"]
-        assert np.equal(found, truth.astype(str)).mean() > 0.75
-        ours = median_load(url, body, folder, headers)
-        compare(f"1,000 rows of numbers through `/v2`, {form}", ours, "MLServer, JSON", rival)
+        for form, ours in {"JSON": (url, as_json), "binary": (url, *as_binary)}.items():
+            found = answered(*ours).json()["outputs"][0]["data"]
+            assert np.equal(found, truth.astype(str)).mean() > 0.75
+            work = f"1,000 rows of numbers through `/v2`, {form}"
+            compare(work, ours, "MLServer, JSON", (theirs, as_json), folder)
 
 
 def beside_heavy_work(server, url, frame, folder):
@@ -164,7 +161,7 @@ def beside_heavy_work(server, url, frame, folder):
         done, times = threading.Event(), []
         thread = threading.Thread(target=repeat, args=(*request, done, times))
         thread.start()
-        result = load(url, as_rows(frame, 1), folder, seconds=10)
+        result = load(folder, url, as_rows(frame, 1), seconds=10)
         done.set()
         thread.join()
         detail = f"{shown(result)}, longest {duration(result[2])}"

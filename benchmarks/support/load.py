@@ -10,6 +10,7 @@ from tests.support.needs import program
 from tests.support.processes import Process, environment, until
 
 KEY = "benchmark"
+TURNS = 7
 SERVER_CORE, LOAD_CORE = (
     ["taskset", "-c", str(core)] for core in sorted(os.sched_getaffinity(0))[:2]
 )
@@ -27,7 +28,7 @@ end
 """
 
 
-def load(url, body, folder, headers=None, seconds=2):
+def load(folder, url, body, headers=None, seconds=1):
     """Requests a second, and the 99th percentile and longest of their times."""
     (folder / "body").write_bytes(body)
     lines = "\n".join(f'wrk.headers["{name}"] = "{text}"' for name, text in (headers or {}).items())
@@ -41,8 +42,13 @@ def load(url, body, folder, headers=None, seconds=2):
     return rate, p99, longest
 
 
-def median_load(*given):
-    return sorted(load(*given) for _ in range(3))[1]
+def in_turns(ours, theirs, folder):
+    """Of several pairs of runs, that with the median ratio. Each is a URL, a body and any headers.
+
+    A machine's speed drifts, and taking turns keeps that out of the ratio.
+    """
+    pairs = [[load(folder, *given) for given in (ours, theirs)] for _ in range(TURNS)]
+    return sorted(pairs, key=lambda pair: pair[0][0] / pair[1][0])[TURNS // 2]
 
 
 def shown(result):

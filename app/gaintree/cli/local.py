@@ -27,7 +27,7 @@ def serve(arguments: argparse.Namespace) -> None:
     import uvicorn
 
     from gaintree.server.api.gateway.access import is_loopback
-    from gaintree.server.api.gateway.stalls import HttpProtocol
+    from gaintree.server.api.gateway.protocol import HttpProtocol
     from gaintree.server.services.metrics import shared_folder
 
     logs.configure()

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.arrays import sizes_of
 from gaintree.domain.kernels.trees.shapley import Workspace, add_contributions
 from gaintree.domain.threads import in_slices
 from gaintree.domain.trees.ensemble import Ensemble
@@ -25,10 +24,7 @@ def contributions(
     """Of the number, or for each row of one of its `classes`. `totals` are those of these rows."""
     mixes, offsets = _mixes(ensemble, totals, classes)
     found = np.zeros((len(rows), len(values)))
-    size, longest = (
-        int(sizes_of(ensemble.starts).max()),
-        min(int(ensemble.depths.max()), len(values)),
-    )
+    size, longest = ensemble.most_nodes, min(int(ensemble.depths.max()), len(values))
     points, weights = _quadrature(longest // 2 + 1)
     trees = (ensemble.routes, ensemble.starts, ensemble.parents, ensemble.n_samples)
 

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gaintree.domain.arrays import owners, ranges, starts_of, sum_by
+from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of, sum_by
 from gaintree.domain.kernels.layout import LEAF, LeafValues, Routes
-from gaintree.domain.kernels.trees.traversal import add_leaves, hand_down
+from gaintree.domain.kernels.trees.ensembles import add_leaves_by_node, add_leaves_by_row
+from gaintree.domain.kernels.trees.traversal import hand_down
 from gaintree.domain.threads import in_slices
 from gaintree.domain.trees import traversal
 from gaintree.domain.trees.tree import PROBABILITY_DIGITS, Tree
@@ -19,6 +20,7 @@ Scale = Literal["probability", "log_odds", "value"]
 
 DEEPEST = 64
 _TOGETHER = 512  # pairs of a row and a tree
+_PARTITIONED, _ROWS_PER_NODE = 2048, 2  # rows at once, and the fewest for which that pays
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,11 @@ class Ensemble(Sequence[Tree]):
     @property
     def leaves(self) -> int:
         return len(self.n_samples) - len(self.splits)
+
+    @cached_property
+    def most_nodes(self) -> int:
+        """Of any one tree."""
+        return int(sizes_of(self.starts).max())
 
     @cached_property
     def parents(self) -> Ints:
@@ -82,13 +89,18 @@ class Ensemble(Sequence[Tree]):
 
     def totals(self, values: Floats, rows: Ints) -> Floats:
         """[rows, outputs], on its scale."""
-        totals, roots = np.zeros((len(rows), len(self.base))), self.starts[:-1]
+        totals = np.zeros((len(rows), len(self.base)))
+        add_leaves, room = add_leaves_by_row, _TOGETHER
+        if min(len(rows), _PARTITIONED) >= _ROWS_PER_NODE * self.most_nodes:
+            add_leaves, room = add_leaves_by_node, _PARTITIONED
 
         def add(start: int, stop: int) -> None:
-            lists, own = np.empty((4, _TOGETHER), np.int64), slice(start, stop)
-            add_leaves(self.routes, roots, self.leaf_values, values, rows[own], lists, totals[own])
+            lists, own = np.empty((4, room), np.int64), slice(start, stop)
+            add_leaves(
+                self.routes, self.starts, self.leaf_values, values, rows[own], lists, totals[own]
+            )
 
-        in_slices(add, len(rows), len(rows) * len(roots) // 4)
+        in_slices(add, len(rows), len(rows) * len(self) // 4)
         totals += self.base
         return totals
 

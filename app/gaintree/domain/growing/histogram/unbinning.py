@@ -50,12 +50,12 @@ def ensemble_of(
         values.append(own.values.take(leaves, axis=0))
         outputs.append(own.outputs.take(leaves[: len(own.outputs)], axis=0))
         size += end - first
-    by_leaf = np.concatenate(values)
+    by_leaf: np.ndarray = np.concatenate(values)
     listed: np.ndarray = np.broadcast_to(np.arange(by_leaf.shape[1]), by_leaf.shape)
-    is_kept = np.ones(by_leaf.shape, np.bool_)
+    is_kept: np.ndarray = np.ones(by_leaf.shape, np.bool_)
     if len(outputs[0]):  # each leaf lists its likeliest classes
         listed = np.concatenate(outputs)
-        is_kept[:] = by_leaf >= SMALLEST_SHARE * by_leaf[:, :1]
+        is_kept = by_leaf >= SMALLEST_SHARE * by_leaf[:, :1]
         by_leaf = by_leaf / (by_leaf * is_kept).sum(axis=1, keepdims=True)
         order = listed.argsort(axis=1)
         listed, is_kept, by_leaf = (

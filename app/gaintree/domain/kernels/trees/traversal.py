@@ -11,7 +11,6 @@ from gaintree.domain.kernels.layout import (
     EVERY_BRANCH,
     LEAF,
     NO_BRANCH,
-    LeafValues,
     Routes,
     Shares,
 )
@@ -69,52 +68,6 @@ def _follow(routes: Routes, values: Floats, row: int, node: int, tests: Ints) ->
             return node, mark | STEERED | FORKED * (child == EVERY_BRANCH)
         node = child
     return node, mark
-
-
-@kernel
-def add_leaves(
-    routes: Routes,
-    roots: Ints,
-    leaves: LeafValues,
-    values: Floats,
-    rows: Ints,
-    lists: Ints,
-    totals: Floats,
-) -> None:
-    """Add to `totals[i]` the leaf that `rows[i]` reaches in each of some two-way trees.
-
-    Many rows, or many trees for few rows, take each step together, so that no step waits for the
-    one before it. `lists` is [4, room] scratch for them. Leaves are added in the order of their
-    trees, so that rounding neither depends on the batch nor runs against a monotone column.
-    """
-    nodes, places, sources, moving = lists[0], lists[1], lists[2], lists[3]
-    for start in range(0, len(rows), len(nodes)):
-        stop = min(start + len(nodes), len(rows))
-        together = len(nodes) // (stop - start)
-        for first in range(0, len(roots), together):
-            count = walks = 0
-            for root in roots[first : first + together]:
-                for place in range(start, stop):
-                    nodes[walks], places[walks], sources[walks] = root, place, rows[place]
-                    moving[count] = walks
-                    count, walks = count + (routes.kind[root] != LEAF), walks + 1
-            while count:
-                going, count = count, 0
-                for i in range(uint64(going)):
-                    walk = uint64(moving[i])
-                    value = values[
-                        uint64(routes.column[uint64(nodes[walk])]), uint64(sources[walk])
-                    ]
-                    node = next_node(routes, nodes[walk], value)
-                    nodes[walk], moving[uint64(count)] = node, walk
-                    count += routes.kind[uint64(node)] != LEAF
-            for i in range(uint64(walks)):
-                leaf, total = uint64(nodes[i]), totals[uint64(places[i])]
-                if len(total) == 1:
-                    total[0] += leaves.values[uint64(leaves.starts[leaf])]
-                    continue
-                for entry in range(leaves.starts[leaf], leaves.starts[leaf + uint64(1)]):
-                    total[uint64(leaves.outputs[uint64(entry)])] += leaves.values[uint64(entry)]
 
 
 @kernel

@@ -28,6 +28,7 @@ from gaintree.tables.options import Limits
 
 MOST_BYTES = 2**20
 MOST_BYTES_TOGETHER = 2**12  # smaller bodies that arrive at once are answered as one batch
+MOST_TOGETHER = 16  # a batch of so many is not kept open
 _PREDICT = re.compile(r"/models/([^/]+)/predict")
 _INFER = re.compile(r"/v2/models/([^/]+)(/versions/1)?/infer")
 _JSON_TYPE, _BINARY_TYPE = (
@@ -111,15 +112,19 @@ class Shortcut:
         return None
 
     def _join(self, kind: tuple[Predictor, Answering], body: bytes) -> asyncio.Future[Answer]:
-        """Nobody waits for more to come: the batch is what this turn of the event loop brought."""
         loop = asyncio.get_running_loop()
         if (waiting := self._waiting.get(kind)) is None:
             waiting = self._waiting[kind] = {}
-            loop.call_soon(self._answer_waiting, kind)
+            loop.call_soon(self._answer_waiting, kind, 0)
         waiting[reply := loop.create_future()] = body
         return reply
 
-    def _answer_waiting(self, kind: tuple[Predictor, Answering]) -> None:
+    def _answer_waiting(self, kind: tuple[Predictor, Answering], before: int) -> None:
+        """Nobody waits for a timer: the batch ends with the first turn of the loop that
+        adds none."""
+        if before < (count := len(self._waiting[kind])) < MOST_TOGETHER:
+            asyncio.get_running_loop().call_soon(self._answer_waiting, kind, count)
+            return
         waiting, (predictor, answering) = self._waiting.pop(kind), kind
         answers: Sequence[Answer] = [None] * len(waiting)
         try:

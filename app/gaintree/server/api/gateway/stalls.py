@@ -1,9 +1,7 @@
-"""Giving up on a caller who stops sending a request, or stops taking its reply."""
+"""Giving up on a caller who stops sending a request."""
 
 import asyncio
 import signal
-import socket
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,9 +10,6 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
-
-from gaintree.server.settings import Settings
 
 TICK_SECONDS = 0.25
 STOPPING_SECONDS = 2.0  # the timeout once the server has been told to stop
@@ -88,14 +83,3 @@ class StallWatch:
                 if self._clock - since > self._timeout:
                     del self._waiting_since[task]
                     task.cancel()
-
-
-class HttpProtocol(HttpToolsProtocol):
-    """Has Linux drop a connection whose reply is not being taken. ASGI has no way to."""
-
-    def pause_writing(self) -> None:
-        super().pause_writing()
-        if sys.platform == "linux":
-            milliseconds = int(Settings().stall_timeout * 1000)
-            connection = self.transport.get_extra_info("socket")
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)

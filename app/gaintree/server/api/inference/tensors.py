@@ -4,14 +4,12 @@ import math
 import re
 import struct
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 import orjson
-from msgspec import Meta
-from pydantic import Field
+from msgspec import Meta, Struct
 
 from gaintree.domain.messages import quote
 from gaintree.domain.types import Floats
@@ -34,49 +32,42 @@ _PACKED_FROM = 2**13  # bytes
 Cells = list[Any] | np.ndarray
 
 
-# These are dataclasses so that msgspec can parse a request into them and Pydantic describe them.
-@dataclass(slots=True)
-class Tensor:
-    name: Annotated[str, Field(description="A column's name, or an output's.")]
+class Tensor(Struct, gc=False):
+    name: Annotated[str, Meta(description="A column's name.")]
     shape: Annotated[
         list[Annotated[int, Meta(ge=0)]],
-        Meta(max_length=2),
-        Field(description="[rows], or [rows, columns]."),
+        Meta(max_length=2, description="[rows], or [rows, columns]."),
     ]
-    datatype: Annotated[Datatype, Field(description="The type of its values. Text is `BYTES`.")]
+    datatype: Annotated[Datatype, Meta(description="The type of its values. Text is `BYTES`.")]
     parameters: Annotated[
         dict[str, Any] | None,
-        Field(description="`binary_data_size`: its length in bytes, if it follows the JSON."),
+        Meta(description="`binary_data_size`: its length in bytes, if it follows the JSON."),
     ] = None
-    data: Annotated[list[Any] | None, Field(description="Row by row; absent if binary.")] = None
+    data: Annotated[list[Any] | None, Meta(description="Row by row; absent if binary.")] = None
 
 
-@dataclass(slots=True)
-class OutputParameters:
-    binary_data: Annotated[bool | None, Field(description="Give it as binary.")] = None
+class OutputParameters(Struct):
+    binary_data: Annotated[bool | None, Meta(description="Give it as binary.")] = None
 
 
-@dataclass(slots=True)
-class WantedOutput:
-    name: Annotated[str, Field(description="`prediction` or `probabilities`.")]
-    parameters: Annotated[OutputParameters | None, Field(description="How to give it.")] = None
+class WantedOutput(Struct):
+    name: Annotated[str, Meta(description="`prediction` or `probabilities`.")]
+    parameters: Annotated[OutputParameters | None, Meta(description="How to give it.")] = None
 
 
-@dataclass(slots=True)
-class RequestParameters:
-    binary_data_output: Annotated[
-        bool | None, Field(description="For outputs that do not say.")
-    ] = None
+class RequestParameters(Struct):
+    binary_data_output: Annotated[bool | None, Meta(description="For outputs that do not say.")] = (
+        None
+    )
 
 
-@dataclass(slots=True)
-class InferenceRequest:
+class InferenceRequest(Struct):
     inputs: Annotated[
-        list[Tensor], Meta(min_length=1), Field(description="One for each column, or one matrix.")
+        list[Tensor], Meta(min_length=1, description="One for each column, or one matrix.")
     ]
-    id: Annotated[str | None, Field(description="Any text, which the reply repeats.")] = None
-    parameters: Annotated[RequestParameters | None, Field(description="How to answer.")] = None
-    outputs: Annotated[list[WantedOutput] | None, Field(description="Default: all.")] = None
+    id: Annotated[str | None, Meta(description="Any text, which the reply repeats.")] = None
+    parameters: Annotated[RequestParameters | None, Meta(description="How to answer.")] = None
+    outputs: Annotated[list[WantedOutput] | None, Meta(description="Default: all.")] = None
 
     def wanted_outputs(self, usual: tuple[str, ...]) -> dict[str, bool]:
         """Their names, and whether each is wanted as binary."""

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import msgspec
 import orjson
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
@@ -79,12 +80,16 @@ def describe(app: FastAPI, service: Service) -> Json:
 
 
 def _shapes_outside_routes() -> Json:
-    shapes = (Problem, ProtocolError, InferenceRequest, documents.Document)
+    shapes = (Problem, ProtocolError, documents.Document)
     _, named = TypeAdapter.json_schemas(
         [(shape, "validation", TypeAdapter(shape)) for shape in shapes],
         ref_template=REFERENCE,
     )
-    schemas: Json = named["$defs"]
+    reference = REFERENCE.format(model="{name}")
+    schemas: Json = (
+        named["$defs"]
+        | msgspec.json.schema_components([InferenceRequest], ref_template=reference)[1]
+    )
     return schemas
 
 

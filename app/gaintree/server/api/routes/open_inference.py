@@ -14,7 +14,7 @@ from gaintree.server.api import schemas
 from gaintree.server.api.bodies import A_DAY, header
 from gaintree.server.api.inference import answering
 from gaintree.server.api.inference.answering import BINARY, JSON_LENGTH, outputs_of
-from gaintree.server.api.inference.tensors import Datatype, Tensor
+from gaintree.server.api.inference.tensors import Datatype
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import (
     ClaimDep,
@@ -84,6 +84,13 @@ class TensorMetadata(Shape):
     shape: list[int] = Field(description="Rows and columns; -1 is any number of rows.")
 
 
+class OutputTensor(TensorMetadata):
+    parameters: dict[str, Any] | None = Field(
+        None, description="`binary_data_size`: its length in bytes, if it follows the JSON."
+    )
+    data: list[Any] | None = Field(None, description="Row by row; absent if binary.")
+
+
 class ModelMetadata(Shape):
     """A model's inputs and outputs."""
 
@@ -106,7 +113,7 @@ class InferenceReply(Shape):
     model_version: str = Field(description="Always `1`.")
     id: str | None = Field(None, description="The request's, if it had one.")
     parameters: dict[str, Any] = Field(description="`model_id`: the model that answered.")
-    outputs: list[Tensor] = Field(description="Those that were asked for, or else all.")
+    outputs: list[OutputTensor] = Field(description="Those that were asked for, or else all.")
 
 
 @router.get("")
