@@ -26,7 +26,7 @@ def warm_kernels() -> None:
         if isinstance(fitted, Tree):
             _ = predict(fitted, values), blend_of(fitted, values, 0), fitted.depths
         else:
-            fitted.totals(values, rows.repeat(10))
+            fitted.totals(values, rows)
             contributions(fitted, values, rows[:1], fitted.totals(values, rows[:1]), rows[:1])
     data = Dataset(values, data.categories, values[1] % 3, classes=3)
     LEARNERS["forest"].fit(data, rows, Hyperparameters(np.ones(3), False, trees=2), Progress())

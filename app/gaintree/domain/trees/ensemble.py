@@ -20,7 +20,7 @@ Scale = Literal["probability", "log_odds", "value"]
 
 DEEPEST = 64
 _TOGETHER = 512  # pairs of a row and a tree
-_PARTITIONED, _ROWS_PER_NODE = 2048, 2  # rows at once, and the fewest for which that pays
+_SMALL_TREE, _NODES_PER_ROW = 256, 2  # the most nodes for which testing every one pays
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +90,19 @@ class Ensemble(Sequence[Tree]):
     def totals(self, values: Floats, rows: Ints) -> Floats:
         """[rows, outputs], on its scale."""
         totals = np.zeros((len(rows), len(self.base)))
-        add_leaves, room = add_leaves_by_row, _TOGETHER
-        if min(len(rows), _PARTITIONED) >= _ROWS_PER_NODE * self.most_nodes:
-            add_leaves, room = add_leaves_by_node, _PARTITIONED
+        trees = (self.routes, self.starts, self.leaf_values)
 
-        def add(start: int, stop: int) -> None:
-            lists, own = np.empty((4, room), np.int64), slice(start, stop)
-            add_leaves(
-                self.routes, self.starts, self.leaf_values, values, rows[own], lists, totals[own]
-            )
+        def by_row(start: int, stop: int) -> None:
+            lists = np.empty((4, _TOGETHER), np.int64)
+            add_leaves_by_row(*trees, values, rows[start:stop], lists, totals[start:stop])
 
+        def by_node(first: int, last: int) -> None:
+            for start in range(first, last, _TOGETHER):
+                own = slice(start, min(start + _TOGETHER, last))
+                part = values.take(rows[own], axis=1)
+                add_leaves_by_node(*trees, part, np.empty(part.shape[1], np.int64), totals[own])
+
+        add = by_node if self.most_nodes <= min(_SMALL_TREE, _NODES_PER_ROW * len(rows)) else by_row
         in_slices(add, len(rows), len(rows) * len(self) // 4)
         totals += self.base
         return totals

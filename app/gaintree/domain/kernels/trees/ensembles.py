@@ -1,14 +1,16 @@
-"""Adding to `totals[i]` the leaf that `rows[i]` reaches in each of some two-way trees.
+"""Adding to a row's `totals` the leaf that it reaches in each of some two-way trees.
 
 Leaves are added in the order of their trees, so that rounding neither depends on the batch nor runs
-against a monotone column. `lists` is [4, room] scratch.
+against a monotone column.
 """
+
+import math
 
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, kernel
 from gaintree.domain.kernels.layout import LEAF, LeafValues, Routes
-from gaintree.domain.kernels.trees.traversal import next_node
+from gaintree.domain.kernels.trees.traversal import child_by, next_node
 from gaintree.domain.types import Floats, Ints
 
 
@@ -33,7 +35,7 @@ def add_leaves_by_row(
     totals: Floats,
 ) -> None:
     """Many rows, or many trees for few rows, take each step together, so that no step waits for
-    the one before it."""
+    the one before it. `lists` is [4, room] scratch for them."""
     roots = starts[:-1]
     nodes, places, sources, moving = lists[0], lists[1], lists[2], lists[3]
     for start in range(0, len(rows), len(nodes)):
@@ -60,38 +62,47 @@ def add_leaves_by_row(
                 _add_leaf(leaves, nodes[i], totals[uint64(places[i])])
 
 
+@inline
+def _move_on(
+    nodes: Ints, node: int, column: Floats, bound: float, mask: int, first: int, unknown: int
+) -> None:
+    for i in range(len(nodes)):
+        child = child_by(bound, mask, first, unknown, column[i])
+        nodes[i] += (child - node) * (nodes[i] == node)
+
+
 @kernel
 def add_leaves_by_node(
     routes: Routes,
     starts: Ints,
     leaves: LeafValues,
     values: Floats,
-    rows: Ints,
-    lists: Ints,
+    nodes: Ints,
     totals: Floats,
 ) -> None:
-    """Each node in turn partitions its rows, which is quicker where they outnumber the nodes.
+    """Each node in turn tests all the rows, many at once, and moves on those that stand at it.
 
-    No tree may have more nodes than the room.
+    That is quicker for small trees. `values` holds just the rows, and `nodes` is scratch for them.
     """
-    places, spare, firsts, ends = lists[0], lists[1], lists[2], lists[3]
-    for start in range(0, len(rows), len(places)):
-        for tree in range(len(starts) - 1):
-            root, firsts[0], ends[0] = starts[tree], 0, min(len(places), len(rows) - start)
-            for i in range(ends[0]):
-                places[i] = start + i
-            for node in range(root, starts[tree + 1]):
-                first, end = firsts[node - root], ends[node - root]
-                own, child = places[first:end], routes.first_child[node]
-                if routes.kind[node] == LEAF:
-                    for place in own:
-                        _add_leaf(leaves, node, totals[uint64(place)])
-                    continue
-                column, seconds = values[routes.column[node]], 0
-                for i in range(len(own)):
-                    place = own[uint64(i - seconds)] = spare[uint64(seconds)] = own[i]
-                    seconds += next_node(routes, node, column[uint64(rows[uint64(place)])]) - child
-                for i in range(seconds):
-                    own[uint64(len(own) - seconds + i)] = spare[i]
-                firsts[child - root], ends[child - root] = first, end - seconds
-                firsts[child - root + 1], ends[child - root + 1] = end - seconds, end
+    for tree in range(len(starts) - 1):
+        for i in range(len(nodes)):
+            nodes[i] = starts[tree]
+        for node in range(starts[tree], starts[tree + 1]):
+            if routes.kind[node] == LEAF:
+                continue
+            column, bound, mask = (
+                values[routes.column[node]],
+                routes.bounds[node],
+                routes.masks[node],
+            )
+            first, unknown = routes.first_child[node], routes.unknown_child[node]
+            if math.isnan(bound):
+                for i in range(len(nodes)):
+                    if nodes[i] == node:
+                        nodes[i] = next_node(routes, node, column[i])
+            elif mask:
+                _move_on(nodes, node, column, bound, mask, first, unknown)
+            else:  # with a constant mask, the compiler leaves out that part of the test
+                _move_on(nodes, node, column, bound, 0, first, unknown)
+        for i in range(len(nodes)):
+            _add_leaf(leaves, nodes[i], totals[i])

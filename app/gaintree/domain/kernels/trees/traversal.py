@@ -38,6 +38,15 @@ def find_category(routes: Routes, node: int, code: float) -> int:
 
 
 @inline
+def child_by(bound: float, mask: int, first_child: int, unknown_child: int, value: float) -> int:
+    """For a test that has a bound. It has no branch, so it can take many values at once."""
+    code = value if value > -1.0 else -1.0
+    code = code if code < MASKED_CODES else float(MASKED_CODES)
+    child = first_child + ((value > bound) | mask >> int(code) + 1 & 1)
+    return int(child if value == value else unknown_child)
+
+
+@inline
 def next_node(routes: Routes, node: int, value: float) -> int:
     """The child of a split that a value goes to; or else EVERY_BRANCH or NO_BRANCH."""
     at = uint64(node)
@@ -47,10 +56,7 @@ def next_node(routes: Routes, node: int, value: float) -> int:
         if routes.kind[at] == CATEGORY_SET:
             branch = int(branch == NO_BRANCH)
         return NO_BRANCH if branch == NO_BRANCH else int(routes.first_child[at] + branch)
-    code = value if value > -1.0 else -1.0
-    code = code if code < MASKED_CODES else float(MASKED_CODES)
-    child = routes.first_child[at] + ((value > bound) | routes.masks[at] >> int(code) + 1 & 1)
-    return int(child if value == value else unknown_child)
+    return child_by(bound, routes.masks[at], routes.first_child[at], unknown_child, value)
 
 
 @inline
