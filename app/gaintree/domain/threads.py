@@ -5,8 +5,9 @@ import math
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -16,6 +17,7 @@ Result = TypeVar("Result")
 
 # Below this many cells, handing work to another thread costs more than it saves.
 SMALL_WORK = 200_000
+AHEAD = 2  # results; each more would cost its memory
 # On a core that predictions would fill, heavy work still gets about a quarter of the time.
 BACKGROUND_NICENESS = 5
 
@@ -86,6 +88,22 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
     futures = [_pool(_size, os.getpid()).submit(work, item) for item in items]
     wait(futures)
     return [future.result() for future in futures]
+
+
+def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The results in order, with the next few under way while each is used."""
+    if is_alone():
+        yield from map(work, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    # Threads of its own, so that it never waits behind a fit.
+    with ThreadPoolExecutor(AHEAD, "ahead", _join_pool) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) == AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def work_through(step: Callable[[Item], list[Item]], pending: list[Item]) -> None:

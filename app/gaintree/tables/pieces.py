@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO
 
+from gaintree.domain.threads import ahead
 from gaintree.tables.formats import FORMATS
 from gaintree.tables.formats.delimited.dialect import find_dialect, without_escapes
 from gaintree.tables.formats.delimited.layout import Layout, find_layout
@@ -38,22 +39,28 @@ def read_pieces(file: IO[bytes], options: ReadOptions, limits: Limits) -> Iterat
     data = _as_text(blocks.read(PIECE_BYTES), options)
     layout = find_layout(data, find_dialect(data, options), options, limits)
     limits.check_shape(0, len(layout.names))
-    start, skip, size = None, layout.body_line, PIECE_BYTES
-    while True:
-        end = len(data) if blocks.is_over else _end_of_records(data, skip, layout)
-        piece, rest = data[:end], data[end:]
-        table = _read_piece(piece, skip, layout, start, options, limits)
-        if start is None:
-            if len(table) < HEAD_RECORDS:
-                raise WholeFileNeededError
-            start = Start.of(with_quoted_na_marked(piece, layout), table, layout)
-            size = _piece_bytes(table, options)
+    end = len(data) if blocks.is_over else _end_of_records(data, layout.body_line, layout)
+    piece, rest = data[:end], data[end:]
+    first = _read_piece(piece, layout.body_line, layout, None, options, limits)
+    if len(first) < HEAD_RECORDS:
+        raise WholeFileNeededError
+    start = Start.of(with_quoted_na_marked(piece, layout), first, layout)
+    later = _later_pieces(blocks, rest, _piece_bytes(first, options), layout, options)
+    yield finished(first, options)
+    del data, piece, first
+    for table in ahead(lambda piece: _read_piece(piece, 1, layout, start, options, limits), later):
         yield finished(table, options)
-        if blocks.is_over:
-            return
-        del data, piece, table
-        # After a line break, the first row is read as one in the middle of a file is.
-        data, skip = _as_text(b"".join([b"\n", rest, blocks.read(size)]), options, False), 1
+
+
+def _later_pieces(
+    blocks: "_Blocks", rest: bytes, size: int, layout: Layout, options: ReadOptions
+) -> Iterator[bytes]:
+    """Each starts with a line break, so that its first row is read as one in the middle is."""
+    while not blocks.is_over:
+        data = _as_text(b"".join([b"\n", rest, blocks.read(size)]), options, False)
+        end = len(data) if blocks.is_over else _end_of_records(data, 1, layout)
+        rest = data[end:]
+        yield data[:end]
 
 
 class _Blocks:

@@ -6,11 +6,13 @@ import numpy as np
 
 from gaintree.domain.kernels.layout import Routes
 from gaintree.domain.kernels.trees.traversal import FORKED, add_blends, add_shares, blend, descend
+from gaintree.domain.threads import in_slices
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.trees.tree import PROBABILITY_DIGITS, Tree
 from gaintree.domain.types import Floats, Ints
 
 _CELLS_AT_ONCE = 1 << 20
+_STEPS = 10  # about those of a row
 
 
 class Answers(NamedTuple):
@@ -35,8 +37,12 @@ def apply(tree: Tree, values: Floats, rows: Ints | None = None) -> tuple[Ints, I
 
 def apply_routes(routes: Routes, values: Floats, rows: Ints | None = None) -> tuple[Ints, Ints]:
     rows = np.arange(values.shape[1]) if rows is None else rows
-    nodes, marks = np.zeros(len(rows), np.int64), np.empty(len(rows), np.int64)
-    descend(routes, values, rows, nodes, marks)
+    nodes, marks = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+
+    def move(start: int, stop: int) -> None:
+        descend(routes, values, rows[start:stop], nodes[start:stop], marks[start:stop])
+
+    in_slices(move, len(rows), _STEPS * len(rows))
     return nodes, marks
 
 

@@ -23,14 +23,17 @@ class Head:
         # Wide tables look at fewer rows, since a poor choice of parser costs only time.
         rows = HEAD_ROWS if len(source.names) < 200 else HEAD_ROWS // 5
         self._frame = source.frame.head(rows).collect()
-        self._parsers: dict[str, Parser] = {}
+        self._kept: dict[str, Parser] = {}
 
     def parsers(self, source: Source, options: ReadOptions) -> dict[str, Parser]:
         """By key. One with a vocabulary is made anew, so that it holds one piece's texts."""
+        found = {}
         for name, cells in zip(source.names, self._frame, strict=True):
-            if cells.name not in self._parsers or self._parsers[cells.name].vocabulary:
-                self._parsers[cells.name] = parser_for(name, cells, source, options)
-        return dict(self._parsers)
+            found[cells.name] = self._kept.get(cells.name) or parser_for(
+                name, cells, source, options
+            )
+        self._kept = {key: parser for key, parser in found.items() if not parser.vocabulary}
+        return found
 
 
 def load(source: Source, options: ReadOptions, head: Head | None = None) -> Table:

@@ -5,6 +5,7 @@ import math
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, kernel
+from gaintree.domain.kernels.intrinsics import lowest_bit
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
     EACH_CATEGORY,
@@ -21,6 +22,7 @@ STEERED = 1  # by an unknown value, or a category that was never seen there
 FORKED = 2  # it stopped at a node where it takes every branch
 
 MASKED_CODES = 62  # with a bit for never seen and one for all later codes, they fill a mask
+_TOGETHER = 60  # rows
 
 
 @inline
@@ -60,30 +62,49 @@ def next_node(routes: Routes, node: int, value: float) -> int:
 
 
 @inline
+def _step(routes: Routes, node: int, value: float) -> tuple[int, int]:
+    """The child that a value goes to, or the split itself if there is no one child; and its
+    marks."""
+    mark = math.isnan(value) | ((value < 0) & (routes.kind[uint64(node)] == CATEGORY_SET))
+    child = next_node(routes, node, value)
+    if child < 0:
+        return node, STEERED | FORKED * (child == EVERY_BRANCH)
+    return child, int(mark)
+
+
+@inline
 def _follow(routes: Routes, values: Floats, row: int, node: int, tests: Ints) -> tuple[int, int]:
-    """Move a row down as far as one path goes. Returns that node, and the row's marks."""
-    mark = 0
-    while routes.kind[node] != LEAF:
-        column = routes.column[node]
-        value = values[column, row]
+    """Move a row down as far as one path goes. Returns that node, and the last step's marks."""
+    mark, before = 0, -1
+    while routes.kind[node] != LEAF and node != before:
+        column, before = routes.column[node], node
         if len(tests) and tests[column] < 0:
             tests[column] = node
-        mark |= math.isnan(value) | ((value < 0) & (routes.kind[node] == CATEGORY_SET))
-        child = next_node(routes, node, value)
-        if child < 0:
-            return node, mark | STEERED | FORKED * (child == EVERY_BRANCH)
-        node = child
+        node, mark = _step(routes, node, values[column, row])
     return node, mark
 
 
 @kernel
 def descend(routes: Routes, values: Floats, rows: Ints, nodes: Ints, marks: Ints) -> None:
-    """Move `rows[i]` down from `nodes[i]` as far as one path goes, and set its marks.
+    """Move `rows[i]` down as far as one path goes, and set its node and marks.
 
     `values` is [columns, rows]: NaN is unknown, and a category never seen in training is -1.
     """
-    for i in range(len(rows)):
-        nodes[i], marks[i] = _follow(routes, values, rows[i], nodes[i], marks[:0])
+    for start in range(0, len(rows), _TOGETHER):
+        moving = 0  # a bit for each row. They take turns, so that no step waits for the one before.
+        for i in range(start, min(start + _TOGETHER, len(rows))):
+            nodes[i] = marks[i] = 0
+            moving |= (routes.kind[0] != LEAF) << i - start
+        while moving:
+            waiting = moving
+            while waiting:
+                turn = lowest_bit(waiting)
+                at, waiting = uint64(start + turn), waiting & waiting - 1
+                node = nodes[at]
+                value = values[uint64(routes.column[uint64(node)]), uint64(rows[at])]
+                child, mark = _step(routes, node, value)
+                nodes[at], marks[at] = child, marks[at] | mark
+                moving ^= ((child == node) | (routes.kind[uint64(child)] == LEAF)) << turn
 
 
 @kernel
