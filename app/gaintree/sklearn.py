@@ -212,7 +212,7 @@ def _class_texts(labels: list[Any], missing: list[str] | None) -> list[str]:
 
     To the library `a` and `A` are one class, as are `1,000` and `1000`, and `?` is a blank.
     """
-    texts = [tidy(cell_text(x) if isinstance(x, int | float) else str(x)) for x in labels]
+    texts = [tidy(cell_text(label)) for label in labels]
     blanks = tuple(str(text).lower() for text in np.hstack([missing or []]).tolist())
     feature = Feature("", "categorical", categories=tuple(texts), blanks=blanks)
     is_plain = feature.has_number_labels or not any(read_number(t) or read_date(t) for t in texts)

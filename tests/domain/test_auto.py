@@ -188,3 +188,31 @@ def test_progress_finishes_and_can_cancel() -> None:
     progress.cancel()
     with pytest.raises(CancelledError):
         auto.fit(data, np.arange(500), plan_for(data), progress)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_refitting_moves_cuts_to_suit_the_subtrees_below(classes, monkeypatch) -> None:
+    """Two columns matter only by their product, so a greedy cut of either lies far out."""
+    values = np.random.default_rng(0).normal(size=(4, 30_000))
+    signal = values[0] / 2 + values[1] * values[2]
+    target = np.floor(signal.argsort().argsort() * classes / len(signal)) if classes else signal
+    data, losses = Dataset(values, np.zeros(4, np.int64), target, classes), []
+    monkeypatch.setattr(auto, "SEARCH_WORK", 0.0)
+    for work in (auto.REFIT_WORK, 0.0):
+        monkeypatch.setattr(auto, "REFIT_WORK", work)
+        tree = learn(data, np.arange(5000), max_leaves=12, min_leaf=20, max_depth=5)
+        assert (tree.leaves <= 12, tree.depths.max() <= 5, tree.n_samples.min() >= 20) == (
+            True,
+        ) * 3
+        misses = predict(tree, values).values - target
+        losses.append((misses != 0 if classes else misses**2)[5000:].mean())
+    assert losses[0] < 0.95 * losses[1]
+
+
+def test_categories_past_a_byte_are_told_from_those_with_the_same_low_byte() -> None:
+    codes = np.arange(12_000) % 512.0
+    values = np.array([codes, np.random.default_rng(0).random(len(codes))])
+    data = Dataset(values, np.array([512, 0]), (codes // 256 + codes) % 2, 2)
+    tree = learn(data)
+    assert tree.leaves == 2
+    np.testing.assert_array_equal(predict(tree, values).values, data.target)

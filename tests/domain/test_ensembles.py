@@ -260,3 +260,15 @@ def test_a_row_gets_the_same_last_digit_alone_and_among_others(algorithm):
     model = fit(to_csv(mixed_rows(300, classes=0)), algorithm=algorithm, trees=30)
     rows = [row[:-1] for row in mixed_rows(700, 1, classes=0)[1:]]
     assert [predictions(model, [row])[0] for row in rows[:40]] == predictions(model, rows)[:40]
+
+
+@TASKS
+def test_a_batch_of_many_rows_gets_the_answers_of_each_row_alone(classes):
+    """Many rows go through small trees by another kernel. Codes from 62 on have no mask."""
+    data = generated(1500, classes, 3, (4, 90), blanks=0.05)
+    ensemble = learned(LEARNERS["boosting"], data, trees=8, max_leaves=20, learning_rate=0.3)
+    assert np.isnan(ensemble.routes.bounds).any()
+    values, rows = data.values.copy(), np.arange(1499, 0, -2)
+    values[data.categories > 0, ::7] = -1
+    alone = [ensemble.totals(values, rows[at : at + 1])[0] for at in range(len(rows))]
+    np.testing.assert_array_equal(ensemble.totals(values, rows), alone)

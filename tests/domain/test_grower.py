@@ -189,3 +189,31 @@ def test_gains_on_categories_among_many_classes_are_those_of_the_counts(learner)
 
     after = sum(np.mean(codes == code) * impurity(target[codes == code]) for code in (0, 1))
     assert tree.candidates[0, 0, 0] == pytest.approx(impurity(target) - after)
+
+
+@pytest.mark.parametrize("size", [70, 900, 20_000])
+@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize("digits", [1, 6])
+def test_the_scan_by_stretches_finds_the_best_of_all_cuts(size, is_weighted, digits):
+    random = np.random.default_rng(size)
+    values = random.normal(size=(6, size)).round(digits)
+    target = (values[0] + values[1] ** 2 + 4 * (values[2] > 2) + random.normal(size=size) > 2) * 1.0
+    weights = random.uniform(0.2, 3, size) if is_weighted else np.ones(size)
+    data = Dataset(values, np.zeros(6, np.int64), target, 2, weights if is_weighted else None)
+    params = GrowerParams(ENTROPY, np.array([0.5, 2.0]), min_leaf=5, max_depth=1)
+    (tree,) = grower.grow(data, params, explain=True)
+
+    def bits(counts):
+        return -(counts * np.log2((counts / counts.sum(axis=0)).clip(1e-300))).sum(axis=0)
+
+    for cells, (gain, _, cut) in zip(values, tree.candidates[0], strict=True):
+        order = cells.argsort()
+        rows = (np.array([1 - target, target]) * weights)[:, order].cumsum(axis=1)
+        is_open = (np.diff(cells[order]) > 0) & (rows.sum(0)[:-1] >= 5)
+        is_open &= weights.sum() - rows.sum(0)[:-1] >= 5
+        left, whole = (
+            params.class_weights[:, None] * part for part in (rows[:, :-1], rows[:, -1:])
+        )
+        gains = (bits(whole) - bits(left) - bits(whole - left)) / whole.sum() * is_open
+        assert gain == pytest.approx(gains.max(), abs=1e-9)
+        assert gains[np.count_nonzero(cells <= cut) - 1] == pytest.approx(gain, abs=1e-9)

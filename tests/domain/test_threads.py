@@ -15,3 +15,13 @@ def test_a_containers_cpu_quota_bounds_the_threads(quota, cores, tmp_path, monke
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 8)
     assert threads.available_cores() == cores
+
+
+def test_results_that_are_made_ahead_come_in_order_and_only_a_few_ahead(monkeypatch):
+    monkeypatch.setattr(threads, "_size", 2)
+    items = iter(range(100))
+    results = threads.ahead(lambda item: 60 // (5 - item), items)
+    assert [next(results) for _ in range(5)] == [12, 15, 20, 30, 60]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+    assert next(items) == 5 + threads.AHEAD

@@ -134,3 +134,13 @@ def test_postgresqls_faults_are_logged_by_kind_and_a_full_disk_is_named(start_se
     assert "TooManyConnections" in server.log and "DataCorrupted" in server.log
     assert server.log.count("is full: DiskFull") == 1
     assert "overcast" not in server.log and "hunter2" not in server.log
+
+
+@pytest.mark.parametrize("version", ["HTTP/1.0", "HTTP/1.1"])
+@pytest.mark.parametrize("method", ["GET", "HEAD"])
+def test_a_head_that_is_held_for_its_body_is_sent_even_with_none(server, method, version):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=10) as connection:
+        connection.sendall(f"{method} / {version}\r\nHost: localhost\r\n\r\n".encode())
+        with HTTPResponse(connection, method=method) as reply:
+            reply.begin()
+            assert (reply.status, b"<html" in reply.read()) == (200, method == "GET")

@@ -31,19 +31,9 @@ FAILURES = (GaintreeError, OSError)
 _READING = ("separator", "encoding", "skip", "sheet", "decimal", "date_order", "header", "missing")
 _TRAINING = (
     *("target", "algorithm", "task", "name", "ignore", "categorical", "numeric", "max_depth"),
-    *("max_leaves", "min_leaf", "class_weight", "prune", "evaluate", "case_sensitive"),
-    *(
-        "weight",
-        "group",
-        "time",
-        "positive",
-        "threshold",
-        "increasing",
-        "decreasing",
-        "cut_penalty",
-        "trees",
-        "learning_rate",
-    ),
+    *("max_leaves", "min_leaf", "class_weight", "prune", "evaluate", "case_sensitive", "weight"),
+    *("group", "time", "positive", "threshold", "increasing", "decreasing", "cut_penalty"),
+    *("trees", "learning_rate"),
 )
 
 

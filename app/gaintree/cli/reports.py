@@ -146,13 +146,9 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _figure(value: float | None) -> str:
-    return (
-        ""
-        if value is None
-        else f"{value:.3f}"
-        if value >= 0.001 or value < 1e-12
-        else f"{value:.2g}"
-    )
+    if value is None:
+        return ""
+    return f"{value:.2g}" if 1e-12 <= value < 0.001 else f"{value:.3f}"
 
 
 def _headline(scores: Evaluation) -> str:

@@ -35,7 +35,7 @@ from gaintree.tables.pieces import WholeFileNeededError
 from gaintree.tables.reading import read_table
 from gaintree.tables.table import Table
 
-_CELLS_AT_ONCE = 100_000
+_SLICE_CELLS = 10_000
 
 
 def answer_at_once(
@@ -192,7 +192,7 @@ def _answer_rows(
 ) -> list[bytes]:
     """A slice at a time, so that no step holds the GIL for long. The rows are used up."""
     encoder, parts = _encoder_for(predictor, options), [opening_of(predictor)]
-    size = _CELLS_AT_ONCE // 10 // predictor.width + 1
+    size = _SLICE_CELLS // predictor.width + 1
     for start in range(0, len(rows), size):
         part = rows[start : start + size]
         rows[start : start + size] = [None] * len(part)

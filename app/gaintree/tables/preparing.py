@@ -159,8 +159,7 @@ def _directions(used: list[InputColumn]) -> Ints | None:
         if column.direction and column.feature and not column.feature.is_ordered:
             raise InvalidInputError(
                 "increasing and decreasing take numbers, dates and times, and "
-                f"{quote(column.name)} "
-                "holds categories, which have no order."
+                f"{quote(column.name)} holds categories, which have no order."
             )
     directions = np.array([column.direction for column in used], np.int64)
     return directions if directions.any() else None

@@ -50,8 +50,7 @@ def _leaves_in_order(tree: Tree, directions: Ints) -> Ints:
 
 
 def _is_below(tree: Tree, leaves: Ints, directions: Ints) -> Flags:
-    """[leaves, leaves]: whether a change in one monotone column takes a row from one to the
-    other."""
+    """[leaves, leaves]: whether a rise in one monotone column takes a row between the two."""
     apart = np.zeros((len(leaves), len(leaves)), np.int16)  # in how many columns
     is_across = np.zeros(apart.shape, np.bool_)
     for column in np.unique(tree.column[tree.splits]).tolist():

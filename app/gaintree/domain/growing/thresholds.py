@@ -25,8 +25,7 @@ def midpoints(low: Floats, high: Floats) -> Floats:
 
 
 def roundest(low: float, high: float, is_time: bool = False) -> float:
-    """The roundest threshold with `low <= threshold < high`, and of those the nearest the
-    middle."""
+    """The roundest threshold with `low <= threshold < high`; on a tie, the most central."""
     if low <= 0 < high:
         return 0.0
     middle, top = low / 2 + high / 2, math.floor(math.log10(max(-low, high)))

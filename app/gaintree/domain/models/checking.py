@@ -44,8 +44,7 @@ def never_seen_values(
         if feature.is_ordered or len(found) == MOST_NAMED:
             continue
         rows = np.flatnonzero(values[column] == NEVER_SEEN)[:ROWS_LOOKED_AT].tolist()
-        cells = (cell(row, column) for row in rows)
-        texts = (cell_text(x) if isinstance(x, str | int | float) else str(x) for x in cells)
+        texts = (cell_text(cell(row, column)) for row in rows)
         if distinct := list(dict.fromkeys(text[:LONGEST_NAMED] for text in texts)):
             found[feature.name[: 2 * LONGEST_NAMED]] = distinct[:MOST_NAMED]
     return found

@@ -1,5 +1,4 @@
-"""An ensemble as flat lists for JSON, and the checks that make a foreign one safe for the
-kernels."""
+"""An ensemble as flat lists for JSON, and the checks that make a foreign one safe to run."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

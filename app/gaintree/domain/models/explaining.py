@@ -19,7 +19,7 @@ from gaintree.domain.models.figures import (
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.schema.features import NEVER_SEEN, Feature
 from gaintree.domain.schema.text import cell_text
-from gaintree.domain.trees.conditions import Bounds, Condition, narrowed
+from gaintree.domain.trees.conditions import Bounds, Condition, bounds_of
 from gaintree.domain.trees.traversal import Blend, blend_of
 from gaintree.domain.types import Floats, Json
 
@@ -157,10 +157,7 @@ class Explainer:
         )
 
     def _bounds(self, end: int) -> dict[str, Bounds]:
-        bounds: dict[str, Bounds] = {}
-        for node in self.tree.path_to(end)[1:]:
-            bounds = narrowed(bounds, self._step(node)[1])
-        return bounds
+        return bounds_of(self._step(node)[1] for node in self.tree.path_to(end)[1:])
 
     def _find_step(self, node: int) -> tuple[int, Condition, Json]:
         condition = self.model.condition(node)
@@ -196,6 +193,5 @@ def shown_value(
     if math.isnan(value):
         return None
     if value == NEVER_SEEN and not feature.is_ordered:
-        sent = cell(column)
-        return cell_text(sent) if isinstance(sent, str | int | float) else str(sent)
+        return cell_text(cell(column))
     return feature.show(value)

@@ -37,8 +37,7 @@ class Member(Model):
 
 
 def one_tree(model: Model, number: int | None) -> Model:
-    """A model of one tree as it is; of an ensemble, the tree with this number, or else the
-    first."""
+    """A model of one tree as it is; of an ensemble, the tree with this number or the first."""
     number, count = number or 0, len(model.trees)
     if not 0 <= number < count:
         raise InvalidInputError(f"tree must be below {count:,}, the number of trees in the model.")

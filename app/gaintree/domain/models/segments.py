@@ -6,7 +6,7 @@ import numpy as np
 
 from gaintree.domain.arrays import owners, sum_by
 from gaintree.domain.models.model import Model, row_count
-from gaintree.domain.trees.conditions import MOST_LABELS_SHOWN, Bounds, narrowed
+from gaintree.domain.trees.conditions import MOST_LABELS_SHOWN, bounds_of
 from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.types import Floats, Ints, Json
 
@@ -61,7 +61,5 @@ def _rates(model: Model) -> tuple[Floats, Floats]:
 
 
 def _rule(model: Model, node: int) -> list[str]:
-    bounds: dict[str, Bounds] = {}
-    for step in model.tree.path_to(node)[1:]:
-        bounds = narrowed(bounds, model.condition(step))
+    bounds = bounds_of(map(model.condition, model.tree.path_to(node)[1:]))
     return [each.plainly().text(MOST_LABELS_SHOWN) for each in bounds.values()]

@@ -1,5 +1,4 @@
-"""Why a node tests the column that it does, or none. A sentence claims only what the figures bear
-out."""
+"""Why a node tests the column that it does, or none, as far as the figures bear it out."""
 
 from typing import NamedTuple
 

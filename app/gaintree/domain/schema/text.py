@@ -39,13 +39,13 @@ def number_text(number: float) -> str:
     return str(int(number)) if number % 1 == 0 and abs(number) < 1e16 else repr(float(number))
 
 
-def cell_text(cell: str | bool | float) -> str:
+def cell_text(cell: object) -> str:
     """A JSON or spreadsheet value as it would stand in a CSV file."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bool):
         return BOOLEANS[cell]
-    return str(cell) if isinstance(cell, int) else number_text(cell)
+    return number_text(cell) if isinstance(cell, float) else str(cell)
 
 
 def category_key(text: str, case_sensitive: bool) -> str:

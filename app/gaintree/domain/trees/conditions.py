@@ -1,7 +1,8 @@
 """The one description of a tree's conditions, for explanations and every export."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
@@ -154,6 +155,10 @@ def narrowed(bounds: dict[str, Bounds], condition: Condition) -> dict[str, Bound
     """A path's bounds by column, one step further down."""
     name = condition.feature.name
     return bounds | {name: (bounds.get(name) or Bounds(condition.feature)).narrowed(condition)}
+
+
+def bounds_of(path: Iterable[Condition]) -> dict[str, Bounds]:
+    return reduce(narrowed, path, {})
 
 
 def _labels(for_one: str, for_many: str, labels: tuple[str, ...], most: int | None) -> str:

@@ -153,7 +153,7 @@ class Tree:
         return order[: level_order(self.first_child, self.children, splits, root, order)]
 
     def subset(self, order: Ints, splits: Flags) -> Tree:
-        """The tree made of the nodes that `reached` listed."""
+        """The tree made of the nodes that `level_order` listed."""
         kept = splits[order] & self.splits[order]
         children = self.children[order] * kept
         listed = (self.category_starts[order + 1] - self.category_starts[order]) * kept

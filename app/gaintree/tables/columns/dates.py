@@ -52,8 +52,7 @@ def as_times(values: Floats) -> Floats:
 
 
 def is_in_order(values: Floats) -> bool:
-    """Whether the table is nearly sorted by it, one way or the other, or by it within each
-    entity."""
+    """Whether the table, or each entity's rows, are nearly sorted by it either way."""
     steps = np.diff(values)
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     return bool(min(rises, falls) < 0.3 * (rises + falls))

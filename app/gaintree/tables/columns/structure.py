@@ -36,8 +36,7 @@ def checked_weights(values: Floats, name: str, source: Source, is_used: Flags) -
         cell = "blank" if np.isnan(values[row]) else f"{values[row]:g}"
         raise InvalidInputError(
             f"In {source.locate(row)}, the weight {quote(name)} is {cell}. A weight must be "
-            "zero or "
-            "more; zero leaves its row out."
+            "zero or more; zero leaves its row out."
         )
     weights = np.where(is_used, values, 0.0)
     if not weights.any():
@@ -46,8 +45,7 @@ def checked_weights(values: Floats, name: str, source: Source, is_used: Flags) -
 
 
 def as_counts(weights: Floats) -> Floats:
-    """Whole weights count rows. Others are scaled to a mean of 1, so that their unit is no
-    matter."""
+    """Whole weights count rows. Others get a mean of 1, so that their unit does not matter."""
     if not (weights % 1).any() and weights.max() * len(weights) < LARGEST_COUNT:
         return weights
     scaled: Floats = weights / weights.max()

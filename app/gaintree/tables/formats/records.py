@@ -150,8 +150,6 @@ def _are_exact(numbers: pl.Series, cells: Sequence[Any]) -> bool:
 
 
 def _text(cell: Any) -> str:
-    if not isinstance(cell, str | int | float):
-        return str(cell)  # a date or a time, in ISO form
     text = cell_text(cell)
     # Among texts, the number 1.234 must not pass for a thousand written the German way.
     return (

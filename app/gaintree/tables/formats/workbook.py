@@ -123,7 +123,7 @@ def _in_sheet(numbers: Ints, row: int) -> str:
 
 
 def _name(cell: object) -> str:
-    return cell_text(cell) if isinstance(cell, str | int | float) else str(cell or "")
+    return "" if cell is None else cell_text(cell)
 
 
 def _choose_sheet(

@@ -1,4 +1,4 @@
-"""The one grower, behind every algorithm.
+"""The exact grower, behind id3, c45 and cart.
 
 It grows a level at a time, so Python runs once per level and not per node, and it grows any number
 of trees together. While nodes are large, threads share out the columns. Once they are small, each

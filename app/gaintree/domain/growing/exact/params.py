@@ -12,7 +12,7 @@ NO_LIMIT = 2**31 - 1
 NO_COLUMN = -1
 
 # Given the candidates of some nodes, returns a score for each column: the highest wins, and a
-# negative one cannot. It may lower `gain`, which is what the split candidates then shows.
+# negative one cannot. It may lower `gain`, which the split candidates then show.
 Scorer = Callable[[Candidates, Summary, Ints], Floats]
 
 
@@ -33,9 +33,7 @@ class GrowerParams:
     side_share: float = 0.0  # of the known rows, what each side of a cut needs (up to 25)
     tie: float = 1e-9  # scores this close are equal: in bits, or as a share of the impurity
     max_depth: int = NO_LIMIT
-    directions: Ints | None = (
-        None  # by column: 1 or -1 where a cut may only raise or lower the mean
-    )
+    directions: Ints | None = None  # by column: 1 or -1 if a cut may only raise or lower the mean
 
     def choose(self, found: Candidates, summary: Summary, nodes: Ints) -> Ints:
         """The leftmost of the best columns at each node, or NO_COLUMN."""

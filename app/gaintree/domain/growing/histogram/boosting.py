@@ -52,8 +52,7 @@ def boost_params(
 
 
 class Booster:
-    """One boosted model. With a fold it learns from its training rows and is scored on the
-    others."""
+    """One boosted model. Given a fold, it learns from some rows and is scored on the others."""
 
     def __init__(
         self, data: Dataset, bins: Bins, fold: Fold | None, params: BoostParams, max_rounds: int

@@ -199,7 +199,8 @@ def offer_column(
                 groups.order[group] = group - attempt
             groups.order[0] = attempt * (count - 1)
         if width == SUMS + 1:
-            score, length = _scan_one(groups, count, bins.directions[column], params)
+            direction = bins.directions[column] * (params.criterion != SIGNS)
+            score, length = _scan_one(groups, count, direction, params)
         else:
             score, length = _scan_many(groups, count, width, params)
         if length and score - handicap > node.gain:

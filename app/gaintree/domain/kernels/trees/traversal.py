@@ -63,8 +63,7 @@ def next_node(routes: Routes, node: int, value: float) -> int:
 
 @inline
 def _step(routes: Routes, node: int, value: float) -> tuple[int, int]:
-    """The child that a value goes to, or the split itself if there is no one child; and its
-    marks."""
+    """The child that a value goes to, or the split itself if no one child takes it; and marks."""
     mark = math.isnan(value) | ((value < 0) & (routes.kind[uint64(node)] == CATEGORY_SET))
     child = next_node(routes, node, value)
     if child < 0:

@@ -9,8 +9,7 @@ from gaintree.domain.types import Floats, Ints
 def find_ranges(
     routes: Routes, parents: Ints, values: Floats, leaves: Ints, lows: Floats, highs: Floats
 ) -> None:
-    """Below each threshold, find the least and greatest value that each child gets of its
-    column."""
+    """Find the least and greatest value that each child of a threshold gets of its column."""
     for row in range(len(leaves)):
         node = leaves[row]
         while node:

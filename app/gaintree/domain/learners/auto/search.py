@@ -97,8 +97,7 @@ class Search:
         return ordered
 
     def _subtrees(self, choice: Choice, places: list[int]) -> list[tuple[int, list[int]]]:
-        """For each of these places on one level, its node and its splits, the greatest gain
-        first."""
+        """For each of these places on one level: its node, and its splits by falling gain."""
         is_split = choice.splits != NONE
         parents = np.flatnonzero(is_split).repeat(2).tolist()
         tops = dict(zip(places, places, strict=True))

@@ -25,9 +25,8 @@ LISTED_CLASSES = 3  # of a row's likeliest, those that it teaches
 SMALLEST_SHARE = 0.02
 MOST_LEAVES = 4096  # unless max_leaves allows more
 ENTROPY_SHARE = 0.3  # what all the root's entropy counts for, beside an error rate
-# Where max_leaves sets the size, each leaf is precious. More rivals are tried, and unless a class
-# is
-# rare, errors count for more.
+# Where max_leaves sets the size, each leaf is precious: the search is this many times as wide and,
+# unless a class is rare, errors count for more.
 SIZED_BREADTH = 3
 # The price of a leaf, in rows that it must put right, or for a number in squared errors.
 LEAF_PRICE, NUMBER_LEAF_PRICE = 0.3, 1.5
@@ -95,8 +94,7 @@ class Student:
         return targets_of(sums[:, -1:], None, weights, data, is_entropy=data.classes > 0)
 
     def node_answers(self, trees: Trees, tree: Tree) -> Floats:
-        """[nodes, classes or 1]: the teacher's mean answer at each node of a tree from the
-        search."""
+        """[nodes, classes or 1]: the teacher's mean answer at each node of a searched tree."""
         leaves, nodes = self.search.grower.leaves_of(trees), len(tree)
         width = max(1, self.data.classes)
         cells = (leaves[:, None] * np.int64(width) + self.classes).ravel()

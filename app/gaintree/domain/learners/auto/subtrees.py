@@ -60,8 +60,7 @@ class Subtrees:
         return self._found.losses[start : start + self._found.lengths[0]]
 
     def min_gain(self, leaves: int) -> float:
-        """The least that is worth growing for, in a tree that is to beat this one of over a
-        leaf."""
+        """The least gain worth growing for, to beat the tree of these two or more leaves."""
         losses, fewer = self.losses, leaves * 3 // 4
         last_gain = (losses[fewer - 1] - losses[leaves - 1]) / (leaves - fewer)
         return self.loss.gain_for(GAIN_SHARE * last_gain)

@@ -1,5 +1,6 @@
 """A tree's nodes as segments, and the arithmetic behind each."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -7,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from gaintree.domain.models.members import one_tree
+from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import under
 from gaintree.domain.models.segments import Order, describe_segments, sorted_leaves
 from gaintree.domain.models.working import working_of
@@ -90,15 +92,13 @@ async def get_leaves(
     id: ModelName, request: Request, wanted: Annotated[LeafQuery, Query()]
 ) -> Response:
     """Each leaf's rule, with its rows, rate and lift."""
-    whole = (await predictor_for(request, id)).model
 
-    def table() -> Json:
-        model = one_tree(whole.deciding_at(wanted.threshold), wanted.tree)
+    def table(model: Model) -> Json:
         leaves = sorted_leaves(model, wanted.sort, wanted.descending)
         part = leaves[wanted.offset :][: wanted.limit]
         return {"leaves": len(leaves), "items": describe_segments(model, part)}
 
-    return json_reply(await in_background(table))
+    return await _of_tree(table, id, request, wanted)
 
 
 @router.get("/models/{id}/node", response_model=NodeDetail, responses=schemas.by_a_model())
@@ -106,11 +106,16 @@ async def get_node(
     id: ModelName, request: Request, wanted: Annotated[NodeQuery, Query()]
 ) -> Response:
     """One node: who is in it, how they compare with everyone, and why it is split as it is."""
-    whole = (await predictor_for(request, id)).model
 
-    def detail() -> Json:
-        model = one_tree(whole.deciding_at(wanted.threshold), wanted.tree)
+    def detail(model: Model) -> Json:
         (segment,) = describe_segments(model, np.array(under(model, wanted.node, 0)))
         return segment | {"working": working_of(model, wanted.node)}
 
-    return json_reply(await in_background(detail))
+    return await _of_tree(detail, id, request, wanted)
+
+
+async def _of_tree(
+    describe: Callable[[Model], Json], name: str, request: Request, wanted: _TreeChoice
+) -> Response:
+    whole = (await predictor_for(request, name)).model.deciding_at(wanted.threshold)
+    return json_reply(await in_background(lambda: describe(one_tree(whole, wanted.tree))))
