@@ -23,13 +23,12 @@ Datatype = Literal[
 ]  # fmt: skip
 
 _TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
-
-
 _DECODED_AT_ONCE = 2**20  # bytes; more could hold the GIL for long, or fill the memory
-
 _PACKED_FROM = 2**13  # bytes
 
 Cells = list[Any] | np.ndarray
+# Generators of clients skip an operation that has an array without `items`.
+_Values = Annotated[list[Any], Meta(extra_json_schema={"items": {}})]
 
 
 class Tensor(Struct, gc=False):
@@ -43,7 +42,7 @@ class Tensor(Struct, gc=False):
         dict[str, Any] | None,
         Meta(description="`binary_data_size`: its length in bytes, if it follows the JSON."),
     ] = None
-    data: Annotated[list[Any] | None, Meta(description="Row by row; absent if binary.")] = None
+    data: Annotated[_Values | None, Meta(description="Row by row; absent if binary.")] = None
 
 
 class OutputParameters(Struct):
