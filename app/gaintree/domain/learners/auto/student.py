@@ -31,7 +31,7 @@ SIZED_BREADTH = 3
 # The price of a leaf, in rows that it must put right, or for a number in squared errors.
 LEAF_PRICE, NUMBER_LEAF_PRICE = 0.3, 1.5
 # The price of reading: for e times the leaves, from an easy size on; and for a thousand, squared.
-SIZE_PRICE, NUMBER_SIZE_PRICE, EASY_LEAVES, BULK_PRICE = 0.015, 0.024, 24, 0.012
+SIZE_PRICE, NUMBER_SIZE_PRICE, EASY_LEAVES, BULK_PRICE = 0.017, 0.024, 24, 0.012
 LEAST_EXPLAINED = 0.04
 LEAST_PRICE = 0.04  # the share of a leaf's price that is asked where max_leaves sets the size
 CATEGORY_COST = 0.03  # of what a category would gain by chance on the real targets
