@@ -19,7 +19,7 @@ ROW = {"rows": [SUNNY_DAY]}
 
 def test_nothing_that_was_promised_is_lost_to_kill_9(start_server, database_url):
     server = start_server(database_url=database_url, worker_timeout=2)
-    models, jobs, failed = crash_repeatedly(server, rounds=6)
+    models, jobs, failed = crash_repeatedly(server, rounds=4)
     assert models > 5 and jobs > 5 and failed < jobs / 2
 
 

@@ -98,7 +98,7 @@ class Server(Process):
 
     def close(self):
         self.http.close()
-        self.stop()
+        self.kill()  # stopping in good order takes a second, and has tests of its own
 
     def run(self, *arguments, **options):
         """Run the command line against this server and its database."""

@@ -39,6 +39,11 @@ PIECES = [
 ]
 
 
+@pytest.fixture(scope="module")
+def model():
+    return fit(CLEAN)
+
+
 @settings(max_examples=400)
 @given(
     st.sampled_from(sorted(SAVINGS)),
@@ -48,15 +53,15 @@ PIECES = [
         max_size=3,
     ),
 )
-def test_a_damaged_file_is_read_or_refused(saving, changes):
+def test_a_damaged_file_is_read_or_refused(model, saving, changes):
     data = SAVINGS[saving]
     for place, length, piece in changes:
         at = int(place**2 * len(data))
         data = data[:at] + piece + data[at + length // 10 * length :]
     with contextlib.suppress(GaintreeError):
-        assert fit(data, algorithm="cart").tree.leaves
+        assert fit(data, algorithm="cart", evaluate=False).tree.leaves
     with contextlib.suppress(GaintreeError):
-        assert scored(fit(CLEAN), data, explain=True)
+        assert scored(model, data, explain=True)
 
 
 @settings(max_examples=500)
