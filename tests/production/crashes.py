@@ -41,6 +41,7 @@ def crash_repeatedly(server, rounds):
             answered.wait(60)
             # Now and then it lives long enough to have jobs under way.
             time.sleep(chance.uniform(0, 0.2) if round_ % 5 else chance.uniform(1.5, 2.5))
+            until(lambda: models and len(jobs) > 2)
             server.kill()
             for call in calls:
                 call.result()

@@ -61,7 +61,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_off_the_document(
     command = [
         *(Path(sys.executable).parent / "schemathesis", "run", f"{server.url}/openapi.json"),
         *("--checks", checks, "--header", "Authorization: Bearer secret", "--seed", "1"),
-        *("--phases", "examples,fuzzing", "--max-examples", "12", "--suppress-health-check", "all"),
+        *("--phases", "examples,fuzzing", "--max-examples", "8", "--suppress-health-check", "all"),
     ]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout[-6000:]

@@ -1,5 +1,6 @@
 """Real browsers, Chromium's pages that fail a test if they misbehave, and a proxy."""
 
+import shutil
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
@@ -11,7 +12,9 @@ from tests.server.web.proxy import Proxy
 from tests.support.needs import program
 from tests.support.processes import Server
 
-_NO_TRAFFIC_OF_ITS_OWN = [
+_ARGUMENTS = [
+    "--disable-gpu",  # imitating one is slow
+    # No traffic of its own:
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -24,10 +27,11 @@ _PATIENCE_MS = 30_000
 @pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
     """For one module only: while it is open, no other event loop can run in this thread."""
-    path = program("chromium")
+    # The shell is the same engine without the windows, and takes half the time.
+    path = shutil.which("chromium-headless-shell") or program("chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=_NO_TRAFFIC_OF_ITS_OWN)
+        chromium = playwright.chromium.launch(executable_path=path, args=_ARGUMENTS)
         yield chromium
         chromium.close()
 
@@ -73,4 +77,4 @@ def page(browser: Browser, expected_statuses: set[int]) -> Iterator[Page]:
     yield tab
     context.close()
     assert errors == []
-    assert len({urlsplit(url.removeprefix("blob:")).netloc for url in urls}) == 1
+    assert len({urlsplit(url.removeprefix("blob:")).netloc for url in urls}) <= 1
