@@ -8,6 +8,7 @@ import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 from gaintree.domain import threads
 from gaintree.domain.growing.histogram import boosting as growing
@@ -81,7 +82,8 @@ def test_threads_do_not_change_it(algorithm, classes):
     try:
         for count in (1, 3):
             threads.use_threads(count)
-            found.append(outputs(learned(LEARNERS[algorithm], data, **options), data.values))
+            with threadpool_limits(count):  # NumPy's own
+                found.append(outputs(learned(LEARNERS[algorithm], data, **options), data.values))
     finally:
         threads.use_threads(threads.available_cores())
     np.testing.assert_array_equal(*found)

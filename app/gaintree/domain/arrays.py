@@ -1,4 +1,4 @@
-"""Lists of lists kept as one flat array plus the start of each list."""
+"""Sums over arrays, and lists of lists kept as one flat array plus the start of each list."""
 
 from typing import Any
 
@@ -33,3 +33,8 @@ def owners(starts: Ints) -> Ints:
 
 def sum_by(groups: Ints, values: Floats, count: int) -> Floats:
     return np.bincount(groups, values, count).astype(np.float64, copy=False)
+
+
+def dot(weights: NDArray[Any], values: NDArray[Any]) -> float:
+    """Not by `@`, which on long arrays starts threads of its own, whose number changes the sum."""
+    return float((weights * values).sum())

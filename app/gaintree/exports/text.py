@@ -64,13 +64,15 @@ def _support(model: Model, leaf: int) -> str:
 
 
 def _leaf_tests(model: Model) -> Iterator[tuple[int, str]]:
-    pending: list[tuple[int, dict[str, Bounds]]] = [(0, {})]
+    pending: list[tuple[int, dict[str, Bounds], dict[str, str]]] = [(0, {}, {})]
     while pending:
-        node, bounds = pending.pop()
+        node, bounds, tests = pending.pop()
         if not model.tree.splits[node]:
-            yield node, " AND ".join(each.plainly().text() for each in bounds.values())
+            yield node, " AND ".join(tests.values())
         for child in reversed(model.tree.children_of(node)):
-            pending.append((child, narrowed(bounds, model.condition(child))))
+            condition = model.condition(child)
+            name, own = condition.feature.name, narrowed(bounds, condition)
+            pending.append((child, own, tests | {name: own[name].plainly().text()}))
 
 
 def _answer(model: Model, node: int) -> str:

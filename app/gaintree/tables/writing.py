@@ -50,7 +50,10 @@ def style_of(table: Table, options: ReadOptions) -> CsvStyle:
 
 def risky_columns(table: Table) -> set[str]:
     """The keys of those with a text that a spreadsheet would run."""
-    return {c.key for c in table.columns if len(c.texts) and (_guarded(c.texts) != c.texts).any()}
+    # All at once, since a pattern takes longer to compile than to try on a few texts.
+    texts = pl.concat([pl.Series(dtype=pl.String), *(column.texts for column in table.columns)])
+    places = np.arange(len(table.columns)).repeat([len(column.texts) for column in table.columns])
+    return {table.columns[place].key for place in np.unique(places[_is_risky(texts).to_numpy()])}
 
 
 def csv_header(table: Table, added: Added, style: CsvStyle) -> bytes:
@@ -146,9 +149,14 @@ def _all_names(table: Table, added: Added) -> list[str]:
     return list(names)
 
 
+def _is_risky(texts: pl.Series) -> pl.Series:
+    signed = texts.str.contains(_FORMULA).fill_null(False)
+    return signed & ~texts.str.contains(_HARMLESS) if signed.any() else signed
+
+
 def _guarded(texts: pl.Series) -> pl.Series:
-    risky = texts.str.contains(_FORMULA) & ~texts.str.contains(_HARMLESS)
-    return ("'" + texts).zip_with(risky.fill_null(False), texts).alias(texts.name)
+    risky = _is_risky(texts)
+    return ("'" + texts).zip_with(risky, texts).alias(texts.name) if risky.any() else texts
 
 
 def _csv(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.domain.arrays import dot
 from gaintree.domain.growing.holdout import Holdout, periods
 from gaintree.domain.types import Flags, Floats, Ints
 
@@ -47,7 +48,7 @@ def proportion_interval(
 ) -> list[float]:
     """Wilson's, for as many equal and independent rows as would give the same error."""
     shares = weights / weights.sum()
-    share, size = min(1.0, float(shares @ is_hit)), 1 / float(shares @ shares)
+    share, size = min(1.0, dot(shares, is_hit)), 1 / dot(shares, shares)
     if clusters and (margin := _margin(shares * (is_hit - share), clusters)) > 1e-12:
         size = min(size, max(1.0, share * (1 - share) * (Z_95 / margin) ** 2))
     centre = share + Z_95**2 / (2 * size)
@@ -57,11 +58,11 @@ def proportion_interval(
 
 
 def _margin(influences: Floats, clusters: Sequence[Clusters]) -> float:
-    margins = [Z_95 * math.sqrt(influences @ influences)]
+    margins = [Z_95 * math.sqrt(dot(influences, influences))]
     for codes, widening in clusters:
         sums = np.bincount(codes, influences)
         freedom = max(1, len(sums) - 1)
         quantile = Z_95 + 2.4 / freedom + 3.0 / freedom**2  # close to Student's t
-        own = quantile * math.sqrt(sums @ sums * len(sums) / freedom)
+        own = quantile * math.sqrt(dot(sums, sums) * len(sums) / freedom)
         margins.append(widening * max(own, margins[0]))
     return max(margins)

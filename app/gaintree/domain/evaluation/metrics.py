@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.arrays import sum_by
+from gaintree.domain.arrays import dot, sum_by
 from gaintree.domain.evaluation.intervals import Clusters, interval, proportion_interval
 from gaintree.domain.evaluation.ranking import Ranking, calibration
 from gaintree.domain.trees.decision import LIKELIEST, Decision
@@ -140,14 +140,14 @@ def _squares(found: Outcomes, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _r2(found: Outcomes, weights: Floats) -> float | None:
-    error, variance = (float(weights @ squares) for squares in _squares(found, weights))
+    error, variance = (dot(weights, squares) for squares in _squares(found, weights))
     return 1 - error / variance if np.ptp(found.actual) and variance else None
 
 
 def _regression(found: Outcomes, weights: Floats, clusters: Sequence[Clusters]) -> Json:
     errors, spreads = _squares(found, weights)
     shares, r2, bounds = weights / weights.sum(), _r2(found, weights), None
-    error, variance = float(shares @ errors), float(shares @ spreads)
+    error, variance = dot(shares, errors), dot(shares, spreads)
     if r2 is not None:
         influences = shares * (spreads * (1 - r2) - errors) / variance
         bounds = interval(r2, influences, clusters, -math.inf)
@@ -157,6 +157,6 @@ def _regression(found: Outcomes, weights: Floats, clusters: Sequence[Clusters]) 
         "baseline": 0.0,
         "rmse": math.sqrt(error),
         "baseline_rmse": math.sqrt(variance),
-        "mae": float(shares @ np.abs(found.predicted - found.actual)),
+        "mae": dot(shares, np.abs(found.predicted - found.actual)),
         "calibration": calibration(found.predicted, found.actual, weights),
     }

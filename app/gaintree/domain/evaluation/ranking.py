@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.domain.arrays import sum_by
+from gaintree.domain.arrays import dot, sum_by
 from gaintree.domain.evaluation.intervals import Z_95, Clusters, interval
 from gaintree.domain.types import Flags, Floats, Json
 
@@ -31,7 +31,7 @@ class Ranking:
         """The chance that a positive row scores above a negative one, with ties as halves."""
         if not self.has_both:
             return None
-        return float(self.negatives @ self._positives_above() / self.false_alarms[-1])
+        return float(dot(self.negatives, self._positives_above()) / self.false_alarms[-1])
 
     def scores(self, clusters: Sequence[Clusters]) -> Json:
         if (auc := self.auc) is None:
@@ -45,7 +45,7 @@ class Ranking:
         return {
             "auc": auc,
             "auc_interval": [min(low, float(fewer / (fewer + Z_95**2))), high],
-            "average_precision": float(self.positives @ precision / self.caught[-1]),
+            "average_precision": float(dot(self.positives, precision) / self.caught[-1]),
             "ks": float(np.abs(recall - alarms).max()),
             "cutoffs": _cutoffs(self.thresholds, share, precision, recall, alarms),
         }

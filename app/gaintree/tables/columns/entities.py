@@ -8,6 +8,7 @@ import re
 
 import numpy as np
 
+from gaintree.domain.arrays import dot
 from gaintree.domain.types import Flags, Floats, Ints
 from gaintree.tables.columns.roles import InputColumn
 from gaintree.tables.columns.screening import ID_NAME
@@ -107,6 +108,6 @@ def _is_arbitrary_code(codes: Ints, target: Floats) -> bool:
     deviations = (target - target.mean()) / (target.std() or 1.0)
     sizes, sums = np.bincount(codes), np.bincount(codes, deviations)
     pairs = float(sizes @ (sizes - 1))
-    within = float(sums @ sums - deviations @ deviations) / pairs
-    between = float(sums[1:] @ sums[:-1]) / float(sizes[1:] @ sizes[:-1])
+    within = (dot(sums, sums) - dot(deviations, deviations)) / pairs
+    between = dot(sums[1:], sums[:-1]) / float(sizes[1:] @ sizes[:-1])
     return within > ALIKE + 3 / pairs**0.5 and abs(between) < within / 3

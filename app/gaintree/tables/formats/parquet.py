@@ -18,7 +18,8 @@ def looks_like_parquet(data: bytes) -> bool:
 
 
 def read_parquet(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    return _table(*decode(_KIND, _decoded, data, limits), options)
+    names, arrow = decode(_KIND, _decoded, data, limits)
+    return _table(names, pl.read_ipc(arrow), options)
 
 
 def read_frame(frame: pl.DataFrame, options: ReadOptions) -> Table:
@@ -36,7 +37,9 @@ def _table(names: list[str], frame: pl.DataFrame, options: ReadOptions) -> Table
     return load(source, options)
 
 
-def _decoded(data: bytes, limits: Limits) -> tuple[list[str], pl.DataFrame]:
+def _decoded(data: bytes, limits: Limits) -> tuple[list[str], bytes]:
+    """The names, and the cells as an Arrow file, which is far quicker to hand over than a
+    pickle."""
     try:
         scan = pl.scan_parquet(data)
         kinds = scan.collect_schema()
@@ -50,7 +53,7 @@ def _decoded(data: bytes, limits: Limits) -> tuple[list[str], pl.DataFrame]:
         limits.check_bytes(sum(map(_text_bytes, frame)))
     except pl.exceptions.PolarsError as error:
         raise damaged(_KIND, error) from None
-    return column_names(kinds.names()), frame
+    return column_names(kinds.names()), frame.write_ipc(None, compression="lz4").getvalue()
 
 
 def _text_bytes(column: pl.Series) -> int:

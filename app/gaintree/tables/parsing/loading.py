@@ -11,7 +11,7 @@ from gaintree.tables.parsing.clocks import with_clocks_apart
 from gaintree.tables.parsing.parsers import Parser, Vocabulary, parser_for, text_parser
 from gaintree.tables.table import Column, Source, Table
 
-HEAD_ROWS = 50
+HEAD_ROWS, LONG_ROWS = 50, 2000
 BATCH_CELLS = 1_000_000
 _NO_TEXTS = pl.Series([], dtype=pl.String)
 
@@ -20,8 +20,9 @@ class Head:
     """A file's first rows, which choose the parsers for all of its pieces."""
 
     def __init__(self, source: Source) -> None:
-        # Wide tables look at fewer rows, since a poor choice of parser costs only time.
-        rows = HEAD_ROWS if len(source.names) < 200 else HEAD_ROWS // 5
+        # A poor choice of parser costs only time, and little of it unless the table is long.
+        is_long = source.rows > LONG_ROWS and len(source.names) < 200
+        rows = HEAD_ROWS if is_long else HEAD_ROWS // 5
         self._frame = source.frame.head(rows).collect()
         self._kept: dict[str, Parser] = {}
 

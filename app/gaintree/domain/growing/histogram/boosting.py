@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.domain.arrays import starts_of, sum_by
+from gaintree.domain.arrays import dot, starts_of, sum_by
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter, new_trees
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, every_output, outputs_of
@@ -130,7 +130,7 @@ class Booster:
 
 def _starting_scores(data: Dataset, weights: Floats) -> Floats:
     if not data.classes:
-        return np.array([weights @ data.target / weights.sum()])
+        return np.array([dot(weights, data.target) / weights.sum()])
     counts = np.log(np.bincount(data.target.astype(np.int64), weights, max(2, data.classes)) + 0.1)
     scores: Floats = counts - counts.mean() if data.classes > 2 else counts[1:] - counts[0]
     return scores

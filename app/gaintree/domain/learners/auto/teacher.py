@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.domain.arrays import dot
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.growing.histogram.boosting import boost_params, round_work, sample_rows
@@ -50,12 +51,12 @@ class Teacher(NamedTuple):
         products = weights * (truth * found).sum(axis=1)
         # Shuffled rows would give this variance. It suits a few positive rows that are all found,
         # and the products' own variance suits one lucky hit, so we take the mean of the two.
-        shuffled = np.square(weights) @ np.square(found) @ truth.var(axis=0)
+        shuffled = dot(np.square(weights), (np.square(found) * truth.var(axis=0)).sum(axis=1))
         if (clusters := data.holdout.clusters(self.rows)) is not None:
             products, shuffled = np.bincount(clusters, products), 0.0
         variance = products.var() * len(products)
         spread = ((variance + shuffled) / 2 if shuffled else variance) ** 0.5
-        truth_size, found_size = (weights @ np.square(a).sum(axis=1) for a in (truth, found))
+        truth_size, found_size = (dot(weights, np.square(a).sum(axis=1)) for a in (truth, found))
         correlation = products.sum() / ((truth_size * found_size) ** 0.5 + 1e-9)
         errors = max(products.sum(), 0.0) / (spread + 1e-9)
         return float(errors**2 - (SIGNIFICANT - correlation) ** 2)
@@ -75,8 +76,8 @@ def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> T
     rows, by_forest, by_boosting = rows[is_held], by_forest[is_held], by_boosting[is_held]
     truth, weights = targets_as_outputs(data.target[rows], data.classes), data.row_weights[rows]
     gap = by_forest - by_boosting
-    fitted = weights @ ((truth - by_boosting) * gap).sum(axis=1)
-    fitted /= weights @ np.square(gap).sum(axis=1) or 1.0
+    fitted = dot(weights, ((truth - by_boosting) * gap).sum(axis=1))
+    fitted /= dot(weights, np.square(gap).sum(axis=1)) or 1.0
     share = 0.05 + 0.9 * float(np.clip(fitted, 0, 1))
     return Teacher(forest, boosted, share, rows, by_boosting + share * gap)
 
