@@ -24,7 +24,7 @@ from gaintree.tables.reading import finished, readable, recognised
 from gaintree.tables.table import Table
 from gaintree.tables.unpacking import GZIP, ZIP
 
-PIECE_BYTES = 2**22
+PIECE_BYTES = 3 * 2**20
 # Every piece pays again for each column and each distinct text, so many of them make it longer.
 _BYTES_A_COLUMN, _BYTES_A_TEXT, _MOST_GROWTH = 2**15, 2**9, 16
 

@@ -1,12 +1,14 @@
 """An encoded training table, laid out once for all the trees that are grown on it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from gaintree.domain.arrays import starts_of, sum_by
 from gaintree.domain.growing.holdout import Holdout
-from gaintree.domain.kernels.exact.sorting import gather_codes, pack_keys, unpack_keys
+from gaintree.domain.kernels.exact.codes import gather_codes
+from gaintree.domain.kernels.exact.sorting import pack_keys, unpack_keys
 from gaintree.domain.kernels.layout import UNKNOWN, Columns, Frontier
 from gaintree.domain.threads import in_slices, unlocked_property
 from gaintree.domain.types import Floats, Ids, Ints, Task
@@ -76,10 +78,12 @@ class Dataset:
         slots = np.empty(len(self.values), np.int64)
         slots[numbers] = np.arange(len(numbers))
         slots[categorical] = np.arange(len(categorical))
-        codes = np.empty((len(self), len(categorical)), np.uint32)
+        small = len(self) if self.categories.max(initial=0) < 256 else 0
+        codes = np.empty((len(self) - small, len(categorical)), np.uint32)
+        byte_codes = np.empty((small, len(categorical)), np.uint8)
         code_starts = starts_of(self.categories[categorical] + 1)
-        columns = Columns(self.values, numbers, categorical, slots, codes, code_starts)
-        in_slices(lambda start, stop: gather_codes(columns, start, stop), len(self), codes.size)
+        columns = Columns(self.values, numbers, categorical, slots, codes, byte_codes, code_starts)
+        in_slices(partial(gather_codes, columns), len(self), len(self) * len(categorical))
         return columns
 
     @unlocked_property

@@ -9,7 +9,7 @@ sums do not depend on the order of the table's rows, and each class is one run.
 
 from typing import NamedTuple
 
-from gaintree.domain.types import Flags, Floats, Ids, Ints
+from gaintree.domain.types import Bytes, Flags, Floats, Ids, Ints
 
 # What a node does with a row.
 LEAF = 0
@@ -41,7 +41,9 @@ class Columns(NamedTuple):
     numbers: Ints  # the columns that hold numbers, in the order of `Frontier.lists`
     categorical: Ints  # the columns that hold categories, in the order of `codes`
     slots: Ints  # [columns] each column's place in `numbers` or `categorical`
-    codes: Ids  # [rows, categorical]; a column's last code stands for unknown
+    # [rows, categorical], in one of two widths; the other has no rows.
+    codes: Ids  # a column's last code stands for unknown
+    byte_codes: Bytes
     code_starts: Ints  # [categorical + 1] each column's codes, numbered through
 
 

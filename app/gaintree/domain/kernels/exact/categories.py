@@ -5,6 +5,7 @@ from typing import NamedTuple
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.exact.codes import code_at
 from gaintree.domain.kernels.exact.subsets import (
     ALL_SAMPLES,
     ALL_WEIGHTED,
@@ -32,7 +33,7 @@ from gaintree.domain.kernels.layout import (
     Summary,
 )
 from gaintree.domain.kernels.sorting import sort_items
-from gaintree.domain.types import Floats, Ids, Ints
+from gaintree.domain.types import Bytes, Floats, Ids, Ints
 
 FEW_CLASSES = 4  # up to here, listing a class that a group lacks is cheaper than testing for it
 
@@ -48,6 +49,7 @@ class Workspace(NamedTuple):
 @inline
 def _count(
     columns: Columns,
+    all_codes: Ids | Bytes,
     frontier: Frontier,
     summary: Summary,
     node: int,
@@ -61,9 +63,9 @@ def _count(
     code_starts = columns.code_starts[first_slot:last_slot]
     for i in range(frontier.starts[node], frontier.starts[node + 1]):
         ahead = frontier.rows[min(i + AHEAD, len(frontier.rows) - 1)] * len(columns.categorical)
-        prefetch(columns.codes, ahead + first_slot)
-        prefetch(columns.codes, ahead + last_slot - 1)
-        codes = columns.codes[frontier.rows[i]][first_slot:last_slot]
+        prefetch(all_codes, ahead + first_slot)
+        prefetch(all_codes, ahead + last_slot - 1)
+        codes = all_codes[frontier.rows[i]][first_slot:last_slot]
         weight = frontier.weights[i]
         if regression:
             residual = weight * (frontier.targets[i] - summary.value[node])
@@ -87,7 +89,7 @@ def _list_codes(
         return codes
     count = 0  # it is cheaper to ask the rows than to try every code
     for row in rows:
-        code = columns.codes[row, slot]
+        code = code_at(columns, row, slot)
         if not space.seen[code]:
             space.seen[code], space.present[count] = 1.0, code
             count += 1
@@ -172,7 +174,7 @@ def _gather_from_rows(
     for is_filling in (False, True):  # the first pass only counts each group's entries
         latest[:count] = -1.0
         for i in range(frontier.starts[node], frontier.starts[node + 1]):
-            code, label = columns.codes[frontier.rows[i], slot], summary.labels[i]
+            code, label = code_at(columns, frontier.rows[i], slot), summary.labels[i]
             if code == left_out:
                 continue
             group, weighted = space.group_of[code], frontier.weights[i] * space.class_weight[label]
@@ -265,8 +267,11 @@ def search_categories(
         rows = frontier.rows[frontier.starts[node] : frontier.starts[node + 1]]
         first_run, weighted = summary.run_starts[node], summary.weighted_count[node]
         classes = summary.run_starts[node + 1] - first_run
-        if classes <= MANY_CLASSES:
-            _count(columns, frontier, summary, node, first_slot, last_slot, space.counts)
+        counted = (frontier, summary, node, first_slot, last_slot, space.counts)
+        if classes <= MANY_CLASSES and len(columns.byte_codes):
+            _count(columns, columns.byte_codes, *counted)
+        elif classes <= MANY_CLASSES:
+            _count(columns, columns.codes, *counted)
         for label in range(classes):
             space.class_weight[label] = search.class_weights[summary.run_classes[first_run + label]]
         margin = tie_margin(search.tie, criterion, summary.impurity[node]) * weighted

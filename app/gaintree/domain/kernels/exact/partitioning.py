@@ -4,7 +4,8 @@ import math
 
 from numpy import uint64
 
-from gaintree.domain.kernels.compiling import inner, kernel
+from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.exact.codes import code_at, prefetch_code
 from gaintree.domain.kernels.intrinsics import AHEAD, prefetch
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
@@ -22,6 +23,18 @@ from gaintree.domain.kernels.layout import (
     Splits,
 )
 from gaintree.domain.types import Floats, Ids, Ints
+
+
+@inline
+def _prefetch_first_values(
+    columns: Columns, frontier: Frontier, splits: Splits, index: int
+) -> None:
+    """Most nodes are too small to look ahead within themselves."""
+    if splits.kind[index] == THRESHOLD:
+        node, values = splits.nodes[index], columns.values[splits.column[index]]
+        start = frontier.starts[node]
+        for row in frontier.rows[start : min(start + AHEAD, frontier.starts[node + 1])]:
+            prefetch(values, row)
 
 
 @kernel
@@ -45,6 +58,7 @@ def assign_branches(
         rows = frontier.rows[frontier.starts[node] : frontier.starts[node + 1]]
         weights = frontier.weights[frontier.starts[node] :]
         branches = partition.branches[partition.starts[index] :]
+        _prefetch_first_values(columns, frontier, splits, min(index + 2, len(splits.nodes) - 1))
         unknown_branch = splits.unknown_branch[index]
         if unknown_branch == HEAVIER_BRANCH:
             unknown_branch = EVERY_BRANCH
@@ -66,7 +80,8 @@ def assign_branches(
                 branch_of[listed[i]] = i if kind == EACH_CATEGORY else -1
             branch_of[unknown] = unknown_branch - unlisted
             for i in range(len(rows)):
-                branches[i] = branch_of[columns.codes[rows[i], slot]] + unlisted
+                prefetch_code(columns, rows[min(i + 2 * AHEAD, len(rows) - 1)], slot)
+                branches[i] = branch_of[code_at(columns, rows[i], slot)] + unlisted
             branch_of[unknown] = 0
             for code in listed:
                 branch_of[code] = 0

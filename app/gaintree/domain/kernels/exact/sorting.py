@@ -1,4 +1,4 @@
-"""Laying a table out for growing: number columns as sorted lists, categories as codes."""
+"""Laying number columns out for growing, as sorted lists."""
 
 import math
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import kernel
 from gaintree.domain.kernels.intrinsics import AHEAD, prefetch
-from gaintree.domain.kernels.layout import NEW_VALUE, UNKNOWN, Columns
+from gaintree.domain.kernels.layout import NEW_VALUE, UNKNOWN
 from gaintree.domain.types import Floats, Ids
 
 Keys = NDArray[np.uint64]
@@ -56,14 +56,3 @@ def unpack_keys(keys: Keys, lost: Ids, id_bits: int, entries: Ids) -> bool:
         entries[at] = instance << 2 | UNKNOWN * (prefix == unknown) | NEW_VALUE * is_new
         last_prefix, greatest = prefix, max(greatest, own)
     return True
-
-
-@kernel
-def gather_codes(columns: Columns, start: int, stop: int) -> None:
-    """Fill `codes`. A row's codes lie together, so counting a row costs one trip to memory."""
-    for block in range(start, stop, 256):
-        for slot in range(len(columns.categorical)):
-            values = columns.values[columns.categorical[slot]]
-            unknown = columns.code_starts[slot + 1] - columns.code_starts[slot] - 1
-            for row in range(block, min(block + 256, stop)):
-                columns.codes[row, slot] = unknown if math.isnan(values[row]) else int(values[row])

@@ -124,7 +124,12 @@ def _gather(
 ) -> int:
     """Sum the node's rows by bin, and move the occupied bins into the groups."""
     (low, high), histogram, stride = bytes_of(bins, column), space.histogram, width + 1
-    count, unknown = 0, bins.counts[column]
+    count, unknown, first = 0, bins.counts[column], bin_at(low, high, rows[0])
+    for row in rows:
+        if bin_at(low, high, row) != first:
+            break
+    else:  # deep in a tree, most columns of few values are constant
+        return 1
     for i in range(len(rows)):
         add_four(histogram, bin_at(low, high, rows[i]) * stride, space.heads, 4 * i)
     for i in range(entries):
