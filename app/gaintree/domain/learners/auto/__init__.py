@@ -34,8 +34,9 @@ from gaintree.domain.types import Floats, Ints
 
 # A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
 USUAL_CELLS, WORK_POWER = 20_000, 0.55
-TEACHER_WORK, SEARCH_WORK, REFIT_WORK = 60e6, 30e6, 20e6
-MOST_SEARCH_EFFORT = 4.0  # on a large table a rival costs too much, and refitting gains more
+TEACHER_WORK, SEARCH_WORK, REFIT_WORK = 60e6, 20e6, 12e6
+MOST_SEARCH_EFFORT = 6.0  # on a large table a rival costs too much, and refitting gains more
+SIZED_WORK = 5  # times as much for both, where max_leaves makes each leaf precious
 OTHER_SIZES_WORK = 0.5  # of the search's, for the sizes that the evaluation shows
 FEWEST_TAUGHT, MADE_UP_SHARE, MOST_TAUGHT = 6000, 1.5, 120_000  # rows, real and made up
 SHOWN_LEAVES = 64  # sizes are shown up to this, or up to twice the tree's own
@@ -112,12 +113,14 @@ def _fit(
         return student.readable_size(most=2 + int(min(2 * evidence, 1e9)))
 
     search_work = SEARCH_WORK * min(effort, MOST_SEARCH_EFFORT)
-    student.search.improve(size, student.breadth * search_work, progress.part(0.15))
-    refit(student.search, size(), student.breadth * effort * REFIT_WORK, progress.part(0.15))
-    tree, sizes = best(size(), data), {}
+    refit_work = (SEARCH_WORK + REFIT_WORK) * effort - search_work
+    times = 1 if params.max_leaves == NO_LIMIT else SIZED_WORK
+    student.search.improve(size, times * search_work, progress.part(0.15))
+    refit(student.search, size(), times * refit_work, progress.part(0.15))
+    tree, sizes, until = best(size(), data), {}, float(student.search.work)
     for leaves in (shown := _sizes(tree.leaves, params) if with_sizes else []):
-        work = OTHER_SIZES_WORK * search_work / len(shown)
-        student.search.improve(leaves.__int__, work, progress.part(0.01))
+        until += OTHER_SIZES_WORK * search_work / len(shown)  # less what the last overspent
+        student.search.improve(leaves.__int__, until - student.search.work, progress.part(0.01))
         sizes[leaves] = tree if leaves == params.max_leaves else best(leaves, drawn)
     return Comparison(tree, sizes, ensemble)
 

@@ -47,7 +47,6 @@ class Student:
         self.weights = data.row_weights[bases] * (len(data) / data.row_weights[bases].sum())
         self.classes, self.answers = _soft_labels(teacher, self.bins, params.class_weights)
         targets, is_sized = self._targets(), params.max_leaves != NO_LIMIT
-        self.breadth = SIZED_BREADTH if is_sized else 1
         total = float(targets.heads[:, WEIGHT].sum())
         if data.classes:
             shares = data.class_counts * params.class_weights
@@ -68,7 +67,7 @@ class Student:
             Loss(impurity, error, least),
             params.max_depth,
             max(MOST_LEAVES, params.max_leaves * is_sized),
-            self.breadth,
+            SIZED_BREADTH if is_sized else 1,
         )
         losses = self.search.subtrees.losses
         self.explained = float(1 - losses[-1] / losses[0]) if data.classes else 1 - noise
