@@ -241,3 +241,11 @@ def test_a_model_of_the_first_release_says_what_it_lacks():
     model = gaintree.load(ROOT / "tests/production/released/0.1.0/document.json")
     with pytest.raises(InvalidInputError, match="kept no training distributions"):
         model.drift(TENNIS)
+
+
+@pytest.mark.parametrize("rows", [14, 49, 1001])
+def test_the_interval_of_a_perfect_accuracy_reaches_one(rows):
+    actual, sure = np.arange(rows) % 2.0, np.ones(rows)
+    for weights in (None, np.random.default_rng(0).random(rows)):
+        scores = score(Outcomes(actual, actual, sure, actual), ["a", "b"], "test", weights=weights)
+        assert scores["accuracy"] == scores["accuracy_interval"][1] == 1

@@ -48,7 +48,7 @@ def proportion_interval(
 ) -> list[float]:
     """Wilson's, for as many equal and independent rows as would give the same error."""
     shares = weights / weights.sum()
-    share, size = min(1.0, dot(shares, is_hit)), 1 / dot(shares, shares)
+    share, size = float(np.average(is_hit, weights=weights)), 1 / dot(shares, shares)
     if clusters and (margin := _margin(shares * (is_hit - share), clusters)) > 1e-12:
         size = min(size, max(1.0, share * (1 - share) * (Z_95 / margin) ** 2))
     centre = share + Z_95**2 / (2 * size)

@@ -107,13 +107,11 @@ def _classification(
     right, actual, predicted = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
     recall, precision = right / actual.clip(1e-300), right / predicted.clip(1e-300)
     f1 = 2 * right / (actual + predicted).clip(1e-300)
-    accuracy = min(1.0, float(right.sum()) / total)
+    is_right = found.actual == found.predicted
     counts = confusion.round(6) if (weights % 1).any() else confusion.astype(np.int64)
     return {
-        "accuracy": accuracy,
-        "accuracy_interval": proportion_interval(
-            found.actual == found.predicted, weights, clusters
-        ),
+        "accuracy": float(np.average(is_right, weights=weights)),
+        "accuracy_interval": proportion_interval(is_right, weights, clusters),
         "baseline": float(actual.max()) / total,
         "balanced_accuracy": float(recall[actual > 0].mean()),
         "log_loss": _log_loss(found.probability, weights),
