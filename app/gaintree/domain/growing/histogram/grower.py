@@ -61,7 +61,8 @@ class Grower:
             heads=np.zeros((size, 4)),
             entries=np.empty((targets.outputs.size, 2), np.int64),
             sums=np.empty(targets.outputs.size),
-            channel_of=np.zeros(outputs, np.int64),
+            # A real row's class is looked up too, and may be one that no row lists.
+            channel_of=np.zeros(max(outputs, targets.classes.max(initial=0) + 1), np.int64),
             output_of=np.empty(SUMS + outputs, np.int64),
             occupied=np.zeros(most_bins(bins) // 64 + 1, np.int64),
             columns=np.empty(len(bins.counts), np.int64),
