@@ -9,6 +9,10 @@ import pytest
 from gaintree.domain import threads
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact import grower
+from gaintree.domain.growing.histogram.grower import Grower, targets_of
+from gaintree.domain.growing.histogram.sampling import binning_for
+from gaintree.domain.kernels.histogram.layout import SplitParams
+from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners import auto, cart
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
@@ -216,3 +220,35 @@ def test_categories_past_a_byte_are_told_from_those_with_the_same_low_byte() -> 
     tree = learn(data)
     assert tree.leaves == 2
     np.testing.assert_array_equal(predict(tree, values).values, data.target)
+
+
+def by_ranges(classes: int, rows: int = 4000, ranges: int = 150) -> Dataset:
+    """The target is fixed along each of many ranges of the first column."""
+    values = np.random.default_rng(rows).random((4, rows))
+    answers = np.random.default_rng(0).permutation(ranges) % (classes or ranges)
+    target = answers[(values[0] * ranges).astype(int)] * 1.0
+    return Dataset(values, np.zeros(4, np.int64), target, classes)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 20, 150])
+def test_a_target_that_changes_more_often_than_the_bins_is_learned(classes: int) -> None:
+    data, new = by_ranges(classes), by_ranges(classes, 3000)
+    tree, sizes, _ = auto.compare(data, np.arange(len(data)), plan_for(data), Progress())
+    assert (np.abs(predict(tree, new.values).values - new.target) < 2 - bool(classes)).mean() > 0.9
+    assert tree.leaves < 200
+    assert sizes and all(other.leaves <= leaves for leaves, other in sizes.items())
+    assert learn(data, max_leaves=100).leaves <= 100
+
+
+def test_a_smooth_target_without_noise_still_gets_a_small_tree() -> None:
+    data = by_ranges(0)
+    assert learn(replace(data, target=data.values[0] ** 3)).leaves < 30
+
+
+def test_the_grower_has_room_for_a_class_that_the_teacher_never_lists() -> None:
+    """Kernels check no bounds, so with too little room they read other memory."""
+    data = table(5)
+    bins = binning_for(data, None).bins(data.values)
+    ones, listed = np.ones((len(data), 1)), data.target.astype(np.int64).clip(max=2)[:, None]
+    targets = targets_of(ones, listed, ones[:, 0], data, is_entropy=True)
+    assert len(Grower(bins, targets, SplitParams(ENTROPY, 0, 1, 0, 0)).space.channel_of) == 5

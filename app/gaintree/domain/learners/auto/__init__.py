@@ -12,9 +12,11 @@ from gaintree.domain.growing.histogram.sampling import binning_for, sample_of
 from gaintree.domain.growing.histogram.unbinning import routes_of
 from gaintree.domain.growing.monotone import made_monotone
 from gaintree.domain.growing.pruning import limit_leaves
+from gaintree.domain.growing.selection import prune_by_validation
 from gaintree.domain.growing.thresholds import with_round_thresholds
 from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, THRESHOLD
 from gaintree.domain.learners import cart, id3
+from gaintree.domain.learners.auto.exact_tree import beats_teacher, readable_size
 from gaintree.domain.learners.auto.refitting import refit
 from gaintree.domain.learners.auto.shrinkage import toward_parents, toward_teacher
 from gaintree.domain.learners.auto.student import Student
@@ -88,6 +90,8 @@ def _fit(
         answers /= answers.sum(axis=1, keepdims=True)
         return answers
 
+    if beats_teacher(teacher, _exact(sample, params), params.max_leaves):
+        return Comparison(*_validated(data, params, progress.part(0.5), with_sizes), ensemble)
     if (evidence := teacher.evidence()) <= 0:
         leaf = _greedy(data, replace(params, max_depth=0), progress)
         return Comparison(leaf, dict.fromkeys(_sizes(1, params), leaf), ensemble)
@@ -143,7 +147,24 @@ def _exact(data: Dataset, params: Hyperparameters) -> GrowerParams:
 def _greedy(data: Dataset, params: Hyperparameters, progress: Progress) -> Tree:
     """The tree of the real rows alone, with no teacher and no search."""
     (tree,) = grow(data, _exact(data, params), progress=progress)
-    tree = limit_leaves(tree, params.max_leaves)
+    return _cut_down(tree, params.max_leaves, data, params)
+
+
+def _validated(
+    data: Dataset, params: Hyperparameters, progress: Progress, with_sizes: bool
+) -> tuple[Tree, dict[int, Tree]]:
+    """That tree pruned by validation, and some other sizes of it."""
+    exact = _exact(data, params)
+    (whole,) = grow(data, exact, progress=progress.part(0.4))
+    whole = prune_by_validation(whole, data, np.arange(len(data)), exact, progress.part(0.6))
+    size = readable_size(whole) if params.max_leaves == NO_LIMIT else params.max_leaves
+    tree = _cut_down(whole, size, data, params)
+    shown = _sizes(tree.leaves, params) if with_sizes else []
+    return tree, {leaves: _cut_down(whole, leaves, data, params) for leaves in shown}
+
+
+def _cut_down(tree: Tree, leaves: int, data: Dataset, params: Hyperparameters) -> Tree:
+    tree = limit_leaves(tree, leaves)
     tree = with_round_thresholds(tree, data, apply(tree, data.values)[0])
     return made_monotone(toward_parents(tree), params.directions)
 

@@ -78,10 +78,8 @@ class Student:
         Prices go by how much of the loss any tree explains, so that a faint signal still shows.
         """
         losses = self.search.subtrees.losses[:most]
-        leaves = np.arange(1, len(losses) + 1)
-        size_price = SIZE_PRICE if self.data.classes else NUMBER_SIZE_PRICE
-        price = self.leaf_price * leaves + size_price * np.log(leaves + EASY_LEAVES)
-        price += BULK_PRICE * (leaves / 1000) ** 2
+        price = reading_prices(len(losses), self.data.classes)
+        price += self.leaf_price * np.arange(1, len(losses) + 1)
         return int((losses + max(self.explained, LEAST_EXPLAINED) * price).argmin()) + 1
 
     def _targets(self) -> Targets:
@@ -102,6 +100,13 @@ class Student:
         weights = tree.subtree_sums(sum_by(leaves.astype(np.int64), self.weights, nodes))
         means: Floats = totals / (totals.sum(axis=1) if self.data.classes else weights)[:, None]
         return means
+
+
+def reading_prices(most: int, classes: int) -> Floats:
+    """For trees of 1, 2, 3, … leaves, as shares of the loss that a tree can explain."""
+    leaves, size_price = np.arange(1, most + 1), SIZE_PRICE if classes else NUMBER_SIZE_PRICE
+    prices: Floats = size_price * np.log(leaves + EASY_LEAVES) + BULK_PRICE * (leaves / 1000) ** 2
+    return prices
 
 
 def _soft_labels(teacher: Teacher, bins: Bins, class_weights: Floats) -> tuple[Ints, Floats]:
