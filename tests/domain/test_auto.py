@@ -234,7 +234,8 @@ def by_ranges(classes: int, rows: int = 4000, ranges: int = 150) -> Dataset:
 def test_a_target_that_changes_more_often_than_the_bins_is_learned(classes: int) -> None:
     data, new = by_ranges(classes), by_ranges(classes, 3000)
     tree, sizes, _ = auto.compare(data, np.arange(len(data)), plan_for(data), Progress())
-    assert (np.abs(predict(tree, new.values).values - new.target) < 2 - bool(classes)).mean() > 0.9
+    misses = predict(tree, new.values).values - new.target
+    assert (misses != 0 if classes else misses**2 / new.target.var()).mean() < 0.1
     assert tree.leaves < 200
     assert sizes and all(other.leaves <= leaves for leaves, other in sizes.items())
     assert learn(data, max_leaves=100).leaves <= 100

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
 from gaintree.domain import threads
+from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.histogram import boosting as growing
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.models.members import one_tree
@@ -99,6 +100,14 @@ def test_categories_past_a_byte_are_learned(algorithm):
     model = fit(to_csv([["c", "y"], *rows]), algorithm=algorithm)
     found = predictions(model, [row[:1] for row in rows[:400]])
     assert [p["value"] for p in found] == [str(row[1]) for row in rows[:400]]
+
+
+@ENSEMBLES
+def test_a_category_that_gives_away_one_of_many_classes_is_learned(algorithm):
+    values = np.array([np.arange(2400) % 60, np.random.default_rng(0).random(2400)])
+    data = Dataset(values, np.array([60, 0]), values[0], 60)
+    found = outputs(learned(LEARNERS[algorithm], data.subset(np.arange(1200))), values)
+    assert (found.argmax(axis=1) == data.target)[1200:].mean() > 0.9
 
 
 def expectation(tree, means, row, known, node=0):

@@ -25,6 +25,7 @@ from gaintree.domain.types import Floats
 
 NO_GAIN = -1e300
 MOST_ORDERS = 3  # of categories, among over two classes
+PARTED_OUTPUTS = 6  # about how many a split in two can part
 
 
 @inline
@@ -122,7 +123,10 @@ def _order_categories(
 
 @inline
 def _most_varied(groups: Groups, count: int, width: int, below: float) -> tuple[int, float]:
-    """The output whose mean differs most between the groups, of those that do so less than this."""
+    """The output whose mean differs most between the groups, of those that do so less than this.
+
+    Every output's spread is left in `groups.left`.
+    """
     spreads = groups.left[:width]
     for channel in range(SUMS, width):
         spreads[channel] = -(groups.total[channel] ** 2) / groups.total[WEIGHT]
@@ -136,6 +140,20 @@ def _most_varied(groups: Groups, count: int, width: int, below: float) -> tuple[
         if greatest < spreads[channel] < below:
             found, greatest = channel, spreads[channel]
     return found, greatest
+
+
+@inline
+def _category_cost(groups: Groups, count: int, width: int, params: SplitParams) -> float:
+    """A split removes little of the squared error of many outputs, even on a column that gives the
+    class away. So there the cost falls as far as the categories differ by more than chance."""
+    cost = params.category_cost * (count - 2)
+    if params.criterion == ENTROPY or width - SUMS <= PARTED_OUTPUTS:
+        return cost
+    _most_varied(groups, count, width, -NO_GAIN)
+    spread = 0.0
+    for channel in range(SUMS, width):
+        spread += groups.left[channel]
+    return cost * min(1.0, max(PARTED_OUTPUTS / (width - SUMS), 2 * cost / (spread + 1e-300)))
 
 
 @inline
@@ -183,7 +201,7 @@ def offer_column(
         return NO_GAIN
     is_categorical, tries = bins.is_categorical[column] and count > 2, 1
     if is_categorical:
-        handicap += params.category_cost * (count - 2)
+        handicap += _category_cost(groups, count, width, params)
         tries = min(MOST_ORDERS, width - SUMS)
     elif groups.bins[count - 1] == bins.counts[column]:
         tries = 2
