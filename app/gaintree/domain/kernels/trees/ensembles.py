@@ -100,9 +100,9 @@ def add_leaves_by_node(
                 for i in range(len(nodes)):
                     if nodes[i] == node:
                         nodes[i] = next_node(routes, node, column[i])
-            elif mask:
-                _move_on(nodes, node, column, bound, mask, first, unknown)
-            else:  # with a constant mask, the compiler leaves out that part of the test
+            elif mask:  # the compiler leaves out the part of the test that is constant
+                _move_on(nodes, node, column, math.inf, mask, first, unknown)
+            else:
                 _move_on(nodes, node, column, bound, 0, first, unknown)
         for i in range(len(nodes)):
             _add_leaf(leaves, nodes[i], totals[i])

@@ -2,7 +2,7 @@
 
 import math
 
-from numpy import uint64
+from numpy import int32, uint64
 
 from gaintree.domain.kernels.compiling import inline, kernel
 from gaintree.domain.kernels.intrinsics import lowest_bit
@@ -44,7 +44,7 @@ def child_by(bound: float, mask: int, first_child: int, unknown_child: int, valu
     """For a test that has a bound. It has no branch, so it can take many values at once."""
     code = value if value > -1.0 else -1.0
     code = code if code < MASKED_CODES else float(MASKED_CODES)
-    child = first_child + ((value > bound) | mask >> int(code) + 1 & 1)
+    child = first_child + ((value > bound) | uint64(mask) >> uint64(int32(code) + 1) & 1)
     return int(child if value == value else unknown_child)
 
 
