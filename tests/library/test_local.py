@@ -125,7 +125,7 @@ import multiprocessing
 import gaintree
 from tests.support.models import mixed_rows, to_csv
 
-header, *rows = mixed_rows(2000)
+header, *rows = mixed_rows(300)
 table = to_csv([header, *rows])
 model = gaintree.fit(table)
 

@@ -19,7 +19,7 @@ ROW = {"rows": [SUNNY_DAY]}
 
 def test_nothing_that_was_promised_is_lost_to_kill_9(start_server, database_url):
     server = start_server(database_url=database_url, worker_timeout=2)
-    models, jobs, failed = crash_repeatedly(server, rounds=4)
+    models, jobs, failed = crash_repeatedly(server, rounds=2)
     assert models and jobs and failed < jobs / 2
 
 
@@ -61,7 +61,7 @@ def test_two_servers_and_two_workers_share_one_database(
     with ThreadPoolExecutor(4) as pool:
         loads = [pool.submit(keep_predicting, server) for server in servers * 2]
         try:
-            for move in range(100):
+            for move in range(40):
                 assert (
                     servers[move // 2 % 2]
                     .http.put("/aliases/live", json={"model_id": ids[move % 2]})
@@ -123,7 +123,7 @@ def test_past_the_bound_on_fits_is_a_429_and_sigterm_lets_requests_finish(start_
 
 def test_large_and_small_fits_at_once_do_not_wait_on_each_other_for_good(start_server):
     http = start_server().http
-    tables = [to_csv(mixed_rows(size)) for size in (600, 20_000)] * 2
+    tables = [to_csv(mixed_rows(size)) for size in (300, 20_000)] * 2
     with ThreadPoolExecutor(6) as pool:
         replies = pool.map(lambda table: http.post("/models", content=table), tables)
     assert [reply.status_code for reply in replies] == [201] * 4

@@ -27,10 +27,11 @@ def free_port():
 
 def until(condition, seconds=60, pause=0.02):
     """Wait for a condition to give something true, and return that."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"still not true after {seconds} s"
-        time.sleep(pause)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"still not true after {seconds} s"
+        time.sleep(max(pause, waited / 40))  # asking often would slow what is waited for
     return result
 
 
