@@ -15,6 +15,8 @@ MOST_ROWS, MOST_CELLS, FEWEST_SAMPLED = 150_000, 2_400_000, 20_000
 EXACT_DEPTH, EXACT_CUTS, EXACT_CELLS = 6, 32, 1_000_000
 SHARP = 25.0  # the chi-squared of a cut that the best of many on noise seldom reaches
 TIME_BINS = 8
+# Not a usual seed: in a table that was generated from the same one, the draws would be a column.
+_SEED = 0x9E3779B97F4A7C15
 
 
 def sample_of(data: Dataset, most: int | None = None) -> Dataset:
@@ -27,7 +29,7 @@ def sample_of(data: Dataset, most: int | None = None) -> Dataset:
         ordered = np.sort(counts)
         caps = (most - (ordered.cumsum() - ordered)) / np.arange(len(ordered), 0, -1)
         rates = (caps[(caps <= ordered).argmax()] / counts.clip(1)).clip(max=1.0)[labels]
-        rows = np.flatnonzero(np.random.default_rng(0).random(len(data)) < rates)
+        rows = np.flatnonzero(np.random.default_rng(_SEED).random(len(data)) < rates)
         data = replace(data, weights=data.row_weights / rates).subset(rows)
     return data
 
