@@ -253,3 +253,14 @@ def test_the_grower_has_room_for_a_class_that_the_teacher_never_lists() -> None:
     ones, listed = np.ones((len(data), 1)), data.target.astype(np.int64).clip(max=2)[:, None]
     targets = targets_of(ones, listed, ones[:, 0], data, is_entropy=True)
     assert len(Grower(bins, targets, SplitParams(ENTROPY, 0, 1, 0, 0)).space.channel_of) == 5
+
+
+@pytest.mark.parametrize("rows", [100_000, 600_000])
+def test_a_smooth_risk_of_one_in_a_thousand_is_found(rows: int) -> None:
+    """The larger is sampled, and its first column is the usual seed's first draws."""
+    random = np.random.default_rng(0)
+    values = random.random((3, rows))
+    risk = 2e-5 * np.exp(4 * values[0] + 2 * values[1])
+    tree = learn(Dataset(values, np.zeros(3, np.int64), (random.random(rows) < risk) * 1.0, 2))
+    found = predict(tree, values).probabilities[:, 1]
+    assert np.corrcoef(found, risk)[0, 1] > 0.6

@@ -16,6 +16,7 @@ from gaintree.domain.growing.histogram.ensemble import (
     targets_as_outputs,
 )
 from gaintree.domain.growing.histogram.grower import Grower, targets_of
+from gaintree.domain.growing.histogram.sampling import MOST_ROWS
 from gaintree.domain.kernels.histogram.boosting import clip_to_monotone
 from gaintree.domain.kernels.histogram.growing import GrowthParams
 from gaintree.domain.kernels.histogram.layout import (
@@ -120,6 +121,7 @@ def grow_forest(
     params = SplitParams(SQUARED_ERROR, 0.0, float(min_leaf), CATEGORY_COST * spread, 1.0)
     columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
     most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
+    most = MOST_ROWS if data.classes == 2 else most  # one of the two may be rare
     checked = np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
     is_left_out = ~bags.take(checked, axis=1)
     members: dict[int, Member] = {}

@@ -40,26 +40,41 @@ class Teacher(NamedTuple):
         return found
 
     def evidence(self) -> float:
-        """How far its held-out predictions go with the target: the squared standard errors beyond
-        those that chance may give."""
-        data = self.forest.data
-        weights = data.row_weights[self.rows]
-        if len(weights) == 0:
-            return 0.0
-        truth = targets_as_outputs(data.target[self.rows], data.classes)
-        truth, found = (a - np.average(a, axis=0, weights=weights) for a in (truth, self.held_out))
-        products = weights * (truth * found).sum(axis=1)
-        # Shuffled rows would give this variance. It suits a few positive rows that are all found,
-        # and the products' own variance suits one lucky hit, so we take the mean of the two.
-        shuffled = dot(np.square(weights), (np.square(found) * truth.var(axis=0)).sum(axis=1))
-        if (clusters := data.holdout.clusters(self.rows)) is not None:
-            products, shuffled = np.bincount(clusters, products), 0.0
-        variance = products.var() * len(products)
-        spread = ((variance + shuffled) / 2 if shuffled else variance) ** 0.5
-        truth_size, found_size = (dot(weights, np.square(a).sum(axis=1)) for a in (truth, found))
-        correlation = products.sum() / ((truth_size * found_size) ** 0.5 + 1e-9)
-        errors = max(products.sum(), 0.0) / (spread + 1e-9)
-        return float(errors**2 - (SIGNIFICANT - correlation) ** 2)
+        """That the target can be predicted at all. Over 0 is significant."""
+        data, found = self.forest.data, _evidence(self.forest.data, self.rows, self.held_out)
+        if data.classes != 2:
+            return found
+        # Boosting holds out few rows of a rare class. The forest leaves out each of them, and
+        # its ranks are steadier than its probabilities.
+        rows, risks = self.forest.checked, self.forest.out_of_bag()[:, 0]
+        is_held = ~np.isnan(risks)
+        _, places, counts = np.unique(risks[is_held], return_inverse=True, return_counts=True)
+        ranks = (counts.cumsum() - counts / 2)[places, None]
+        return max(found, _evidence(data, rows[is_held], ranks))
+
+
+def _evidence(data: Dataset, rows: Ints, held_out: Floats) -> float:
+    """How far held-out predictions go with the target: the squared standard errors beyond those
+    that chance may give."""
+    weights = data.row_weights[rows]
+    if len(weights) == 0:
+        return 0.0
+    truth = targets_as_outputs(data.target[rows], data.classes)
+    truth, found = (a - np.average(a, axis=0, weights=weights) for a in (truth, held_out))
+    products = weights * (truth * found).sum(axis=1)
+    # Shuffled rows would give this variance. It suits a few positive rows that are all found,
+    # and the products' own variance suits one lucky hit, so we take the mean of the two.
+    # A weight is shuffled with its target, since a sampled table's weights go by the class.
+    found_variances = np.average(np.square(found), axis=0, weights=weights)
+    shuffled = dot(np.square(weights), (np.square(truth) * found_variances).sum(axis=1))
+    if (clusters := data.holdout.clusters(rows)) is not None:
+        products, shuffled = np.bincount(clusters, products), 0.0
+    variance = products.var() * len(products)
+    spread = ((variance + shuffled) / 2 if shuffled else variance) ** 0.5
+    truth_size, found_size = (dot(weights, np.square(a).sum(axis=1)) for a in (truth, found))
+    correlation = products.sum() / ((truth_size * found_size) ** 0.5 + 1e-9)
+    errors = max(products.sum(), 0.0) / (spread + 1e-9)
+    return float(errors**2 - (SIGNIFICANT - correlation) ** 2)
 
 
 def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> Teacher:
