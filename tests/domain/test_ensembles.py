@@ -110,6 +110,16 @@ def test_a_category_that_gives_away_one_of_many_classes_is_learned(algorithm):
     assert (found.argmax(axis=1) == data.target)[1200:].mean() > 0.9
 
 
+@pytest.mark.parametrize("algorithm", ["auto", "forest", "boosting"])
+def test_useless_columns_of_many_categories_do_little_harm(algorithm):
+    random = np.random.default_rng(0)
+    values = np.array([*random.random((8, 4000)), *random.integers(300, size=(2, 4000))])
+    risk = 1 / (1 + np.exp(4 - 4 * values[0]))
+    data = Dataset(values, np.array([0] * 8 + [300] * 2), (random.random(4000) < risk) * 1.0, 2)
+    found = outputs(learned(LEARNERS[algorithm], data.subset(np.arange(1500)), prune=True), values)
+    assert np.corrcoef(found[1500:, 1], risk[1500:])[0, 1] > 0.75
+
+
 def expectation(tree, means, row, known, node=0):
     """The tree's mean answer when only the `known` columns are."""
     if not tree.splits[node]:

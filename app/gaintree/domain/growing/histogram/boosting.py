@@ -46,6 +46,7 @@ def boost_params(
         noise=6.0,
         min_gain=0.0,
         category_cost=0.5,
+        many_cost=0.5,
         category_prior=2.0,
         seed=0,
     )

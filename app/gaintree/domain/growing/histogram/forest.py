@@ -34,7 +34,7 @@ from gaintree.domain.types import Floats, Ids, Ints
 
 BAG_SHARE = 0.7
 COLUMN_POWER = 0.65  # a node tries the count of columns to this power
-CATEGORY_COST = 0.5  # in variances: about what a category gains by chance
+CATEGORY_COST, MANY_COST = 0.5, 0.3  # in variances: about what a category gains by chance
 LISTED_CLASSES = 6  # a node keeps the shares of its likeliest
 PRIOR_WEIGHTS = (0.3, 3.0, 12.0, 50.0, 200.0)  # the strengths of smoothing that are tried
 CHECKED_CELLS, FEWEST_CHECKED = 60_000, 2000  # of the left-out rows, those that choose among them
@@ -118,7 +118,8 @@ def grow_forest(
     spread = data.target.var()
     if is_many:
         spread = 1 - np.square(data.class_counts / weights.sum()).sum()
-    params = SplitParams(SQUARED_ERROR, 0.0, float(min_leaf), CATEGORY_COST * spread, 1.0)
+    costs = (CATEGORY_COST * spread, MANY_COST * spread)
+    params = SplitParams(SQUARED_ERROR, 0.0, float(min_leaf), *costs, 1.0)
     columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
     most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
     most = MOST_ROWS if data.classes == 2 else most  # one of the two may be rare

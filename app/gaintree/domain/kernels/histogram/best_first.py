@@ -60,6 +60,7 @@ class BoostParams(NamedTuple):
     noise: float  # the spread of a random handicap on each column's gain
     min_gain: float
     category_cost: float
+    many_cost: float
     category_prior: float
     seed: int
 
@@ -153,6 +154,7 @@ def _search(
         params.l2,
         params.min_samples_leaf - 0.5,
         params.category_cost * chance,
+        params.many_cost * chance,
         params.category_prior,
     )
     before, per_row = purity(total, width, split), total[SAMPLES] * unit / total[WEIGHT]

@@ -7,6 +7,7 @@ from gaintree.domain.kernels.histogram.arithmetic import xlnx
 from gaintree.domain.kernels.histogram.layout import (
     ALL_KNOWN,
     CODES,
+    MANY_CATEGORIES,
     NO_COLUMN,
     NODES,
     SAMPLES,
@@ -146,14 +147,15 @@ def _most_varied(groups: Groups, count: int, width: int, below: float) -> tuple[
 def _category_cost(groups: Groups, count: int, width: int, params: SplitParams) -> float:
     """A split removes little of the squared error of many outputs, even on a column that gives the
     class away. So there the cost falls as far as the categories differ by more than chance."""
-    cost = params.category_cost * (count - 2)
+    usual = params.category_cost * (count - 2)
+    cost = usual + params.many_cost * max(0, count - MANY_CATEGORIES)
     if params.criterion == ENTROPY or width - SUMS <= PARTED_OUTPUTS:
         return cost
     _most_varied(groups, count, width, -NO_GAIN)
     spread = 0.0
     for channel in range(SUMS, width):
         spread += groups.left[channel]
-    return cost * min(1.0, max(PARTED_OUTPUTS / (width - SUMS), 2 * cost / (spread + 1e-300)))
+    return cost * min(1.0, max(PARTED_OUTPUTS / (width - SUMS), 2 * usual / (spread + 1e-300)))
 
 
 @inline

@@ -34,7 +34,7 @@ LEAF_PRICE, NUMBER_LEAF_PRICE = 0.3, 1.5
 SIZE_PRICE, NUMBER_SIZE_PRICE, EASY_LEAVES, BULK_PRICE = 0.017, 0.024, 24, 0.012
 LEAST_EXPLAINED = 0.04
 LEAST_PRICE = 0.04  # the share of a leaf's price that is asked where max_leaves sets the size
-CATEGORY_COST = 0.03  # of what a category would gain by chance on the real targets
+CATEGORY_COST, MANY_COST = 0.03, 0.12  # of what a category would gain by chance on the real targets
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -61,7 +61,7 @@ class Student:
             self.leaf_price = NUMBER_LEAF_PRICE * noise / len(data)
         min_leaf, least = float(params.min_leaf or 1), LEAST_PRICE * self.leaf_price
         criterion = ENTROPY if data.classes else SQUARED_ERROR
-        split = SplitParams(criterion, 0.0, min_leaf, CATEGORY_COST * noise, 0.1)
+        split = SplitParams(criterion, 0.0, min_leaf, CATEGORY_COST * noise, MANY_COST * noise, 0.1)
         self.search = Search(
             Grower(self.bins, targets, split),
             Loss(impurity, error, least),
