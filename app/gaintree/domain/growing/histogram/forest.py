@@ -34,7 +34,7 @@ from gaintree.domain.types import Floats, Ids, Ints
 
 BAG_SHARE = 0.7
 COLUMN_POWER = 0.65  # a node tries the count of columns to this power
-CATEGORY_COST, MANY_COST = 0.5, 0.3  # in variances: about what a category gains by chance
+CATEGORY_COST, MANY_COST = 0.5, 0.3  # in variances; see SplitParams
 LISTED_CLASSES = 6  # a node keeps the shares of its likeliest
 PRIOR_WEIGHTS = (0.3, 3.0, 12.0, 50.0, 200.0)  # the strengths of smoothing that are tried
 CHECKED_CELLS, FEWEST_CHECKED = 60_000, 2000  # of the left-out rows, those that choose among them

@@ -14,7 +14,7 @@ from gaintree.domain.types import Bytes, Flags, Floats, Ids, Ints
 NO_COLUMN = -1  # a leaf's
 ANY_CUT = -2  # a node's column is given, and its cut is to be found
 SIGNS = -1  # the criterion that parts the rows whose one output is positive from the others
-MANY_CATEGORIES = 16
+MANY_CATEGORIES = 16  # among more, a lucky split gains enough to crowd out a true one
 ALL_KNOWN = 1 << 20  # the cut that parts known values from unknown ones
 
 # Bins up to `cut` go to the first child, or for categories those in the node's set.
@@ -73,9 +73,7 @@ class SplitParams(NamedTuple):
     l2: float  # added to each side's weight
     min_samples_leaf: float
     category_cost: float  # taken off a gain for each category past two: what chance would give
-    many_cost: (
-        float  # and for each past MANY_CATEGORIES, since a lucky split of many does more harm
-    )
+    many_cost: float  # and for each past MANY_CATEGORIES
     category_prior: float  # the weight that pulls a category's mean toward the node's
 
 

@@ -79,7 +79,7 @@ def _fit(
     effort = max(effort, 0.7)
     binning = binning_for(sample, params.directions)
     teacher = fit_teacher(
-        sample, binning.bins(sample.values), effort * TEACHER_WORK, progress.part(0.5)
+        sample, binning.bins(sample.values), effort * TEACHER_WORK, progress.part(0.48)
     )
 
     def ensemble(values: Floats) -> Floats:
@@ -90,7 +90,7 @@ def _fit(
         answers /= answers.sum(axis=1, keepdims=True)
         return answers
 
-    if beats_teacher(teacher, _exact(sample, params), params.max_leaves):
+    if beats_teacher(teacher, _exact(sample, params), params.max_leaves, progress.part(0.02)):
         return Comparison(*_validated(data, params, progress.part(0.5), with_sizes), ensemble)
     if (evidence := teacher.evidence()) <= 0:
         leaf = _greedy(data, replace(params, max_depth=0), progress)
@@ -153,7 +153,7 @@ def _greedy(data: Dataset, params: Hyperparameters, progress: Progress) -> Tree:
 def _validated(
     data: Dataset, params: Hyperparameters, progress: Progress, with_sizes: bool
 ) -> tuple[Tree, dict[int, Tree]]:
-    """That tree pruned by validation, and some other sizes of it."""
+    """The greedy tree pruned by validation, and some other sizes of it."""
     exact = _exact(data, params)
     (whole,) = grow(data, exact, progress=progress.part(0.4))
     whole = prune_by_validation(whole, data, np.arange(len(data)), exact, progress.part(0.6))

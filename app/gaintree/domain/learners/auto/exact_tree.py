@@ -15,6 +15,7 @@ from gaintree.domain.growing.exact.params import GrowerParams
 from gaintree.domain.growing.pruning import ccp_alphas, limit_leaves
 from gaintree.domain.learners.auto.student import reading_prices
 from gaintree.domain.learners.auto.teacher import FOLDS, Teacher
+from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import every_class
 from gaintree.domain.trees.traversal import apply
 from gaintree.domain.trees.tree import Tree
@@ -25,7 +26,9 @@ LEAF_PRICE = 12.0  # in chi-squared: about what the best of many cuts gains on n
 LEAST_LEAD, SIGNIFICANT = 0.02, 2.5
 
 
-def beats_teacher(teacher: Teacher, params: GrowerParams, max_leaves: int) -> bool:
+def beats_teacher(
+    teacher: Teacher, params: GrowerParams, max_leaves: int, progress: Progress
+) -> bool:
     """Each is judged on rows that it was not fitted on."""
     data = teacher.forest.data
     if not (len(teacher.rows) and (folds := data.holdout.folds(np.arange(len(data)), FOLDS, 1))):
@@ -39,7 +42,7 @@ def beats_teacher(teacher: Teacher, params: GrowerParams, max_leaves: int) -> bo
     if data.classes:
         taught = (every_class(teacher.held_out) * params.class_weights).argmax(axis=1)
     theirs, their_error = loss(taught, teacher.rows)
-    (tree,) = grow(data.subset(train), params)
+    (tree,) = grow(data.subset(train), params, progress=progress)
     # A fixed price for a leaf takes no further fits.
     price = LEAF_PRICE * (1 / (2 * math.log(2)) if data.classes else theirs) / len(train)
     tree = limit_leaves(tree.prune(ccp_alphas(tree) > price), max_leaves)
