@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import subprocess
+import sys
 
 import numpy as np
 import orjson
@@ -34,6 +36,7 @@ from tests.support.models import (
     scored,
     to_csv,
 )
+from tests.support.processes import environment
 
 ENSEMBLES = pytest.mark.parametrize("algorithm", ["forest", "boosting"])
 TASKS = pytest.mark.parametrize("classes", [0, 2, 4])
@@ -293,3 +296,30 @@ def test_a_batch_of_many_rows_gets_the_answers_of_each_row_alone(classes):
     values[data.categories > 0, ::7] = -1
     alone = [ensemble.totals(values, rows[at : at + 1])[0] for at in range(len(rows))]
     np.testing.assert_array_equal(ensemble.totals(values, rows), alone)
+
+
+def test_a_forest_does_not_wait_for_good_on_the_folds_of_another_fit():
+    """It waits for the pool while it smooths, and the pool's threads then smooth other forests."""
+    script = """
+import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+from gaintree.domain import threads
+from gaintree.domain.learners import LEARNERS
+from tests.domain.tables import generated, learned
+
+threads.use_threads(2)
+data, busy = generated(60, 3), Barrier(3)
+def fit():
+    return len(learned(LEARNERS["forest"], data, trees=2))
+def fold(_):
+    busy.wait()
+    time.sleep(0.3)
+    return fit()
+fit()
+with ThreadPoolExecutor(1) as caller:
+    folds = caller.submit(threads.in_parallel, fold, [0, 1])
+    busy.wait()
+    assert [fit(), *folds.result()] == [2, 2, 2]
+"""
+    subprocess.run([sys.executable, "-c", script], env=environment(), check=True, timeout=60)

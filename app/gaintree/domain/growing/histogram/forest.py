@@ -1,7 +1,6 @@
 """A random forest, smoothed as much as suits the rows that each tree left out."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ from gaintree.domain.kernels.histogram.layout import (
 from gaintree.domain.kernels.histogram.smoothing import add_values, smooth_means, smooth_shares
 from gaintree.domain.kernels.layout import SQUARED_ERROR
 from gaintree.domain.progress import Progress
-from gaintree.domain.threads import in_parallel, in_slices
+from gaintree.domain.threads import in_parallel, in_slices, unlocked_property
 from gaintree.domain.types import Floats, Ids, Ints
 
 BAG_SHARE = 0.7
@@ -57,7 +56,7 @@ class Forest:
     times_left_out: Ints  # of each of those
     prior_weight: float
 
-    @cached_property
+    @unlocked_property
     def values(self) -> list[Values]:
         if self.data.classes > 2:  # the only case in which that is much work
             return in_parallel(self._smoothed, self.members)
