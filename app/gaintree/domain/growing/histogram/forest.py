@@ -75,6 +75,7 @@ class Forest:
             tree.add_to(totals, bins)
         return self._completed(totals / len(self.members))
 
+    @unlocked_property
     def out_of_bag(self) -> Floats:
         """For each checked row, the mean of the trees that left it out; NaN if none did."""
         times = self.times_left_out
@@ -144,7 +145,7 @@ def grow_forest(
     truth, least = targets_as_outputs(data.target[checked], data.classes), np.inf
     for prior_weight in PRIOR_WEIGHTS:
         forest = replace(best, prior_weight=prior_weight)
-        loss = np.nansum(np.square(forest.out_of_bag() - truth).sum(axis=1) * weights[checked])
+        loss = np.nansum(np.square(forest.out_of_bag - truth).sum(axis=1) * weights[checked])
         if loss >= least:
             break
         best, least = forest, loss
