@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.support.measuring import checked, duration, heading, row, serving, timed
 from benchmarks.support.tables import as_csv, table
 from gaintree import Client
-from gaintree.payloads import payload_of
+from gaintree.python.payloads import payload_of
 from gaintree.sklearn import GaintreeClassifier
 
 DEPTH = 10

@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gaintree import forking  # noqa: F401 - it must see every fork
 from gaintree.errors import (
     AccessError,
     BusyError,
@@ -16,11 +15,12 @@ from gaintree.errors import (
     ReplyError,
     UnreachableError,
 )
+from gaintree.process import forking  # noqa: F401 - it must see every fork
 
 if TYPE_CHECKING:
     from gaintree.client import Client
-    from gaintree.library.local import LocalModel, fit, load
-    from gaintree.results import (
+    from gaintree.python.local import LocalModel, fit, load
+    from gaintree.types import (
         Alias,
         AliasMove,
         Drift,
@@ -59,15 +59,15 @@ __all__ = [
 ]
 
 # Each is imported when it is first used: the client needs no engine, and the engine no httpx. All
-# others but the errors are in `results`.
-_HOMES = {"Client": "client"} | dict.fromkeys(("LocalModel", "fit", "load"), "library.local")
+# others but the errors are in `types`.
+_HOMES = {"Client": "client"} | dict.fromkeys(("LocalModel", "fit", "load"), "python.local")
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'gaintree' has no attribute {name!r}")
-        return getattr(import_module(f"gaintree.{_HOMES.get(name, 'results')}"), name)
+        return getattr(import_module(f"gaintree.{_HOMES.get(name, 'types')}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -16,18 +16,18 @@ except ImportError as error:
         "gaintree.sklearn needs scikit-learn: pip install 'gaintree[sklearn]'"
     ) from error
 
-from gaintree import frames
 from gaintree.domain.schema.dates import read_date
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.numbers import read_number
 from gaintree.domain.schema.text import cell_text, tidy
 from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
-from gaintree.forking import with_polars
-from gaintree.library.arrays import answers_to
-from gaintree.library.local import LocalModel, fit
 from gaintree.library.replies.writer import Answers
-from gaintree.payloads import for_training
+from gaintree.process.forking import with_polars
+from gaintree.python import frames
+from gaintree.python.arrays import answers_to
+from gaintree.python.local import LocalModel, fit
+from gaintree.python.payloads import for_training
 
 __all__ = ["GaintreeClassifier", "GaintreeRegressor"]
 

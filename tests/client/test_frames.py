@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 
 import gaintree
-from gaintree import frames
-from gaintree.results import Prediction, predictions_in
+from gaintree.python import frames
+from gaintree.types import Prediction, predictions_in
 
 
 @pytest.fixture(params=["client", "library"])

@@ -13,7 +13,7 @@ import pytest
 from lxml import html
 
 import gaintree
-from gaintree import payloads
+from gaintree.python import payloads
 from tests.support.models import TENNIS, mixed_rows
 
 QUICK = {"algorithm": "cart", "prune": False, "min_leaf": 1, "evaluate": False}

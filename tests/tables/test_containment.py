@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 import gaintree
-from gaintree import isolation
 from gaintree.errors import InvalidInputError
-from gaintree.isolation import Caps, isolated
+from gaintree.process import isolation
+from gaintree.process.isolation import Caps, isolated
 from tests.support.models import fit, text
 from tests.support.processes import environment, until
 from tests.tables.making.damage import ORIGINALS, send_damaged
@@ -77,7 +77,7 @@ def run(script):
 def test_the_decoder_serves_no_fork_and_outlives_no_parent():
     script = """
 import os, signal
-from gaintree.isolation import Caps, isolated
+from gaintree.process.isolation import Caps, isolated
 print(isolated(Caps(), os.getpid), flush=True)
 if not os.fork():
     print(isolated(Caps(), os.getpid), flush=True)

@@ -24,7 +24,7 @@ from gaintree.cli.reports import (
 )
 from gaintree.client import Client
 from gaintree.errors import GaintreeError
-from gaintree.results import Job, Model
+from gaintree.types import Job, Model
 
 FAILURES = (GaintreeError, OSError)
 

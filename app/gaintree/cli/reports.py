@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from gaintree.results import Alias, AliasMove, Drift, Evaluation, Json, Model, Scored
+from gaintree.types import Alias, AliasMove, Drift, Evaluation, Json, Model, Scored
 
 MOST_TREE_LINES = 80
 _SCORE_NAMES = {"auc": "AUC", "accuracy": "Accuracy", "r2": "R²"}

@@ -21,8 +21,15 @@ from gaintree.errors import (
     PreconditionError,
     UnreachableError,
 )
-from gaintree.payloads import Output, Table, for_training, frame_of_answers, payload_of, write
-from gaintree.results import (
+from gaintree.python.payloads import (
+    Output,
+    Table,
+    for_training,
+    frame_of_answers,
+    payload_of,
+    write,
+)
+from gaintree.types import (
     Alias,
     AliasMove,
     Drift,

@@ -199,6 +199,7 @@ class ExportOptions(BaseModel):
 
 
 Options = TypeVar("Options", bound=BaseModel)
+FileOptionsType = TypeVar("FileOptionsType", bound=FileOptions)
 LISTS = frozenset(
     {"missing", "ignore", "categorical", "numeric", "class_weight", "increasing", "decreasing"}
 )

@@ -99,11 +99,11 @@ def opening_of(predictor: Predictor) -> bytes:
 
 
 def _counts(table: Table, batch: Batch) -> dict[str, int]:
-    return {"rows": len(table)} | batch.oddities.rows()
+    return {"rows": len(table)} | batch.unusual.rows()
 
 
 def _never_seen(predictor: Predictor, batch: Batch) -> dict[str, list[str]]:
-    if not batch.oddities.counts[KINDS.index("never_seen")]:
+    if not batch.unusual.counts[KINDS.index("never_seen")]:
         return {}
     return never_seen_values(predictor.model, batch.values, batch.cell)
 

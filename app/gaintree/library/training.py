@@ -21,10 +21,10 @@ from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import TrainOptions
-from gaintree.library.uploads import Reserve, Upload, reserve_nothing
+from gaintree.library.sources import TableSource
+from gaintree.library.uploads import Reserve, reserve_nothing
 from gaintree.tables.options import Limits
 from gaintree.tables.preparing import Prepared, prepare
-from gaintree.tables.reading import read_table
 from gaintree.tables.writing import as_records
 
 PREVIEW_ROWS = 8
@@ -32,14 +32,13 @@ _READING, _FITTING = 0.1, 0.88  # shares of the progress; storing is the rest
 
 
 def train(
-    upload: Upload,
+    source: TableSource,
     limits: Limits,
     reserve: Reserve = reserve_nothing,
     progress: Progress | None = None,
 ) -> Model:
     progress = progress or Progress()
-    digest = upload.sha256
-    prepared, options = _read(upload, limits, reserve)
+    prepared, options = _read(source, limits, reserve)
     progress.advance(_READING)
     data, learner = prepared.data, prepared.learner
     decision = _decision(prepared, options)
@@ -93,17 +92,16 @@ def train(
         rows=len(data),
         decision=decision,
         is_textbook=learner.is_textbook,
-        data_sha256=digest.result(),
+        data_sha256=source.sha256(),
     )
     answers = usual_answers(model, data.values, held_out)
     notes = (*prepared.notes, *findings(model, answers))
     return replace(with_profiles(model, data.values, answers), notes=notes)
 
 
-def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:
+def preview(source: TableSource, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:
     """How a table would be read for training, without training."""
-    sent, options = upload.open(TrainOptions, limits)
-    table = read_table(sent, options.for_reading(), limits)
+    table, options = source.read(TrainOptions, limits)
     reserve(len(table), len(table.columns))
     rows = [list(row.values()) for part in as_records(table, PREVIEW_ROWS) for row in part]
     shown: Json = {"rows": len(table), "first_rows": rows, "reading": table.source.reading}
@@ -129,10 +127,9 @@ def preview(upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing) 
     }
 
 
-def _read(upload: Upload, limits: Limits, reserve: Reserve) -> tuple[Prepared, TrainOptions]:
+def _read(source: TableSource, limits: Limits, reserve: Reserve) -> tuple[Prepared, TrainOptions]:
     """Apart from `train`, so that the file's bytes are freed before the fit."""
-    sent, options = upload.open(TrainOptions, limits)
-    table = read_table(sent, options.for_reading(), limits)
+    table, options = source.read(TrainOptions, limits)
     reserve(len(table), len(table.columns))
     return prepare(table, options.for_columns(), options.for_reading(), limits), options
 

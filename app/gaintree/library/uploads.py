@@ -9,10 +9,12 @@ from functools import cached_property
 from typing import IO, Any
 
 from gaintree.errors import InvalidInputError, TooLargeError
-from gaintree.library.options import Options, checked
+from gaintree.library.options import FileOptionsType, Options, TrainOptions, checked
 from gaintree.tables.formats.json_text import looks_like_json, parse_rows
 from gaintree.tables.formats.records import Records, records_of
 from gaintree.tables.options import Limits
+from gaintree.tables.reading import read_table
+from gaintree.tables.table import Table
 from gaintree.tables.unpacking import GZIP
 
 # Told a table's rows and columns before work on it starts. A server may refuse it for memory.
@@ -34,9 +36,20 @@ class Upload:
     says_json: bool = False
     file: IO[bytes] | None = None  # in place of `data`, for a long file that is to be scored
 
+    def read(
+        self, kind: type[FileOptionsType], limits: Limits, expected_columns: tuple[str, ...] = ()
+    ) -> tuple[Table, FileOptionsType]:
+        if issubclass(kind, TrainOptions):
+            _ = self._digest  # started now, since `open` lets go of the bytes
+        sent, options = self.open(kind, limits)
+        return read_table(sent, options.for_reading(expected_columns), limits), options
+
+    def sha256(self) -> str:
+        return self._digest.result()
+
     @cached_property
-    def sha256(self) -> Future[str]:
-        """Of the bytes, so ask before `open`. It is worked out on a thread, beside the parsing."""
+    def _digest(self) -> Future[str]:
+        """It is worked out on a thread, beside the parsing."""
         thread = ThreadPoolExecutor(1, "hash")
         digest = thread.submit(lambda data: hashlib.sha256(data).hexdigest(), self.data)
         thread.shutdown(wait=False)

@@ -5,7 +5,14 @@ from typing import Any, TypeVar
 
 from gaintree.domain.messages import quote
 from gaintree.errors import InvalidInputError, TooLargeError
-from gaintree.isolation import AbortError, Caps, CrashError, MemoryCapError, TimeCapError, isolated
+from gaintree.process.isolation import (
+    AbortError,
+    Caps,
+    CrashError,
+    MemoryCapError,
+    TimeCapError,
+    isolated,
+)
 from gaintree.tables.options import Limits
 
 Result = TypeVar("Result")

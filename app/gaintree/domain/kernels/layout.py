@@ -47,7 +47,7 @@ class Columns(NamedTuple):
     code_starts: Ints  # [categorical + 1] each column's codes, numbered through
 
 
-class Search(NamedTuple):
+class SearchParams(NamedTuple):
     criterion: int
     multiway: bool  # a branch per category, not two sets
     fractional: bool  # an unknown value takes every branch, not a learned side
@@ -72,7 +72,7 @@ class Frontier(NamedTuple):
     offset: int
 
 
-class Summary(NamedTuple):
+class NodeStats(NamedTuple):
     n_samples: Floats  # [nodes]
     weighted_count: Floats
     impurity: Floats
@@ -95,7 +95,7 @@ class Candidates(NamedTuple):
     unknown_first: Flags  # unknown values do best in the first branch
 
 
-class Splits(NamedTuple):
+class FrontierSplits(NamedTuple):
     """Decisions for some nodes of a frontier."""
 
     nodes: Ints

@@ -17,7 +17,7 @@ from gaintree.domain.kernels.layout import (
     UNUSABLE,
     Candidates,
     Frontier,
-    Summary,
+    NodeStats,
 )
 from gaintree.domain.kernels.trees.raising import Stack, prune_and_raise
 from gaintree.domain.learners.learner import TREE_OPTIONS, Hyperparameters, Learner
@@ -60,7 +60,7 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
 def by_gain_ratio(is_number: Flags, averaged: Flags) -> Scorer:
     """Gain ratio among the columns of at least average gain, a number paying for its many cuts."""
 
-    def score(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
+    def score(found: Candidates, summary: NodeStats, nodes: Ints) -> Floats:
         gain = found.gain
         gain -= is_number * np.log2(found.cuts.clip(1)) / summary.weighted_count[nodes, None]
         gain[(gain < 0) | (is_number & (gain < TOLERANCE))] = UNUSABLE

@@ -23,7 +23,7 @@ MOST_NAMED, LONGEST_NAMED, ROWS_LOOKED_AT = 5, 30, 1000  # of never-seen values
 OUT_OF_RANGE = 1 << OUT_OF_RANGE_CELL
 
 
-class Oddities(NamedTuple):
+class UnusualCells(NamedTuple):
     by_row: Ints  # a bit for each of the KINDS that the row has
     counts: list[int]  # of cells, by kind
 
@@ -55,10 +55,10 @@ class Checker:
         self.model, self.columns = model, list(columns)
         self._usual = np.array([self._usual_values(column) for column in columns]).reshape(-1, 5)
 
-    def check(self, values: Floats) -> Oddities:
+    def check(self, values: Floats) -> UnusualCells:
         by_row, counts = np.zeros(values.shape[1], np.int64), np.zeros(len(KINDS), np.int64)
         check_cells(self._usual, values, by_row, counts)
-        return Oddities(by_row, counts.tolist())
+        return UnusualCells(by_row, counts.tolist())
 
     def range_notes(self, row: Floats) -> list[str]:
         """A note for each of the row's numbers and dates that is out of range."""

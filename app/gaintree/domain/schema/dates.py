@@ -30,7 +30,7 @@ _DATE = re.compile(
 )
 
 
-class Dated(NamedTuple):
+class ParsedDate(NamedTuple):
     """What a text is worth with the day first and the month first; NaN where it cannot be."""
 
     day_first: float
@@ -52,12 +52,12 @@ class Dated(NamedTuple):
         return self.month_first if is_month_first else self.day_first
 
 
-def read_date(text: str, year_first: bool = False) -> Dated | None:
+def read_date(text: str, year_first: bool = False) -> ParsedDate | None:
     """The readings of a tidy text, or None if it is no date."""
     if _ISO.fullmatch(text):
         try:
             seconds = _seconds(datetime.fromisoformat(text))
-            return None if math.isnan(seconds) else Dated(seconds, seconds)
+            return None if math.isnan(seconds) else ParsedDate(seconds, seconds)
         except ValueError:
             pass
     found = _DATE.fullmatch(narrow(text).lower().replace("\u202f", " "))
@@ -76,7 +76,7 @@ def read_date(text: str, year_first: bool = False) -> Dated | None:
         first, second = _moment(found, c, b, a), _moment(found, c, a, b)
     if math.isnan(first) and math.isnan(second):
         return None
-    return Dated(first, second, DAY_FIRST if gap == "." else None)
+    return ParsedDate(first, second, DAY_FIRST if gap == "." else None)
 
 
 def date_text(seconds: float, has_time: bool) -> str:

@@ -31,7 +31,7 @@ _DIGITS = {POINT: _digits(POINT, COMMA), COMMA: _digits(COMMA, POINT)}
 _GROUPING = {POINT: re.compile(r"[^0-9.]"), COMMA: re.compile(r"[^0-9,]")}
 
 
-class Written(NamedTuple):
+class ParsedNumber(NamedTuple):
     """What a text is worth under each decimal mark: NaN where it cannot be read that way."""
 
     with_point: float
@@ -62,7 +62,7 @@ class Written(NamedTuple):
         return self.with_comma if (self.proves or mark) == COMMA else self.with_point
 
 
-def read_number(text: str) -> Written | None:
+def read_number(text: str) -> ParsedNumber | None:
     """The readings of a tidy text, or None if it is no finite number."""
     found = _WRAPPED.fullmatch(narrow(text).replace("−", "-")) if len(text) < 400 else None
     if not found:
@@ -85,10 +85,10 @@ def read_number(text: str) -> Written | None:
     point, comma = reading(POINT), reading(COMMA)
     if math.isinf(point) or math.isinf(comma) or (math.isnan(point) and math.isnan(comma)):
         return None
-    return Written(point, comma, unit)
+    return ParsedNumber(point, comma, unit)
 
 
-def read_scaled(text: str) -> Written | None:
+def read_scaled(text: str) -> ParsedNumber | None:
     """The same, where a letter after the digits multiplies them: 130K, $1.2M, 3bn."""
     found = _SCALED.fullmatch(text)
     return read_number(f"{found[1]}e{_POWERS[found[2].lower()]}{found[3]}" if found else text)

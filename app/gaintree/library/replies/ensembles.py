@@ -34,7 +34,7 @@ class EnsembleWriter:
     def work(self, batch: Batch, explain: bool) -> float:
         rows, columns = batch.values.shape[1], len(self.model.required)
         explaining = (rows + 3) * len(self.ensemble.n_samples) / 100 + rows * columns
-        noting = min(rows, sum(batch.oddities.counts)) * (2 + columns / 4)
+        noting = min(rows, sum(batch.unusual.counts)) * (2 + columns / 4)
         return float(rows * self._row_work + noting + explain * explaining)
 
     def answers(self, batch: Batch, rows: Ints) -> Answers:
@@ -93,9 +93,9 @@ class EnsembleWriter:
             }
 
     def _notes(self, batch: Batch, rows: Ints) -> Iterator[tuple[int, Json]]:
-        if not any(batch.oddities.counts):
+        if not any(batch.unusual.counts):
             return
-        odd = batch.oddities.by_row[rows]
+        odd = batch.unusual.by_row[rows]
         is_noted = odd >> UNKNOWN_CELL + 1 != 0
         is_noted |= np.isnan(batch.values[self._never_blank[:, None], rows]).any(axis=0)
         for at in is_noted.nonzero()[0].tolist():

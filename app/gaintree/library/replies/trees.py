@@ -52,7 +52,7 @@ class TreeWriter:
         return sum(min(_KEPT_BYTES, len(self.tree) * size) for size in each)
 
     def work(self, batch: Batch, explain: bool) -> float:
-        rows, odd = batch.values.shape[1], batch.oddities.counts
+        rows, odd = batch.values.shape[1], batch.unusual.counts
         blending = len(self.tree) / 50 if self._may_blend and odd[UNKNOWN_CELL] else 0
         special = min(rows, sum(odd)) * (10 + self._depth * (1 + 3 * explain) + blending)
         return float(special + rows * explain * (2 + self._depth))
@@ -84,8 +84,8 @@ class TreeWriter:
 
     def _apply(self, batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
         nodes, marks = apply(self.tree, batch.values, rows)
-        if batch.oddities.counts[OUT_OF_RANGE_CELL]:
-            marks |= batch.oddities.by_row[rows] & OUT_OF_RANGE
+        if batch.unusual.counts[OUT_OF_RANGE_CELL]:
+            marks |= batch.unusual.by_row[rows] & OUT_OF_RANGE
         return nodes, marks
 
     def _at_nodes(self, nodes: list[int], end: bytes) -> list[bytes]:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import orjson
 
-from gaintree.domain.models.checking import Oddities
+from gaintree.domain.models.checking import UnusualCells
 from gaintree.domain.models.model import Model
 from gaintree.domain.types import Floats, Ints
 from gaintree.tables.writing import Labels
@@ -20,7 +20,7 @@ class Batch(NamedTuple):
 
     values: Floats  # [features, rows]
     cell: Callable[[int, int], object]  # what was sent in a row for a feature
-    oddities: Oddities
+    unusual: UnusualCells
 
 
 class Answers(NamedTuple):

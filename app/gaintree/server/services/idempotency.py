@@ -82,7 +82,7 @@ class Idempotency:
         """A request is its table and its options, whatever their order or a form's boundary."""
         given = (pair for source in upload.given for pair in source.items())
         options = sorted({ascii(pair) for pair in given if pair[1] is not None})
-        fingerprint = _digest(action, upload.sha256.result(), options)
+        fingerprint = _digest(action, upload.sha256(), options)
         return Attempt(self.database, self.lease_seconds, _digest(caller_id, key), fingerprint)
 
 

@@ -14,7 +14,7 @@ class MeteredPredictor(Predictor):
         return [counter.labels(self.id) for counter in metrics.BY_MODEL]
 
     def observe(self, batch: Batch) -> None:
-        counts = (batch.values.shape[1], *batch.oddities.counts)
+        counts = (batch.values.shape[1], *batch.unusual.counts)
         for counter, count in zip(self._counters, counts):  # noqa: B905 - a keyword is slow
             if count:
                 counter.inc(count)

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.domain.messages import quote
-from gaintree.domain.schema.dates import YEAR_FIRST, Dated, read_date
-from gaintree.domain.schema.numbers import POINT, Written, are_scaled, read_number, read_scaled
+from gaintree.domain.schema.dates import YEAR_FIRST, ParsedDate, read_date
+from gaintree.domain.schema.numbers import POINT, ParsedNumber, are_scaled, read_number, read_scaled
 from gaintree.domain.schema.text import UNKNOWN, UNKNOWN_AMONG_NUMBERS, tidy
 from gaintree.domain.schema.times import read_time
 from gaintree.domain.types import Flags
@@ -59,7 +59,7 @@ class Meanings:
         return signs | self.is_blank
 
     @cached_property
-    def numbers(self) -> list[Written | None]:
+    def numbers(self) -> list[ParsedNumber | None]:
         return list(map(read_scaled if self.is_scaled else read_number, self.texts))
 
     @cached_property
@@ -75,7 +75,7 @@ class Meanings:
         return list(map(read_time, self.texts))
 
     @cached_property
-    def dates(self) -> list[Dated | None]:
+    def dates(self) -> list[ParsedDate | None]:
         year_first = self.options.date_order == YEAR_FIRST
         return [read_date(text, year_first) for text in self.texts]
 

@@ -13,7 +13,7 @@ import polars as pl
 
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.dates import EARLIEST, LATEST
-from gaintree.domain.schema.numbers import COMMA, POINT, Written, read_number
+from gaintree.domain.schema.numbers import COMMA, POINT, ParsedNumber, read_number
 from gaintree.domain.schema.text import EXACT_WHOLE, tidy
 from gaintree.errors import InvalidInputError
 from gaintree.tables.options import ReadOptions
@@ -105,7 +105,7 @@ def _seconds(cell: pl.Expr, times: pl.Expr) -> pl.Expr:
     return pl.when(is_plain).then(seconds).otherwise(np.inf)
 
 
-def _ungrouped(cell: pl.Expr, head: dict[str, Written], mark: str) -> pl.Expr:
+def _ungrouped(cell: pl.Expr, head: dict[str, ParsedNumber], mark: str) -> pl.Expr:
     """Amounts such as $1,234.50 without sign and separators, if the first cells have any."""
     group = COMMA if mark == POINT else POINT
     sign = max((number.unit for number in head.values()), default="")

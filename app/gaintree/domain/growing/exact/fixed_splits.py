@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of
 from gaintree.domain.growing.exact.partitioning import branch_counts
 from gaintree.domain.growing.exact.splitting import Splitter
-from gaintree.domain.kernels.layout import EACH_CATEGORY, EVERY_BRANCH, Splits
+from gaintree.domain.kernels.layout import EACH_CATEGORY, EVERY_BRANCH, FrontierSplits
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Ints
 
@@ -25,7 +25,7 @@ class FixedSplits:
     def of(cls, tree: Tree) -> "FixedSplits":
         return cls(tree, np.where(tree.splits, np.arange(len(tree)), NO_SPLIT))
 
-    def follow(self, splitter: Splitter, fixed_nodes: Ints) -> tuple[Splits, Ints]:
+    def follow(self, splitter: Splitter, fixed_nodes: Ints) -> tuple[FrontierSplits, Ints]:
         """The splits of a frontier that stands at these nodes, and where its children stand."""
         tree = self.tree
         used = np.where(fixed_nodes == NO_SPLIT, NO_SPLIT, self.split_of[fixed_nodes])
@@ -37,7 +37,7 @@ class FixedSplits:
         if not splitter.params.multiway:
             listed = tree.category_starts[used + 1] - tree.category_starts[used]
             categories = tree.categories[ranges(tree.category_starts[used], listed)]
-            splits = Splits(*tests, starts_of(listed), categories)
+            splits = FrontierSplits(*tests, starts_of(listed), categories)
             return splits, ranges(first_child, branch_counts(splits))
 
         # A raised subtree meets categories that it had no branch for. Each becomes a leaf.

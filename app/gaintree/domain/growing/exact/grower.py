@@ -28,7 +28,13 @@ from gaintree.domain.growing.exact.partitioning import (
     without_lists,
 )
 from gaintree.domain.growing.exact.splitting import Splitter
-from gaintree.domain.kernels.layout import ENTROPY, WEIGHT_TOLERANCE, Candidates, Frontier, Splits
+from gaintree.domain.kernels.layout import (
+    ENTROPY,
+    WEIGHT_TOLERANCE,
+    Candidates,
+    Frontier,
+    FrontierSplits,
+)
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import thread_count, work_through
 from gaintree.domain.trees.tree import CUT, GAIN, GAIN_RATIO, Tree
@@ -171,7 +177,7 @@ class _Growth:
             for first, last in pairwise(self.batch_bounds(children))
         ]
 
-    def search(self, batch: _Batch, splitter: Splitter, explaining: bool) -> Splits:
+    def search(self, batch: _Batch, splitter: Splitter, explaining: bool) -> FrontierSplits:
         params, summary = self.params, splitter.summary
         least = max(2 * params.min_leaf, params.min_split) - WEIGHT_TOLERANCE
         may_split = self.may_split(batch)
@@ -185,7 +191,7 @@ class _Growth:
         return splits
 
     def keep_candidates(
-        self, batch: _Batch, splitter: Splitter, splits: Splits, found: Candidates, at: Ints
+        self, batch: _Batch, splitter: Splitter, splits: FrontierSplits, found: Candidates, at: Ints
     ) -> None:
         at, nodes = at[:EXPLAINED_SPLITS], splits.nodes[:EXPLAINED_SPLITS]
         gain = found.gain[at]
@@ -207,7 +213,7 @@ class _Growth:
                     self.explained_depth = depth
                     break
 
-    def record(self, batch: _Batch, splitter: Splitter, splits: Splits) -> int:
+    def record(self, batch: _Batch, splitter: Splitter, splits: FrontierSplits) -> int:
         """Note the batch's nodes, and return the id of their first child."""
         summary, children = splitter.summary, branch_counts(splits)
         child_starts, runs = starts_of(children), summary.run_starts[-1]

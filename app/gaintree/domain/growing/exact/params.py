@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaintree.domain.kernels.layout import ENTROPY, UNUSABLE, Candidates, Summary
+from gaintree.domain.kernels.layout import ENTROPY, UNUSABLE, Candidates, NodeStats
 from gaintree.domain.types import Floats, Ints
 
 NO_LIMIT = 2**31 - 1
@@ -13,10 +13,10 @@ NO_COLUMN = -1
 
 # Given the candidates of some nodes, returns a score for each column: the highest wins, and a
 # negative one cannot. It may lower `gain`, which the split candidates then show.
-Scorer = Callable[[Candidates, Summary, Ints], Floats]
+Scorer = Callable[[Candidates, NodeStats, Ints], Floats]
 
 
-def by_gain(found: Candidates, summary: Summary, nodes: Ints) -> Floats:
+def by_gain(found: Candidates, summary: NodeStats, nodes: Ints) -> Floats:
     return found.gain
 
 
@@ -35,7 +35,7 @@ class GrowerParams:
     max_depth: int = NO_LIMIT
     directions: Ints | None = None  # by column: 1 or -1 if a cut may only raise or lower the mean
 
-    def choose(self, found: Candidates, summary: Summary, nodes: Ints) -> Ints:
+    def choose(self, found: Candidates, summary: NodeStats, nodes: Ints) -> Ints:
         """The leftmost of the best columns at each node, or NO_COLUMN."""
         scores = self.score(found, summary, nodes)
         best = scores.max(axis=1, initial=UNUSABLE)

@@ -11,7 +11,13 @@ from gaintree.domain.kernels.exact.partitioning import (
     partition_instances,
     partition_lists,
 )
-from gaintree.domain.kernels.layout import EACH_CATEGORY, NO_BRANCH, Frontier, Partition, Splits
+from gaintree.domain.kernels.layout import (
+    EACH_CATEGORY,
+    NO_BRANCH,
+    Frontier,
+    FrontierSplits,
+    Partition,
+)
 from gaintree.domain.threads import in_slices
 from gaintree.domain.types import Floats, Ints
 from gaintree.errors import TooLargeError
@@ -22,12 +28,12 @@ MOST_COPIES = 20_000_000
 _NO_IDS = np.empty(0, np.uint32)
 
 
-def branch_counts(splits: Splits) -> Ints:
+def branch_counts(splits: FrontierSplits) -> Ints:
     return np.where(splits.kind == EACH_CATEGORY, sizes_of(splits.category_starts), 2)
 
 
 def partition_nodes(
-    data: Dataset, frontier: Frontier, splits: Splits, spent: bool = False
+    data: Dataset, frontier: Frontier, splits: FrontierSplits, spent: bool = False
 ) -> tuple[Frontier, Floats]:
     """The children of the split nodes, and the share of an unknown value that each takes.
 

@@ -19,9 +19,9 @@ from gaintree.domain.kernels.layout import (
     UNKNOWN,
     Candidates,
     Frontier,
-    Search,
-    Splits,
-    Summary,
+    FrontierSplits,
+    NodeStats,
+    SearchParams,
 )
 from gaintree.domain.threads import in_slices
 from gaintree.domain.types import Floats, Ints
@@ -29,7 +29,7 @@ from gaintree.domain.types import Floats, Ints
 _WHOLE = np.arange(1 << 16, dtype=np.float64)
 _XLOGX = _WHOLE * np.log2(_WHOLE.clip(1))
 _NONE = np.empty(0, np.int64)
-_NO_SPLITS = Splits(_NONE, _NONE, _NONE, np.empty(0), _NONE, _NONE, _NONE)
+_NO_SPLITS = FrontierSplits(_NONE, _NONE, _NONE, np.empty(0), _NONE, _NONE, _NONE)
 
 
 def _candidates(nodes: int, columns: int) -> Candidates:
@@ -51,7 +51,7 @@ class Splitter:
 
     def __init__(self, data: Dataset, params: GrowerParams, frontier: Frontier) -> None:
         self.data, self.params, self.frontier = data, params, frontier
-        self.search = Search(
+        self.search = SearchParams(
             params.criterion,
             params.multiway,
             params.fractional,
@@ -82,7 +82,7 @@ class Splitter:
         in_slices(categories, len(columns.categorical), size * len(columns.categorical))
         return found
 
-    def splits(self, nodes: Ints, column: Ints, found: Candidates, at: Ints) -> Splits:
+    def splits(self, nodes: Ints, column: Ints, found: Candidates, at: Ints) -> FrontierSplits:
         """Split `nodes[i]` as `column[i]` offered in row `at[i]` of the candidates."""
         kind = np.full(len(nodes), EACH_CATEGORY)
         threshold = np.zeros(len(nodes))
@@ -101,7 +101,7 @@ class Splitter:
 
     def completed(
         self, nodes: Ints, kind: Ints, column: Ints, threshold: Floats, unknown: Ints
-    ) -> Splits:
+    ) -> FrontierSplits:
         """Splits, with the categories found for those whose kind is EACH_CATEGORY."""
         room = 0
         wanted = kind == EACH_CATEGORY
@@ -109,7 +109,7 @@ class Splitter:
             sizes = sizes_of(self.frontier.starts)[nodes[wanted]]
             room = np.minimum(sizes, self.data.categories[column[wanted]]).sum()
         starts, listed = np.zeros(len(nodes) + 1, np.int64), np.empty(room, np.int64)
-        splits = Splits(nodes, kind, column, threshold, unknown, starts, listed)
+        splits = FrontierSplits(nodes, kind, column, threshold, unknown, starts, listed)
         if room:
             given = (self.data.columns, self.frontier, self.summary, nodes, self.search)
             search_categories(*given, 0, 0, *self._workspace(), _NO_CANDIDATES, splits)
@@ -126,10 +126,10 @@ class Splitter:
     def _entries(self, column: Ints, at: Ints) -> np.ndarray:
         return self.frontier.lists[self.data.columns.slots[column], self.frontier.offset + at]
 
-    def _describe(self) -> Summary:
+    def _describe(self) -> NodeStats:
         nodes, size = len(self.frontier.starts) - 1, len(self.frontier.rows)
         runs = min(size, nodes * self.data.classes)
-        summary = Summary(
+        summary = NodeStats(
             n_samples=np.empty(nodes),
             weighted_count=np.empty(nodes),
             impurity=np.empty(nodes),

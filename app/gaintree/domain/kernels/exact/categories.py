@@ -28,9 +28,9 @@ from gaintree.domain.kernels.layout import (
     Candidates,
     Columns,
     Frontier,
-    Search,
-    Splits,
-    Summary,
+    FrontierSplits,
+    NodeStats,
+    SearchParams,
 )
 from gaintree.domain.kernels.sorting import sort_items
 from gaintree.domain.types import Bytes, Floats, Ids, Ints
@@ -51,7 +51,7 @@ def _count(
     columns: Columns,
     all_codes: Ids | Bytes,
     frontier: Frontier,
-    summary: Summary,
+    summary: NodeStats,
     node: int,
     first_slot: int,
     last_slot: int,
@@ -154,7 +154,7 @@ def _gather(
 def _gather_from_rows(
     columns: Columns,
     frontier: Frontier,
-    summary: Summary,
+    summary: NodeStats,
     node: int,
     slot: int,
     codes: int,
@@ -198,7 +198,7 @@ def _gather_from_rows(
 
 
 @inline
-def _branch_per_group(groups: Groups, count: int, search: Search) -> tuple[float, float]:
+def _branch_per_group(groups: Groups, count: int, search: SearchParams) -> tuple[float, float]:
     """The purity of that split, and the sum of x log x over its branches' weights."""
     after = parts = 0.0
     heavy = 0
@@ -214,7 +214,7 @@ def _branch_per_group(groups: Groups, count: int, search: Search) -> tuple[float
 
 @inline
 def _complete(
-    splits: Splits, index: int, present: Ints, unknown: int, groups: Groups, multiway: bool
+    splits: FrontierSplits, index: int, present: Ints, unknown: int, groups: Groups, multiway: bool
 ) -> None:
     """The listed set is the lighter one, so that a new category joins the heavier."""
     lead = 2 * groups.state[SAMPLES] - groups.state[ALL_SAMPLES]
@@ -238,15 +238,15 @@ def _complete(
 def search_categories(
     columns: Columns,
     frontier: Frontier,
-    summary: Summary,
+    summary: NodeStats,
     nodes: Ints,
-    search: Search,
+    search: SearchParams,
     first_slot: int,
     last_slot: int,
     space: Workspace,
     groups: Groups,
     found: Candidates,
-    splits: Splits,
+    splits: FrontierSplits,
 ) -> None:
     """Fill `found[i]` for `nodes[i]`; or, if there are `splits`, complete the categorical ones.
 

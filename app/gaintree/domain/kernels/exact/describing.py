@@ -2,11 +2,11 @@
 
 from gaintree.domain.kernels.compiling import kernel
 from gaintree.domain.kernels.impurity import purity, term
-from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, Frontier, Search, Summary
+from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR, Frontier, NodeStats, SearchParams
 
 
 @kernel
-def describe(frontier: Frontier, search: Search, summary: Summary) -> None:
+def describe(frontier: Frontier, search: SearchParams, summary: NodeStats) -> None:
     run = 0
     summary.run_starts[0] = 0
     for node in range(len(frontier.starts) - 1):

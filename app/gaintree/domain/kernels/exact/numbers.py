@@ -25,8 +25,8 @@ from gaintree.domain.kernels.layout import (
     Candidates,
     Columns,
     Frontier,
-    Search,
-    Summary,
+    NodeStats,
+    SearchParams,
 )
 from gaintree.domain.types import Floats, Ids, Ints
 
@@ -49,9 +49,9 @@ def _excess(first: Ids, moved: Ids, targets: Floats, weights: Floats) -> float:
 def search_numbers(
     columns: Columns,
     frontier: Frontier,
-    summary: Summary,
+    summary: NodeStats,
     nodes: Ints,
-    search: Search,
+    search: SearchParams,
     first_slot: int,
     last_slot: int,
     scratch: Floats,

@@ -19,15 +19,15 @@ from gaintree.domain.kernels.layout import (
     UNKNOWN,
     Columns,
     Frontier,
+    FrontierSplits,
     Partition,
-    Splits,
 )
 from gaintree.domain.types import Floats, Ids, Ints
 
 
 @inline
 def _prefetch_first_values(
-    columns: Columns, frontier: Frontier, splits: Splits, index: int
+    columns: Columns, frontier: Frontier, splits: FrontierSplits, index: int
 ) -> None:
     """Most nodes are too small to look ahead within themselves."""
     if splits.kind[index] == THRESHOLD:
@@ -41,7 +41,7 @@ def _prefetch_first_values(
 def assign_branches(
     columns: Columns,
     frontier: Frontier,
-    splits: Splits,
+    splits: FrontierSplits,
     partition: Partition,
     branch_of: Ints,
     sizes: Ints,

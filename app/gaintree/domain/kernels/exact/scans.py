@@ -8,7 +8,7 @@ from numpy import uint32
 
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.impurity import purity, term
-from gaintree.domain.kernels.layout import NEW_VALUE, UNUSABLE, Search
+from gaintree.domain.kernels.layout import NEW_VALUE, UNUSABLE, SearchParams
 from gaintree.domain.types import Floats, Ids
 
 STRETCH = 32
@@ -105,7 +105,7 @@ def scan_classes(
     n_samples: float,
     least: float,
     margin: float,
-    search: Search,
+    search: SearchParams,
 ) -> tuple[float, int, int, float]:
     """Scan for entropy or Gini. The gain is not yet divided by the node's weighted count."""
     criterion, table = search.criterion, search.xlogx

@@ -14,7 +14,7 @@ from numpy import uint32
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.exact.scans import WEIGHT, WHOLE, count_from, is_open
 from gaintree.domain.kernels.impurity import xlogx
-from gaintree.domain.kernels.layout import NEW_VALUE, UNUSABLE, Search
+from gaintree.domain.kernels.layout import NEW_VALUE, UNUSABLE, SearchParams
 from gaintree.domain.types import Floats, Ids
 
 LN2 = math.log(2)
@@ -94,7 +94,7 @@ def scan_entropy_of_two(
     n_samples: float,
     least: float,
     margin: float,
-    search: Search,
+    search: SearchParams,
 ) -> tuple[float, int, int, float]:
     """As `scan_classes`. The instances from `boundary` on are of the second class."""
     limit, table, plain = uint32(boundary << 2), search.xlogx, search.plain

@@ -12,7 +12,6 @@ from gaintree.library import scoring
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
 from gaintree.library.scored_files import Output
 from gaintree.library.shapes import Drift, Evaluation
-from gaintree.results import count_header
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import A_DAY, TENNIS, header, table_request
 from gaintree.server.api.headers import preferences
@@ -25,6 +24,7 @@ from gaintree.server.api.requests import (
     while_connected,
 )
 from gaintree.server.api.schemas import ModelName
+from gaintree.types import count_header
 
 router = APIRouter(tags=["Predictions"])
 

@@ -27,6 +27,6 @@ def with_polars(work: Callable[..., Result], *arguments: Any) -> Result:
     """Call a function that uses Polars. It and its result must be fit for pickling."""
     if not _polars_is_stuck:
         return work(*arguments)
-    from gaintree.isolation import Caps, isolated  # the client has no use for it
+    from gaintree.process.isolation import Caps, isolated  # the client has no use for it
 
     return isolated(Caps(), work, *arguments)

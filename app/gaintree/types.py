@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from gaintree.errors import GaintreeError
-from gaintree.notebook import model_html
+from gaintree.python.notebook import model_html
 
 Json = dict[str, Any]
 

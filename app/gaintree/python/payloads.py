@@ -7,9 +7,9 @@ from typing import IO, Any, NamedTuple
 
 import orjson
 
-from gaintree.cells import pandas_json, rows_json
 from gaintree.errors import InvalidInputError
-from gaintree.forking import with_polars
+from gaintree.process.forking import with_polars
+from gaintree.python.cells import pandas_json, rows_json
 
 Row = Mapping[str, Any] | Sequence[Any]
 # A path, a file's bytes, one row, many rows, or a pandas or Polars data frame.
@@ -47,7 +47,7 @@ def payload_of(table: Table, options: Mapping[str, Any]) -> Payload:
 
 def frame_of_answers(table: Table, score: Callable[[Table], tuple[bytes, str | None]]) -> Any:
     """`score` gives the answers to a table as Parquet, and the id of the model that made them."""
-    from gaintree.frames import answers_frame
+    from gaintree.python.frames import answers_frame
 
     table = _framed(table)
     if isinstance(table, list | tuple) and not table:
@@ -100,7 +100,9 @@ def _is_large_pandas(table: Any) -> bool:
 
 
 def _parquet(frame: Any) -> bytes:
-    from gaintree.frames import as_parquet  # Polars is slow to load, and most calls need none
+    from gaintree.python.frames import (
+        as_parquet,  # Polars is slow to load, and most calls need none
+    )
 
     # Whoever holds a Polars frame uses Polars in this process already.
     return with_polars(as_parquet, frame) if hasattr(frame, "iloc") else as_parquet(frame)

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from gaintree import frames
-from gaintree.cells import pandas_json, plain_cells, rows_json
 from gaintree.domain.schema.features import CellError, Feature
 from gaintree.domain.schema.rows import Encoded
 from gaintree.domain.schema.schema import Names, Schema
 from gaintree.domain.types import Floats
-from gaintree.forking import with_polars
 from gaintree.library.predictor import Predictor
 from gaintree.library.replies.writer import Answers
+from gaintree.process.forking import with_polars
+from gaintree.python import frames
+from gaintree.python.cells import pandas_json, plain_cells, rows_json
 from gaintree.tables.binding import bind
 from gaintree.tables.formats.parquet import read_frame
 from gaintree.tables.options import ReadOptions

@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from gaintree.cells import plain_cells
 from gaintree.errors import InvalidInputError
+from gaintree.python.cells import plain_cells
 
 _PROBABILITY = "probability_"
 

@@ -1,0 +1,1 @@
+"""Other processes: one that contains a crash, and the care that a forked one needs."""
