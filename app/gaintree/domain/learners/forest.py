@@ -27,11 +27,11 @@ def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress)
     binning = binning_for(data, params.directions)
     forest = grow_forest(data, binning.bins(data.values), size, min_leaf, depth, progress.part(0.9))
     if not data.classes:
-        found = ensemble_of(forest.trees(), binning, np.array([origin]), spread / size, "value")
+        found = ensemble_of(forest.ensembles(), binning, np.array([origin]), spread / size, "value")
     else:
         prior = (data.class_counts / data.class_counts.sum())[data.classes == 2 :]
         factor = (1 - PRIOR_SHARE) / size
-        found = ensemble_of(forest.trees(), binning, PRIOR_SHARE * prior, factor, "probability")
+        found = ensemble_of(forest.ensembles(), binning, PRIOR_SHARE * prior, factor, "probability")
     progress.finish()
     return found
 

@@ -6,10 +6,10 @@ from gaintree.domain.arrays import sizes_of
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import GrowerParams
 from gaintree.domain.growing.thresholds import midpoints
-from gaintree.domain.kernels.exact.categories import FEW_CLASSES, Workspace, search_categories
+from gaintree.domain.kernels.exact.categories import FEW_CLASSES, CategoryBuffers, search_categories
 from gaintree.domain.kernels.exact.describing import describe
 from gaintree.domain.kernels.exact.numbers import search_numbers
-from gaintree.domain.kernels.exact.subsets import CLASSES, MANY_CLASSES, Groups
+from gaintree.domain.kernels.exact.subsets import CLASSES, MANY_CLASSES, CategoryGroups
 from gaintree.domain.kernels.layout import (
     EACH_CATEGORY,
     EVERY_BRANCH,
@@ -144,18 +144,18 @@ class Splitter:
         describe(self.frontier, self.search, summary)
         return summary
 
-    def _workspace(self) -> tuple[Workspace, Groups]:
+    def _workspace(self) -> tuple[CategoryBuffers, CategoryGroups]:
         classes = max(2, int(sizes_of(self.summary.run_starts).max()))
         codes = int(self.data.categories.max()) + 2
         entries = FEW_CLASSES * codes + min(codes * classes, len(self.frontier.rows))
-        space = Workspace(
+        space = CategoryBuffers(
             counts=np.zeros(self.data.columns.code_starts[-1] * min(classes, MANY_CLASSES)),
             class_weight=np.empty(classes),
             present=np.empty(codes, np.int64),
             seen=np.zeros(codes),
             group_of=np.empty(codes, np.int64),
         )
-        return space, Groups(
+        return space, CategoryGroups(
             n_samples=np.empty(codes),
             weighted_count=np.empty(codes),
             starts=np.zeros(codes, np.int64),

@@ -4,7 +4,12 @@ import numpy as np
 
 from gaintree.domain.arrays import dot, starts_of, sum_by
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter, new_trees
+from gaintree.domain.growing.histogram.buffers import (
+    most_bins,
+    new_column_histogram,
+    new_node_pool,
+    new_partition_buffers,
+)
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, every_output, outputs_of
 from gaintree.domain.growing.holdout import Fold
 from gaintree.domain.kernels.histogram.best_first import BoostParams, Histograms
@@ -80,19 +85,25 @@ class Booster:
         )
         room = 1 + max_rounds * nodes
         self.model = Rounds(
-            new_trees(room, min(room * most_bins(bins), _MOST_CODES)),
+            new_node_pool(room, min(room * most_bins(bins), _MOST_CODES)),
             roots=np.zeros(max_rounds + 2, np.int64),
             values=np.empty((room, outputs)),
             losses=np.empty((max_rounds + 1, self.blocks)),
             bounds=np.empty((nodes, 2)),
         )
         sample = _sample(bins, outputs, self.blocks, params)
-        self._scratch = (sample, new_groups(bins, outputs), _histograms(bins, sample, params))
-        self._sorter = new_sorter(bins, max(BLOCK_ROWS, len(sample.gradients)), nodes)
-        start = self.model.trees.nodes[:1]
+        self._scratch = (
+            sample,
+            new_column_histogram(bins, outputs),
+            _histograms(bins, sample, params),
+        )
+        self._partitioning = new_partition_buffers(
+            bins, max(BLOCK_ROWS, len(sample.gradients)), nodes
+        )
+        start = self.model.pool.nodes[:1]
         start[:], start["column"], start["parent"] = 0, NO_COLUMN, -1
         self.model.values[0] = _starting_scores(data, weights)
-        self.model.trees.used[NODES] = self.model.roots[1] = 1
+        self.model.pool.used[NODES] = self.model.roots[1] = 1
         self._run(UPDATE, 0, 1)
 
     @property
@@ -113,18 +124,18 @@ class Booster:
 
     def ensemble(self, rounds: int) -> BinnedEnsemble:
         """The first rounds. Its totals are log odds, or the number."""
-        trees, roots, values, *_ = self.model
-        return BinnedEnsemble(trees, roots[: rounds + 2], every_output(values))
+        pool, roots, values, *_ = self.model
+        return BinnedEnsemble(pool, roots[: rounds + 2], every_output(values))
 
     def _run(self, stages: int, first: int, last: int) -> None:
         given = (self.state, self.bins, self.model, self.params, *self._scratch)
 
         def on_blocks(start: int, stop: int) -> None:
-            sorter = new_sorter(self.bins, BLOCK_ROWS, len(self.model.bounds))
-            boost(*given, sorter, stages, (first, last), (start, stop))
+            partitioning = new_partition_buffers(self.bins, BLOCK_ROWS, len(self.model.bounds))
+            boost(*given, partitioning, stages, (first, last), (start, stop))
 
         if stages & (GROW | VALUE):
-            boost(*given, self._sorter, stages, (first, last), (0, self.blocks))
+            boost(*given, self._partitioning, stages, (first, last), (0, self.blocks))
         else:
             in_slices(on_blocks, self.blocks, 4 * self.state.scores.size)
 

@@ -8,30 +8,30 @@ from gaintree.domain.kernels.histogram.layout import (
     NODES,
     SUMS,
     Bins,
-    Groups,
-    Sorter,
-    Trees,
+    ColumnHistogram,
+    NodePool,
+    PartitionBuffers,
 )
 
 
-def new_trees(nodes: int, codes: int) -> Trees:
-    return Trees(np.empty(nodes, NODE), np.empty(codes, np.uint16), np.zeros(3, np.int64))
+def new_node_pool(nodes: int, codes: int) -> NodePool:
+    return NodePool(np.empty(nodes, NODE), np.empty(codes, np.uint16), np.zeros(3, np.int64))
 
 
-def trimmed(trees: Trees) -> Trees:
+def trimmed(pool: NodePool) -> NodePool:
     """A copy of the part that is filled."""
-    nodes, codes = trees.nodes[: trees.used[NODES]], trees.codes[: trees.used[CODES]]
+    nodes, codes = pool.nodes[: pool.used[NODES]], pool.codes[: pool.used[CODES]]
     # NumPy copies records field by field, and plain bytes far quicker.
-    return Trees(nodes.view(np.uint8).copy().view(NODE), codes.copy(), trees.used.copy())
+    return NodePool(nodes.view(np.uint8).copy().view(NODE), codes.copy(), pool.used.copy())
 
 
 def most_bins(bins: Bins) -> int:
     return int(bins.counts.max(initial=0)) + 1
 
 
-def new_groups(bins: Bins, outputs: int) -> Groups:
+def new_column_histogram(bins: Bins, outputs: int) -> ColumnHistogram:
     count, width = most_bins(bins), SUMS + outputs
-    return Groups(
+    return ColumnHistogram(
         sums=np.empty((count + 1) * width),
         bins=np.empty(count + 1, np.int64),
         total=np.empty(width),
@@ -42,8 +42,8 @@ def new_groups(bins: Bins, outputs: int) -> Groups:
     )
 
 
-def new_sorter(bins: Bins, rows: int, nodes: int) -> Sorter:
-    return Sorter(
+def new_partition_buffers(bins: Bins, rows: int, nodes: int) -> PartitionBuffers:
+    return PartitionBuffers(
         rows=np.empty(rows, np.uint32),
         spare=np.empty(rows, np.uint32),
         is_listed=np.zeros(most_bins(bins), np.uint8),

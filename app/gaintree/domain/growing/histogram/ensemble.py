@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.arrays import sizes_of
-from gaintree.domain.growing.histogram.buffers import new_sorter
-from gaintree.domain.kernels.histogram.layout import Bins, Trees, Values
+from gaintree.domain.growing.histogram.buffers import new_partition_buffers
+from gaintree.domain.kernels.histogram.layout import Bins, NodePool, NodeValues
 from gaintree.domain.kernels.histogram.partitioning import add_outputs
 from gaintree.domain.threads import in_slices
 from gaintree.domain.types import Floats, Ints
@@ -15,25 +15,27 @@ _CELLS_AT_ONCE = 1 << 16  # of the totals, which then stay in the cache
 
 
 class BinnedEnsemble(NamedTuple):
-    trees: Trees
+    pool: NodePool
     roots: Ints  # [trees + 1]
-    values: Values
+    values: NodeValues
 
     def add_to(self, totals: Floats, bins: Bins) -> None:
         """Add each row's values to its `totals`, which are [rows, outputs]."""
         size, step = len(totals), max(4096, _CELLS_AT_ONCE // totals.shape[1])
 
         def add(first: int, last: int) -> None:
-            sorter = new_sorter(bins, step, int(sizes_of(self.roots).max()))
+            partitioning = new_partition_buffers(bins, step, int(sizes_of(self.roots).max()))
             for start in range(first, last, step):
                 stop = min(start + step, last)
-                add_outputs(bins, self.trees, self.roots, self.values, start, stop, sorter, totals)
+                add_outputs(
+                    bins, self.pool, self.roots, self.values, start, stop, partitioning, totals
+                )
 
         in_slices(add, size, size * len(self.roots))
 
 
-def every_output(values: Floats) -> Values:
-    return Values(values, np.empty((0, 0), np.int32))
+def every_output(values: Floats) -> NodeValues:
+    return NodeValues(values, np.empty((0, 0), np.int32))
 
 
 def outputs_of(classes: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.buffers import most_bins, new_trees, trimmed
+from gaintree.domain.growing.histogram.buffers import most_bins, new_node_pool, trimmed
 from gaintree.domain.growing.histogram.ensemble import (
     BinnedEnsemble,
     every_output,
@@ -20,10 +20,10 @@ from gaintree.domain.kernels.histogram.boosting import clip_to_monotone
 from gaintree.domain.kernels.histogram.growing import GrowthParams
 from gaintree.domain.kernels.histogram.layout import (
     Bins,
+    NodePool,
+    NodeValues,
     SplitParams,
     Targets,
-    Trees,
-    Values,
 )
 from gaintree.domain.kernels.histogram.smoothing import add_values, smooth_means, smooth_shares
 from gaintree.domain.kernels.layout import SQUARED_ERROR
@@ -39,8 +39,8 @@ PRIOR_WEIGHTS = (0.3, 3.0, 12.0, 50.0, 200.0)  # the strengths of smoothing that
 CHECKED_CELLS, FEWEST_CHECKED = 60_000, 2000  # of the left-out rows, those that choose among them
 
 
-class Member(NamedTuple):
-    trees: Trees  # just one
+class BaggedTree(NamedTuple):
+    pool: NodePool  # just one
     rows: Ids  # its bag, sorted by leaf; kept only among over two classes
     left_out: Ints  # places among the forest's checked rows
     leaves: NDArray[np.int32]  # of those
@@ -51,37 +51,37 @@ class Forest:
     data: Dataset
     bins: Bins
     targets: Targets
-    members: list[Member]
-    checked: Ints  # an even sample of the rows, on which out-of-bag predictions are compared
+    trees: list[BaggedTree]
+    oob_rows: Ints  # an even sample of the rows, on which out-of-bag predictions are compared
     times_left_out: Ints  # of each of those
     prior_weight: float
 
     @unlocked_property
-    def values(self) -> list[Values]:
+    def values(self) -> list[NodeValues]:
         if self.data.classes > 2:  # the only case in which that is much work
-            return in_parallel(self._smoothed, self.members)
-        return [self._smoothed(member) for member in self.members]
+            return in_parallel(self._smoothed, self.trees)
+        return [self._smoothed(tree) for tree in self.trees]
 
-    def trees(self) -> list[BinnedEnsemble]:
+    def ensembles(self) -> list[BinnedEnsemble]:
         return [
-            BinnedEnsemble(member.trees, np.array([0, len(member.trees.nodes)]), values)
-            for member, values in zip(self.members, self.values, strict=True)
+            BinnedEnsemble(tree.pool, np.array([0, len(tree.pool.nodes)]), values)
+            for tree, values in zip(self.trees, self.values, strict=True)
         ]
 
     def predict(self, bins: Bins) -> Floats:
         """[rows, outputs]"""
         totals = np.zeros((bins.by_column.shape[1], outputs_of(self.data.classes)))
-        for tree in self.trees():
+        for tree in self.ensembles():
             tree.add_to(totals, bins)
-        return self._completed(totals / len(self.members))
+        return self._completed(totals / len(self.trees))
 
     @unlocked_property
     def out_of_bag(self) -> Floats:
         """For each checked row, the mean of the trees that left it out; NaN if none did."""
         times = self.times_left_out
         totals = np.zeros((len(times), outputs_of(self.data.classes)))
-        for member, values in zip(self.members, self.values, strict=True):
-            add_values(values, member.leaves, member.left_out, totals)
+        for tree, values in zip(self.trees, self.values, strict=True):
+            add_values(values, tree.leaves, tree.left_out, totals)
         return self._completed(totals / np.where(times, times, np.nan)[:, None])
 
     def _completed(self, means: Floats) -> Floats:
@@ -91,19 +91,19 @@ class Forest:
             means += (1 - means.sum(axis=1, keepdims=True)).clip(0) * (counts / counts.sum())
         return means
 
-    def _smoothed(self, member: Member) -> Values:
-        size, classes = len(member.trees.nodes), self.data.classes
+    def _smoothed(self, tree: BaggedTree) -> NodeValues:
+        size, classes = len(tree.pool.nodes), self.data.classes
         if classes > 2:
             shape = (size, min(classes, LISTED_CLASSES))
-            values = Values(np.empty(shape), np.empty(shape, np.int32))
+            values = NodeValues(np.empty(shape), np.empty(shape, np.int32))
             scratch = (np.zeros(classes), np.empty(classes + 1, np.int64))
-            given = (member.trees, self.targets, member.rows, self.prior_weight)
+            given = (tree.pool, self.targets, tree.rows, self.prior_weight)
             smooth_shares(*given, values, *scratch)
             return values
         means = np.empty((size, 1))
-        smooth_means(member.trees, self.prior_weight, means)
+        smooth_means(tree.pool, self.prior_weight, means)
         if self.bins.directions.any():
-            clip_to_monotone(self.bins, member.trees, 0, size, means, np.empty((size, 2)))
+            clip_to_monotone(self.bins, tree.pool, 0, size, means, np.empty((size, 2)))
         return every_output(means)
 
 
@@ -123,29 +123,29 @@ def grow_forest(
     columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
     most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
     most = MOST_ROWS if data.classes == 2 else most  # one of the two may be rare
-    checked = np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
-    is_left_out = ~bags.take(checked, axis=1)
-    members: dict[int, Member] = {}
+    oob_rows = np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
+    is_left_out = ~bags.take(oob_rows, axis=1)
+    trees: dict[int, BaggedTree] = {}
 
     def grow(first: int, last: int) -> None:
         grower = Grower(bins, targets, params)
-        room = new_trees(2 * len(data), min(most_bins(bins), 64) * len(data))
+        room = new_node_pool(2 * len(data), min(most_bins(bins), 64) * len(data))
         for number in range(first, last):
             rows, room.used[:] = np.flatnonzero(bags[number]).astype(np.uint32), 0
             grower.grow(room, rows, GrowthParams(max_depth, columns, 1e-9, number))
-            trees = trimmed(room)
+            pool = trimmed(room)
             left_out = np.flatnonzero(is_left_out[number])
-            leaves = grower.leaves_of(trees, checked.take(left_out).astype(np.uint32))
-            members[number] = Member(trees, rows if is_many else rows[:0].copy(), left_out, leaves)
+            leaves = grower.leaves_of(pool, oob_rows.take(left_out).astype(np.uint32))
+            trees[number] = BaggedTree(pool, rows if is_many else rows[:0].copy(), left_out, leaves)
             progress.advance(1 / size)
 
     in_slices(grow, size, size * data.values.size)
-    ordered = [members[number] for number in range(size)]
-    best = Forest(data, bins, targets, ordered, checked, is_left_out.sum(axis=0), 0.0)
-    truth, least = targets_as_outputs(data.target[checked], data.classes), np.inf
+    ordered = [trees[number] for number in range(size)]
+    best = Forest(data, bins, targets, ordered, oob_rows, is_left_out.sum(axis=0), 0.0)
+    truth, least = targets_as_outputs(data.target[oob_rows], data.classes), np.inf
     for prior_weight in PRIOR_WEIGHTS:
         forest = replace(best, prior_weight=prior_weight)
-        loss = np.nansum(np.square(forest.out_of_bag - truth).sum(axis=1) * weights[checked])
+        loss = np.nansum(np.square(forest.out_of_bag - truth).sum(axis=1) * weights[oob_rows])
         if loss >= least:
             break
         best, least = forest, loss

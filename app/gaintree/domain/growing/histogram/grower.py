@@ -6,8 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.buffers import most_bins, new_groups, new_sorter, new_trees
-from gaintree.domain.kernels.histogram.growing import GrowthParams, Workspace, grow_tree
+from gaintree.domain.growing.histogram.buffers import (
+    most_bins,
+    new_column_histogram,
+    new_node_pool,
+    new_partition_buffers,
+)
+from gaintree.domain.kernels.histogram.growing import GrowthBuffers, GrowthParams, grow_tree
 from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
     NODE,
@@ -15,9 +20,9 @@ from gaintree.domain.kernels.histogram.layout import (
     SUMS,
     WORK,
     Bins,
+    NodePool,
     SplitParams,
     Targets,
-    Trees,
 )
 from gaintree.domain.kernels.histogram.partitioning import find_leaves
 from gaintree.domain.kernels.histogram.templates import Template
@@ -27,7 +32,7 @@ Record = tuple[Any, ...]  # a node's fields
 LEAF: Record = (NO_COLUMN, *[0] * (len(NODE.names or ()) - 1))
 _CALL_WORK = 20_000  # nanoseconds
 _NONE = np.empty(0, np.int64)
-NO_TEMPLATE = Template(new_trees(0, 0), np.empty((0, 0)), _NONE, np.empty(0), _NONE)
+NO_TEMPLATE = Template(new_node_pool(0, 0), np.empty((0, 0)), _NONE, np.empty(0), _NONE)
 
 
 def targets_of(
@@ -43,10 +48,10 @@ def targets_of(
     else:
         purity = np.square(parts).sum(axis=1) / weights
     is_real = np.arange(len(weights)) < len(real)
-    heads = np.stack((is_real, weights, sums[:, 0] * (outputs is None), purity), axis=1)
+    stats = np.stack((is_real, weights, sums[:, 0] * (outputs is None), purity), axis=1)
     listed = np.empty((0, 1)) if outputs is None else outputs
     classes = real.target[: len(real) if real.classes else 0].astype(np.int32)
-    return Targets(heads, listed.astype(np.int32), np.ascontiguousarray(sums), classes)
+    return Targets(stats, listed.astype(np.int32), np.ascontiguousarray(sums), classes)
 
 
 class Grower:
@@ -54,11 +59,14 @@ class Grower:
 
     def __init__(self, bins: Bins, targets: Targets, params: SplitParams) -> None:
         self.bins, self.targets, self.params = bins, targets, params
-        size, outputs = len(targets.heads), int(targets.outputs.max(initial=0)) + 1
-        self.groups, self.sorter = new_groups(bins, outputs), new_sorter(bins, size, 2 * size)
-        self.space = Workspace(
+        size, outputs = len(targets.stats), int(targets.outputs.max(initial=0)) + 1
+        self.groups, self.partitioning = (
+            new_column_histogram(bins, outputs),
+            new_partition_buffers(bins, size, 2 * size),
+        )
+        self.space = GrowthBuffers(
             histogram=np.zeros(most_bins(bins) * (SUMS + outputs + 1)),
-            heads=np.zeros((size, 4)),
+            stats=np.zeros((size, 4)),
             entries=np.empty((targets.outputs.size, 2), np.int64),
             sums=np.empty(targets.outputs.size),
             # A real row's class is looked up too, and may be one that no row lists.
@@ -71,7 +79,7 @@ class Grower:
 
     def grow(
         self,
-        trees: Trees,
+        pool: NodePool,
         rows: Ids,
         growth: GrowthParams,
         like: Record = LEAF,
@@ -81,19 +89,19 @@ class Grower:
 
         The root takes the depth of the node that it is `like`, and any split or column that it has.
         """
-        root = int(trees.used[NODES])
-        trees.nodes[root] = like
-        node = trees.nodes[root]
+        root = int(pool.used[NODES])
+        pool.nodes[root] = like
+        node = pool.nodes[root]
         node["parent"], node["start"], node["end"] = -1, 0, len(rows)
-        trees.used[NODES] += 1
-        trees.used[WORK] += _CALL_WORK
-        scratch = (self.groups, self.sorter, self.space)
-        grow_tree(self.bins, self.targets, rows, self.params, growth, template, trees, *scratch)
+        pool.used[NODES] += 1
+        pool.used[WORK] += _CALL_WORK
+        scratch = (self.groups, self.partitioning, self.space)
+        grow_tree(self.bins, self.targets, rows, self.params, growth, template, pool, *scratch)
         return root
 
-    def leaves_of(self, tree: Trees, rows: Ids | None = None) -> NDArray[np.int32]:
+    def leaves_of(self, tree: NodePool, rows: Ids | None = None) -> NDArray[np.int32]:
         """The node at which each of these rows ends; by default, every row."""
-        leaves = np.empty(len(self.targets.heads), np.int32)
+        leaves = np.empty(len(self.targets.stats), np.int32)
         given = np.arange(len(leaves), dtype=np.uint32) if rows is None else rows
-        find_leaves(self.bins, tree, given, self.sorter, leaves)
+        find_leaves(self.bins, tree, given, self.partitioning, leaves)
         return leaves if rows is None else leaves.take(rows)

@@ -8,7 +8,7 @@ from gaintree.domain.arrays import starts_of
 from gaintree.domain.growing.histogram.binning import Binning
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble
 from gaintree.domain.kernels.histogram.binning import unbin_nodes
-from gaintree.domain.kernels.histogram.layout import CODES, Trees
+from gaintree.domain.kernels.histogram.layout import CODES, NodePool
 from gaintree.domain.kernels.layout import LEAF, LeafValues, Routes
 from gaintree.domain.trees.ensemble import Ensemble, Scale
 from gaintree.domain.trees.routes import make_routes
@@ -17,12 +17,14 @@ from gaintree.domain.types import Floats
 SMALLEST_SHARE = 0.01  # of its likeliest class, what another needs to stay in a leaf
 
 
-def routes_of(trees: Trees, binning: Binning) -> Routes:
+def routes_of(trees: NodePool, binning: Binning) -> Routes:
     """The tests of all the nodes, numbered as they are."""
     return _unbinned([(trees, 0, len(trees.nodes))], binning)[0]
 
 
-def _unbinned(spans: Sequence[tuple[Trees, int, int]], binning: Binning) -> tuple[Routes, Floats]:
+def _unbinned(
+    spans: Sequence[tuple[NodePool, int, int]], binning: Binning
+) -> tuple[Routes, Floats]:
     """The nodes from a first to an end, of each in turn: their tests, and [2, nodes] their weights
     and gains."""
     starts = starts_of(np.array([end - first for _, first, end in spans])).tolist()

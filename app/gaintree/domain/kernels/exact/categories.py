@@ -13,7 +13,7 @@ from gaintree.domain.kernels.exact.subsets import (
     NO_SPLIT,
     SAMPLES,
     WEIGHTED,
-    Groups,
+    CategoryGroups,
     best_subset,
 )
 from gaintree.domain.kernels.impurity import purity, term, tie_margin, xlogx
@@ -38,7 +38,7 @@ from gaintree.domain.types import Bytes, Floats, Ids, Ints
 FEW_CLASSES = 4  # up to here, listing a class that a group lacks is cheaper than testing for it
 
 
-class Workspace(NamedTuple):
+class CategoryBuffers(NamedTuple):
     counts: Floats  # [codes × classes, up to MANY_CLASSES] zero between nodes
     class_weight: Floats  # [classes]
     present: Ints  # [most codes] the code of each group
@@ -80,7 +80,7 @@ def _count(
 
 @inline
 def _list_codes(
-    columns: Columns, rows: Ids, slot: int, codes: int, classes: int, space: Workspace
+    columns: Columns, rows: Ids, slot: int, codes: int, classes: int, space: CategoryBuffers
 ) -> int:
     """List in `present`, ascending, codes among which are all that these rows have."""
     if classes <= MANY_CLASSES and codes * classes <= 8 * len(rows) + 32:
@@ -101,7 +101,12 @@ def _list_codes(
 
 @inline
 def _gather(
-    counts: Floats, codes: int, classes: int, left_out: int, space: Workspace, groups: Groups
+    counts: Floats,
+    codes: int,
+    classes: int,
+    left_out: int,
+    space: CategoryBuffers,
+    groups: CategoryGroups,
 ) -> int:
     """Move the counts of the listed codes into groups, and return how many there are."""
     count = 0
@@ -159,8 +164,8 @@ def _gather_from_rows(
     slot: int,
     codes: int,
     left_out: int,
-    space: Workspace,
-    groups: Groups,
+    space: CategoryBuffers,
+    groups: CategoryGroups,
 ) -> int:
     """As `_gather`, where a count for each code and class would be mostly zeros.
 
@@ -198,7 +203,9 @@ def _gather_from_rows(
 
 
 @inline
-def _branch_per_group(groups: Groups, count: int, search: SearchParams) -> tuple[float, float]:
+def _branch_per_group(
+    groups: CategoryGroups, count: int, search: SearchParams
+) -> tuple[float, float]:
     """The purity of that split, and the sum of x log x over its branches' weights."""
     after = parts = 0.0
     heavy = 0
@@ -214,7 +221,12 @@ def _branch_per_group(groups: Groups, count: int, search: SearchParams) -> tuple
 
 @inline
 def _complete(
-    splits: FrontierSplits, index: int, present: Ints, unknown: int, groups: Groups, multiway: bool
+    splits: FrontierSplits,
+    index: int,
+    present: Ints,
+    unknown: int,
+    groups: CategoryGroups,
+    multiway: bool,
 ) -> None:
     """The listed set is the lighter one, so that a new category joins the heavier."""
     lead = 2 * groups.state[SAMPLES] - groups.state[ALL_SAMPLES]
@@ -243,8 +255,8 @@ def search_categories(
     search: SearchParams,
     first_slot: int,
     last_slot: int,
-    space: Workspace,
-    groups: Groups,
+    space: CategoryBuffers,
+    groups: CategoryGroups,
     found: Candidates,
     splits: FrontierSplits,
 ) -> None:

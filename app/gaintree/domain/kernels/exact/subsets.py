@@ -17,7 +17,7 @@ NO_SPLIT = -1e300
 SAMPLES, WEIGHTED, LEFT_TERMS, RIGHT_TERMS, ALL_SAMPLES, ALL_WEIGHTED, CLASSES = range(7)
 
 
-class Groups(NamedTuple):
+class CategoryGroups(NamedTuple):
     """A group lists only the classes that it has, so many classes cost little.
 
     For squared error there is one class, whose count is the sum of the residuals.
@@ -36,7 +36,7 @@ class Groups(NamedTuple):
 
 
 @inline
-def _empty_first_set(groups: Groups, classes: int, criterion: int, table: Floats) -> None:
+def _empty_first_set(groups: CategoryGroups, classes: int, criterion: int, table: Floats) -> None:
     state = groups.state
     state[SAMPLES] = state[WEIGHTED] = state[LEFT_TERMS] = state[RIGHT_TERMS] = 0.0
     for label in range(classes):
@@ -47,7 +47,7 @@ def _empty_first_set(groups: Groups, classes: int, criterion: int, table: Floats
 
 
 @inline
-def _move(groups: Groups, group: int, sign: float, criterion: int, table: Floats) -> None:
+def _move(groups: CategoryGroups, group: int, sign: float, criterion: int, table: Floats) -> None:
     """Move a group into the first set, or with a sign of -1 out of it."""
     state = groups.state
     state[SAMPLES] += sign * groups.n_samples[group]
@@ -90,7 +90,7 @@ def _next_heaviest(whole: Floats, previous: int) -> int:
 
 
 @inline
-def _order_key(groups: Groups, group: int, label: int) -> float:
+def _order_key(groups: CategoryGroups, group: int, label: int) -> float:
     """The group's share of this class; or, for a label of -1, the class that it has most of."""
     key = most = 0.0
     for entry in range(groups.starts[group], groups.starts[group + 1]):
@@ -104,7 +104,7 @@ def _order_key(groups: Groups, group: int, label: int) -> float:
 
 @inner
 def best_subset(
-    groups: Groups,
+    groups: CategoryGroups,
     count: int,
     classes: int,
     least: float,

@@ -21,10 +21,10 @@ from gaintree.domain.kernels.histogram.layout import (
     SUMS,
     WEIGHT,
     Bins,
-    Groups,
-    Sorter,
+    ColumnHistogram,
+    NodePool,
+    PartitionBuffers,
     SplitParams,
-    Trees,
 )
 from gaintree.domain.kernels.histogram.partitioning import partition
 from gaintree.domain.kernels.histogram.sampling import (
@@ -105,7 +105,12 @@ def _fill(
 
 @inline
 def _gather(
-    cells: NDArray[np.int32], lanes: int, width: int, unit: float, per_row: float, groups: Groups
+    cells: NDArray[np.int32],
+    lanes: int,
+    width: int,
+    unit: float,
+    per_row: float,
+    groups: ColumnHistogram,
 ) -> int:
     """A bin's rows are not counted, but estimated from its share of the hessians."""
     count = 0
@@ -123,19 +128,19 @@ def _gather(
 @inner
 def _search(
     bins: Bins,
-    trees: Trees,
+    pool: NodePool,
     root: int,
     index: int,
     outputs: int,
     unit: float,
     chance: float,
     params: BoostParams,
-    groups: Groups,
+    groups: ColumnHistogram,
     space: Histograms,
 ) -> None:
     """Find a leaf's best split, and put its column aside until the leaf's turn comes."""
     node, lanes, width = (
-        trees.nodes[index],
+        pool.nodes[index],
         space.cells.shape[1] // space.starts[-1],
         SUMS + outputs,
     )
@@ -168,7 +173,7 @@ def _search(
         count = _gather(own, lanes, width, unit, per_row, groups)
         handicap = before + params.noise * chance * (uniform(~params.seed, draw + 1) - 0.5)
         offer_column(bins, column, groups, count, width, split, handicap, node)
-    if node.column == NO_COLUMN or not store_set(trees, groups, node):
+    if node.column == NO_COLUMN or not store_set(pool, groups, node):
         node.gain = NO_GAIN
     space.columns[index - root], node.column = node.column, NO_COLUMN
 
@@ -178,51 +183,51 @@ def grow_best_first(
     whole: Bins,
     sample: Sample,
     outputs: int,
-    trees: Trees,
+    pool: NodePool,
     params: BoostParams,
-    groups: Groups,
-    sorter: Sorter,
+    groups: ColumnHistogram,
+    partitioning: PartitionBuffers,
     space: Histograms,
 ) -> None:
-    """Add a tree to `trees`, which must have room for its nodes."""
+    """Add a tree to `pool`, which must have room for its nodes."""
     bins, blocks = Bins(sample.by_column, *whole[1:]), len(sample.block_sums)
-    root, count = trees.used[NODES], min(int(summed(sample, COUNT, blocks)), len(space.rows))
+    root, count = pool.used[NODES], min(int(summed(sample, COUNT, blocks)), len(space.rows))
     unit = unit_of(sample)
     chance = summed(sample, SQUARES, blocks) / (summed(sample, HESSIANS, blocks) + params.l2)
     for row in range(count):
         space.rows[row] = row
-    add_node(trees, -1, 0, 0, count)
+    add_node(pool, -1, 0, 0, count)
     space.slots[0] = 0
     _fill(bins, sample, space.rows[:count], space.cells[0], space)
-    _search(bins, trees, root, root, outputs, unit, chance, params, groups, space)
+    _search(bins, pool, root, root, outputs, unit, chance, params, groups, space)
     leaves = 1
     while leaves < params.max_leaves:
         best, greatest = -1, params.min_gain * chance
-        for index in range(root, trees.used[NODES]):
-            if trees.nodes[index].column == NO_COLUMN and trees.nodes[index].gain > greatest:
-                best, greatest = index, trees.nodes[index].gain
+        for index in range(root, pool.used[NODES]):
+            if pool.nodes[index].column == NO_COLUMN and pool.nodes[index].gain > greatest:
+                best, greatest = index, pool.nodes[index].gain
         if best < 0:
             return
-        node = trees.nodes[best]
+        node = pool.nodes[best]
         node.column = space.columns[best - root]
         middle = node.start + partition(
-            bins, trees, node, space.rows[node.start : node.end], sorter
+            bins, pool, node, space.rows[node.start : node.end], partitioning
         )
         if min(middle - node.start, node.end - middle) < params.min_samples_leaf:
             node.column, node.gain = NO_COLUMN, NO_GAIN  # the search had only estimated the rows
             continue
-        first = node.first_child = add_node(trees, best, node.depth + 1, node.start, middle)
-        add_node(trees, best, node.depth + 1, middle, node.end)
+        first = node.first_child = add_node(pool, best, node.depth + 1, node.start, middle)
+        add_node(pool, best, node.depth + 1, middle, node.end)
         if leaves + 1 == params.max_leaves:
             return
         smaller = first + (middle - node.start > node.end - middle)
         larger, rest = 2 * first + 1 - smaller, space.cells[space.slots[best - root]]
         space.slots[smaller - root], space.slots[larger - root] = leaves, space.slots[best - root]
         if node.depth + 1 < params.max_depth:
-            child, own = trees.nodes[smaller], space.cells[leaves]
+            child, own = pool.nodes[smaller], space.cells[leaves]
             _fill(bins, sample, space.rows[child.start : child.end], own, space)
             for i in range(len(own)):
                 rest[i] -= own[i]
         for index in range(first, first + 2):
-            _search(bins, trees, root, index, outputs, unit, chance, params, groups, space)
+            _search(bins, pool, root, index, outputs, unit, chance, params, groups, space)
         leaves += 1

@@ -5,7 +5,7 @@ import math
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, kernel
-from gaintree.domain.kernels.histogram.layout import ALL_KNOWN, NO_COLUMN, Bins, Trees
+from gaintree.domain.kernels.histogram.layout import ALL_KNOWN, NO_COLUMN, Bins, NodePool
 from gaintree.domain.kernels.layout import CATEGORY_SET, KNOWN, LEAF, THRESHOLD, Routes
 from gaintree.domain.types import Bytes, Floats, Ints
 
@@ -40,7 +40,7 @@ def bin_at(low: Bytes, high: Bytes, row: int | uint64) -> int:
 
 @kernel
 def unbin_nodes(
-    trees: Trees,
+    pool: NodePool,
     first: int,
     end: int,
     edges: Floats,
@@ -52,7 +52,7 @@ def unbin_nodes(
 ) -> None:
     """Write the nodes up to `end` from `at` on: their tests, and in `figures` weights and gains."""
     for index in range(first, end):
-        node, place = trees.nodes[index], at + index - first
+        node, place = pool.nodes[index], at + index - first
         kind, threshold, listed = LEAF, 0.0, routes.category_starts[place]
         if node.column != NO_COLUMN:
             own = edges[edge_starts[node.column] :]
@@ -60,7 +60,7 @@ def unbin_nodes(
                 kind = KNOWN
             elif categories[node.column]:
                 kind = CATEGORY_SET
-                for code in trees.codes[node.set_start : node.set_end]:
+                for code in pool.codes[node.set_start : node.set_end]:
                     routes.categories[listed], listed = int(own[code]), listed + 1
             else:
                 kind, threshold = THRESHOLD, own[node.cut]

@@ -11,9 +11,9 @@ from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
     NODES,
     Bins,
-    Groups,
-    Sorter,
-    Trees,
+    ColumnHistogram,
+    NodePool,
+    PartitionBuffers,
 )
 from gaintree.domain.kernels.histogram.sampling import Sample, copy_rows, draw_rate, draw_rows
 from gaintree.domain.types import Floats, Ints
@@ -26,7 +26,7 @@ LARGEST_STEP = 4.0  # in log odds, where a leaf's hessians are nearly zero
 class Rounds(NamedTuple):
     """The model so far. Round 0 is one leaf, which holds the starting score."""
 
-    trees: Trees
+    pool: NodePool
     roots: Ints  # [rounds + 1]
     values: Floats  # [nodes, outputs]
     losses: Floats  # [rounds, blocks] on the held-out rows, after each round
@@ -35,12 +35,12 @@ class Rounds(NamedTuple):
 
 @kernel
 def clip_to_monotone(
-    bins: Bins, trees: Trees, root: int, end: int, values: Floats, bounds: Floats
+    bins: Bins, pool: NodePool, root: int, end: int, values: Floats, bounds: Floats
 ) -> None:
     """Hold the two sides of each split on a monotone column to their own side of a middle value."""
     bounds[0, 0], bounds[0, 1] = -math.inf, math.inf
     for index in range(root, end):
-        node, low, high = trees.nodes[index], bounds[index - root, 0], bounds[index - root, 1]
+        node, low, high = pool.nodes[index], bounds[index - root, 0], bounds[index - root, 1]
         values[index, 0] = min(max(values[index, 0], low), high)
         if node.column == NO_COLUMN:
             continue
@@ -61,14 +61,14 @@ def _set_values(
     """A Newton step at each node."""
     sums, outputs = state.leaf_sums[0], model.values.shape[1]
     for index in range(end - 1, root - 1, -1):
-        own, parent = sums[index - root], model.trees.nodes[index].parent
-        node = model.trees.nodes[index]
+        own, parent = sums[index - root], model.pool.nodes[index].parent
+        node = model.pool.nodes[index]
         node.weight = 0.0
         if node.column == NO_COLUMN:
             for block in range(len(state.leaf_weights)):
                 node.weight += state.leaf_weights[block, index - root]
         else:
-            for child in model.trees.nodes[node.first_child : node.first_child + 2]:
+            for child in model.pool.nodes[node.first_child : node.first_child + 2]:
                 node.weight += child.weight
         for output in range(outputs):
             for part in range(2):
@@ -81,7 +81,7 @@ def _set_values(
                 step = min(max(step, -LARGEST_STEP), LARGEST_STEP)
             model.values[index, output] = params.learning_rate * step
     if outputs == 1:
-        clip_to_monotone(bins, model.trees, root, end, model.values, model.bounds)
+        clip_to_monotone(bins, model.pool, root, end, model.values, model.bounds)
 
 
 @kernel
@@ -91,9 +91,9 @@ def boost(
     model: Rounds,
     params: BoostParams,
     sample: Sample,
-    groups: Groups,
+    groups: ColumnHistogram,
     space: Histograms,
-    sorter: Sorter,
+    partitioning: PartitionBuffers,
     stages: int,
     rounds: tuple[int, int],
     blocks: tuple[int, int],
@@ -107,11 +107,11 @@ def boost(
             copy_rows(state, bins, rate, blocks[0], blocks[1] if stages & COPY else 0, sample)
         if stages & GROW:
             outputs = model.values.shape[1]
-            grow_best_first(bins, sample, outputs, model.trees, params, groups, sorter, space)
-            model.roots[number + 1] = model.trees.used[NODES]
+            grow_best_first(bins, sample, outputs, model.pool, params, groups, partitioning, space)
+            model.roots[number + 1] = model.pool.used[NODES]
         root, end = model.roots[number], model.roots[number + 1]
         for block in range(blocks[0], blocks[1] if stages & SUM else 0):
-            sum_leaves(state, bins, model.trees, root, end, block, sorter)
+            sum_leaves(state, bins, model.pool, root, end, block, partitioning)
         if stages & VALUE:
             _set_values(state, bins, model, root, end, params)
         for block in range(blocks[0], blocks[1] if stages & UPDATE else 0):

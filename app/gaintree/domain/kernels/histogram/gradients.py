@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.histogram.arithmetic import exp
-from gaintree.domain.kernels.histogram.layout import NO_COLUMN, Bins, Sorter, Trees
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, Bins, NodePool, PartitionBuffers
 from gaintree.domain.kernels.histogram.partitioning import sort_into_leaves
 from gaintree.domain.types import Floats
 
@@ -101,18 +101,26 @@ def update_scores(state: Scores, values: Floats, floor: float, block: int) -> fl
 
 @inner
 def sum_leaves(
-    state: Scores, bins: Bins, trees: Trees, root: int, end: int, block: int, sorter: Sorter
+    state: Scores,
+    bins: Bins,
+    pool: NodePool,
+    root: int,
+    end: int,
+    block: int,
+    partitioning: PartitionBuffers,
 ) -> None:
     """Send every row down the new tree, sampled or not, and add up each leaf's gradients."""
     start, stop = block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))
-    sort_into_leaves(bins, trees, root, end, start, stop, sorter)
+    sort_into_leaves(bins, pool, root, end, start, stop, partitioning)
     for index in range(root, end):
         sums = state.leaf_sums[block, index - root]
         for output in range(len(sums)):
             sums[output, 0] = sums[output, 1] = 0.0
-        if trees.nodes[index].column != NO_COLUMN:
+        if pool.nodes[index].column != NO_COLUMN:
             continue
-        rows = sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]
+        rows = partitioning.rows[
+            partitioning.spans[index - root, 0] : partitioning.spans[index - root, 1]
+        ]
         weight = 0.0
         for row in rows:
             state.leaves[row] = index

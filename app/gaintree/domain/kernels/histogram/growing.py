@@ -17,12 +17,12 @@ from gaintree.domain.kernels.histogram.layout import (
     WEIGHT,
     WORK,
     Bins,
-    Groups,
+    ColumnHistogram,
     Node,
-    Sorter,
+    NodePool,
+    PartitionBuffers,
     SplitParams,
     Targets,
-    Trees,
 )
 from gaintree.domain.kernels.histogram.partitioning import partition
 from gaintree.domain.kernels.histogram.splitting import (
@@ -43,7 +43,7 @@ from gaintree.domain.types import Floats, Ids, Ints
 
 # A node is split at a small gain only if its impurity would pay for this many leaves, as it may
 # when columns matter only together.
-LEAVES_OF_HOPE, SMALL_GAIN = 8.0, 0.25
+INTERACTION_LEAVES, SMALL_GAIN = 8.0, 0.25
 
 
 class GrowthParams(NamedTuple):
@@ -53,9 +53,9 @@ class GrowthParams(NamedTuple):
     seed: int
 
 
-class Workspace(NamedTuple):
+class GrowthBuffers(NamedTuple):
     histogram: Floats  # [bins × channels] zero between columns
-    heads: Floats  # [rows, 4] in the node's order
+    stats: Floats  # [rows, 4] in the node's order
     entries: Ints  # [rows × listed, 2] a row and a channel
     sums: Floats  # [rows × listed]
     channel_of: Ints  # [outputs] zero between nodes
@@ -70,7 +70,12 @@ _PURITY = 3
 
 @inner
 def _describe(
-    targets: Targets, rows: Ids, params: SplitParams, node: Node, groups: Groups, space: Workspace
+    targets: Targets,
+    rows: Ids,
+    params: SplitParams,
+    node: Node,
+    groups: ColumnHistogram,
+    space: GrowthBuffers,
 ) -> tuple[int, int, bool]:
     """Fill the node's figures and copy its targets.
 
@@ -79,7 +84,7 @@ def _describe(
     total, width, entries = groups.total, SUMS, 0
     n_samples = weight = first_sum = own_purity = 0.0
     for i in range(len(rows)):
-        head, copy = targets.heads[rows[i]], space.heads[i]
+        head, copy = targets.stats[rows[i]], space.stats[i]
         copy[SAMPLES], copy[WEIGHT], copy[SUMS] = head[SAMPLES], head[WEIGHT], head[SUMS]
         n_samples += head[SAMPLES]
         weight += head[WEIGHT]
@@ -120,7 +125,13 @@ def _describe(
 
 @inline
 def _gather(
-    bins: Bins, column: int, rows: Ids, width: int, entries: int, groups: Groups, space: Workspace
+    bins: Bins,
+    column: int,
+    rows: Ids,
+    width: int,
+    entries: int,
+    groups: ColumnHistogram,
+    space: GrowthBuffers,
 ) -> int:
     """Sum the node's rows by bin, and move the occupied bins into the groups."""
     (low, high), histogram, stride = bytes_of(bins, column), space.histogram, width + 1
@@ -131,7 +142,7 @@ def _gather(
     else:  # deep in a tree, most columns of few values are constant
         return 1
     for i in range(len(rows)):
-        add_four(histogram, bin_at(low, high, rows[i]) * stride, space.heads, 4 * i)
+        add_four(histogram, bin_at(low, high, rows[i]) * stride, space.stats, 4 * i)
     for i in range(entries):
         at = bin_at(low, high, uint64(space.entries[i, 0])) * stride + space.entries[i, 1]
         histogram[uint64(at)] += space.sums[i]
@@ -167,23 +178,23 @@ def grow_tree(
     params: SplitParams,
     growth: GrowthParams,
     template: Template,
-    trees: Trees,
-    groups: Groups,
-    sorter: Sorter,
-    space: Workspace,
+    pool: NodePool,
+    groups: ColumnHistogram,
+    partitioning: PartitionBuffers,
+    space: GrowthBuffers,
 ) -> None:
-    """Grow from the last node of `trees`, which keeps any column or split that it was given.
+    """Grow from the last node of `pool`, which keeps any column or split that it was given.
 
     With a template it follows that, and grows on freely below its leaves.
 
     `rows` are ascending, so the real ones come first. They are left sorted by leaf.
     """
-    root = index = trees.used[NODES] - 1
-    columns, has_template = space.columns, len(template.trees.nodes) > 1
+    root = index = pool.used[NODES] - 1
+    columns, has_template = space.columns, len(template.pool.nodes) > 1
     for column in range(len(columns)):
         columns[column] = column
-    while index < trees.used[NODES]:
-        node, index = trees.nodes[index], index + 1
+    while index < pool.used[NODES]:
+        node, index = pool.nodes[index], index + 1
         own = rows[node.start : node.end]
         width, entries, is_mixed = _describe(targets, own, params, node, groups, space)
         given, is_given = node.column, node.column != NO_COLUMN and node.cut != ANY_CUT
@@ -193,18 +204,20 @@ def grow_tree(
             or node.depth >= growth.max_depth
             or node.n_samples < 2 * params.min_samples_leaf
             or node.impurity <= growth.min_gain
-            or trees.used[NODES] + 2 > len(trees.nodes)
+            or pool.used[NODES] + 2 > len(pool.nodes)
         ):
             node.column = NO_COLUMN
             continue
         split, followed = params, template.followed[index - 1 - root] if has_template else FREE
         if followed != FREE:
-            trees.used[WORK] += 2 * find_advantages(bins, targets, template, followed, own, sorter)
+            pool.used[WORK] += 2 * find_advantages(
+                bins, targets, template, followed, own, partitioning
+            )
             split, width, entries = SplitParams(SIGNS, *params[1:]), SUMS + 1, 0
             groups.total[SUMS] = 0.0
             for i in range(len(own)):
-                space.heads[i, SUMS] = template.advantages[own[i]]
-                groups.total[SUMS] += space.heads[i, SUMS]
+                space.stats[i, SUMS] = template.advantages[own[i]]
+                groups.total[SUMS] += space.stats[i, SUMS]
         before, tried = purity(groups.total, width, split), 0
         for place in range(0 if is_given else len(columns)):
             if growth.max_columns < len(columns):
@@ -220,19 +233,19 @@ def grow_tree(
                 handicap = before + 1e-9 * node.impurity * place / len(columns)
                 gain = offer_column(bins, column, groups, count, width, split, handicap, node)
                 space.gains[column], tried = gain, tried + (gain > 0.5 * NO_GAIN)
-                trees.used[WORK] += len(own) + entries + 4 * count * width + 40
+                pool.used[WORK] += len(own) + entries + 4 * count * width + 40
         if not is_given and node.column != NO_COLUMN:
             is_small = node.gain < SMALL_GAIN * growth.min_gain and given == NO_COLUMN
-            is_hopeless = is_small and node.impurity < LEAVES_OF_HOPE * growth.min_gain
-            if is_hopeless or not store_set(trees, groups, node):
+            is_hopeless = is_small and node.impurity < INTERACTION_LEAVES * growth.min_gain
+            if is_hopeless or not store_set(pool, groups, node):
                 node.column = NO_COLUMN
         if node.column != NO_COLUMN:
-            middle = node.start + partition(bins, trees, node, own, sorter)
+            middle = node.start + partition(bins, pool, node, own, partitioning)
             if node.start < middle < node.end:
-                node.first_child = add_node(trees, index - 1, node.depth + 1, node.start, middle)
-                add_node(trees, index - 1, node.depth + 1, middle, node.end)
-                for child in range(node.first_child, trees.used[NODES] if has_template else 0):
-                    part = rows[trees.nodes[child].start : trees.nodes[child].end]
+                node.first_child = add_node(pool, index - 1, node.depth + 1, node.start, middle)
+                add_node(pool, index - 1, node.depth + 1, middle, node.end)
+                for child in range(node.first_child, pool.used[NODES] if has_template else 0):
+                    part = rows[pool.nodes[child].start : pool.nodes[child].end]
                     template.followed[child - root] = (
                         FREE if followed == FREE else suited_split(template, followed, part)
                     )

@@ -31,7 +31,7 @@ NODE = np.dtype(
 )
 Node = Any  # one record of that type
 
-NODES, CODES, WORK = range(3)  # the entries of `Trees.used`
+NODES, CODES, WORK = range(3)  # the entries of `NodePool.used`
 SAMPLES, WEIGHT, SUMS = range(3)  # the channels of a bin; each output's sum follows the first
 
 
@@ -44,7 +44,7 @@ class Bins(NamedTuple):
     directions: Ints  # 1 or -1 where the one output may only rise or fall with the column
 
 
-class Trees(NamedTuple):
+class NodePool(NamedTuple):
     """Two-way trees. Children lie together, after their parent, and a tree's nodes in one run."""
 
     nodes: NDArray[Any]
@@ -52,7 +52,7 @@ class Trees(NamedTuple):
     used: Ints  # how much of each is filled, and about how many nanoseconds that took
 
 
-class Values(NamedTuple):
+class NodeValues(NamedTuple):
     """What each node adds to the outputs."""
 
     values: Floats  # [nodes, listed]
@@ -62,7 +62,7 @@ class Values(NamedTuple):
 class Targets(NamedTuple):
     """What each row teaches. With many outputs a row lists only the few that it has."""
 
-    heads: Floats  # [rows, 4] its SAMPLES (0 if made up), WEIGHT, sum of one output, and purity
+    stats: Floats  # [rows, 4] its SAMPLES (0 if made up), WEIGHT, sum of one output, and purity
     outputs: NDArray[np.int32]  # [rows, listed]; empty for one output
     sums: Floats  # [rows, listed]
     classes: NDArray[np.int32]  # [real rows] a leaf answers only a class that it holds; or empty
@@ -77,7 +77,7 @@ class SplitParams(NamedTuple):
     category_prior: float  # the weight that pulls a category's mean toward the node's
 
 
-class Groups(NamedTuple):
+class ColumnHistogram(NamedTuple):
     """One column's occupied bins at one node. Rows of `sums` are as wide as the node needs."""
 
     sums: Floats  # [groups × channels]
@@ -89,7 +89,7 @@ class Groups(NamedTuple):
     chosen: Ints  # the best split so far: its first side's categories
 
 
-class Sorter(NamedTuple):
+class PartitionBuffers(NamedTuple):
     """Scratch for partitioning."""
 
     rows: Ids

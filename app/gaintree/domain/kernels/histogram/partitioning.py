@@ -11,21 +11,23 @@ from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
     Bins,
     Node,
-    Sorter,
-    Trees,
-    Values,
+    NodePool,
+    NodeValues,
+    PartitionBuffers,
 )
 from gaintree.domain.types import Floats, Ids, Ints
 
 
 @inner
-def partition(bins: Bins, trees: Trees, node: Node, rows: Ids, sorter: Sorter) -> int:
+def partition(
+    bins: Bins, pool: NodePool, node: Node, rows: Ids, partitioning: PartitionBuffers
+) -> int:
     """Put the first child's rows first, each side in its order. Returns how many they are."""
     (low, high), unknown = bytes_of(bins, node.column), bins.counts[node.column]
-    spare, is_listed = sorter.spare, sorter.is_listed
+    spare, is_listed = partitioning.spare, partitioning.is_listed
     first = second = uint64(0)
     if bins.is_categorical[node.column] and node.cut != ALL_KNOWN:
-        listed = trees.codes[node.set_start : node.set_end]
+        listed = pool.codes[node.set_start : node.set_end]
         for code in listed:
             is_listed[code] = 1
         is_listed[unknown] = node.unknown_first
@@ -51,51 +53,63 @@ def partition(bins: Bins, trees: Trees, node: Node, rows: Ids, sorter: Sorter) -
 
 
 @kernel
-def split_rows(bins: Bins, trees: Trees, index: int, rows: Ids, sorter: Sorter) -> int:
-    return partition(bins, trees, trees.nodes[index], rows, sorter)
+def split_rows(
+    bins: Bins, pool: NodePool, index: int, rows: Ids, partitioning: PartitionBuffers
+) -> int:
+    return partition(bins, pool, pool.nodes[index], rows, partitioning)
 
 
 @inner
 def sort_into_leaves(
-    bins: Bins, trees: Trees, root: int, end: int, start: int, stop: int, sorter: Sorter
+    bins: Bins,
+    pool: NodePool,
+    root: int,
+    end: int,
+    start: int,
+    stop: int,
+    partitioning: PartitionBuffers,
 ) -> None:
     """Sort the rows from `start` to `stop` by node, for the tree of the nodes up to `end`."""
     for row in range(start, stop):
-        sorter.rows[uint64(row - start)] = row
-    _sort_rows(bins, trees, root, end, stop - start, sorter)
+        partitioning.rows[uint64(row - start)] = row
+    _sort_rows(bins, pool, root, end, stop - start, partitioning)
 
 
 @inner
-def _sort_rows(bins: Bins, trees: Trees, root: int, end: int, count: int, sorter: Sorter) -> None:
-    spans = sorter.spans
+def _sort_rows(
+    bins: Bins, pool: NodePool, root: int, end: int, count: int, partitioning: PartitionBuffers
+) -> None:
+    spans = partitioning.spans
     spans[0, 0], spans[0, 1] = 0, count
     for index in range(root, end):
-        node = trees.nodes[index]
+        node = pool.nodes[index]
         if node.column != NO_COLUMN:
             first = middle = spans[index - root, 0]
             last, child = spans[index - root, 1], node.first_child - root
             if first < last:
-                middle += partition(bins, trees, node, sorter.rows[first:last], sorter)
+                middle += partition(bins, pool, node, partitioning.rows[first:last], partitioning)
             spans[child, 0], spans[child, 1] = first, middle
             spans[child + 1, 0], spans[child + 1, 1] = middle, last
 
 
 @kernel
 def find_leaves(
-    bins: Bins, tree: Trees, rows: Ids, sorter: Sorter, leaves: NDArray[np.int32]
+    bins: Bins, tree: NodePool, rows: Ids, partitioning: PartitionBuffers, leaves: NDArray[np.int32]
 ) -> None:
     """Write the node at which each of these rows ends. `leaves` is by the table's rows."""
     for i in range(len(rows)):
-        sorter.rows[i] = rows[i]
-    _sort_rows(bins, tree, 0, len(tree.nodes), len(rows), sorter)
+        partitioning.rows[i] = rows[i]
+    _sort_rows(bins, tree, 0, len(tree.nodes), len(rows), partitioning)
     for index in range(len(tree.nodes)):
         if tree.nodes[index].column == NO_COLUMN:
-            for row in sorter.rows[sorter.spans[index, 0] : sorter.spans[index, 1]]:
+            for row in partitioning.rows[
+                partitioning.spans[index, 0] : partitioning.spans[index, 1]
+            ]:
                 leaves[row] = index
 
 
 @inline
-def add_value(values: Values, node: int, totals: Floats) -> None:
+def add_value(values: NodeValues, node: int, totals: Floats) -> None:
     own = values.values[node]
     if len(values.outputs):
         for place in range(len(own)):
@@ -108,22 +122,24 @@ def add_value(values: Values, node: int, totals: Floats) -> None:
 @kernel
 def add_outputs(
     bins: Bins,
-    trees: Trees,
+    pool: NodePool,
     roots: Ints,
-    values: Values,
+    values: NodeValues,
     start: int,
     stop: int,
-    sorter: Sorter,
+    partitioning: PartitionBuffers,
     totals: Floats,
 ) -> None:
     """Add its leaf of every tree to each row's `totals`. `roots` ends with the last's end."""
     for tree in range(len(roots) - 1):
         root, end = roots[tree], roots[tree + 1]
-        sort_into_leaves(bins, trees, root, end, start, stop, sorter)
+        sort_into_leaves(bins, pool, root, end, start, stop, partitioning)
         for index in range(root, end):
-            if trees.nodes[index].column != NO_COLUMN:
+            if pool.nodes[index].column != NO_COLUMN:
                 continue
-            rows = sorter.rows[sorter.spans[index - root, 0] : sorter.spans[index - root, 1]]
+            rows = partitioning.rows[
+                partitioning.spans[index - root, 0] : partitioning.spans[index - root, 1]
+            ]
             if totals.shape[1] == 1:
                 value = values.values[index, 0]
                 for row in rows:

@@ -4,33 +4,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import kernel
-from gaintree.domain.kernels.histogram.layout import Targets, Trees, Values
+from gaintree.domain.kernels.histogram.layout import NodePool, NodeValues, Targets
 from gaintree.domain.kernels.histogram.partitioning import add_value
 from gaintree.domain.types import Floats, Ids, Ints
 
 
 @kernel
-def smooth_means(trees: Trees, prior_weight: float, values: Floats) -> None:
+def smooth_means(pool: NodePool, prior_weight: float, values: Floats) -> None:
     for index in range(len(values)):
-        node = trees.nodes[index]
+        node = pool.nodes[index]
         prior, above = (prior_weight, values[node.parent, 0]) if index else (0.0, 0.0)
         values[index, 0] = (node.total + prior * above) / (node.weight + prior)
 
 
 @kernel
 def smooth_shares(
-    trees: Trees,
+    pool: NodePool,
     targets: Targets,
     rows: Ids,
     prior_weight: float,
-    values: Values,
+    values: NodeValues,
     sums: Floats,
     present: Ints,
 ) -> None:
     """List each node's likeliest classes. `rows` are as the tree left them; `sums` is zeros."""
     listed = values.outputs.shape[1]
     for index in range(len(values.outputs)):
-        node, outputs, shares = trees.nodes[index], values.outputs[index], values.values[index]
+        node, outputs, shares = pool.nodes[index], values.outputs[index], values.values[index]
         count, prior = 0, prior_weight if index else 0.0
         for row in rows[node.start : node.end]:
             present[count] = output = targets.outputs[row, 0]
@@ -54,6 +54,6 @@ def smooth_shares(
 
 
 @kernel
-def add_values(values: Values, leaves: NDArray[np.int32], places: Ints, totals: Floats) -> None:
+def add_values(values: NodeValues, leaves: NDArray[np.int32], places: Ints, totals: Floats) -> None:
     for i in range(len(leaves)):
         add_value(values, leaves[i], totals[places[i]])

@@ -15,10 +15,10 @@ from gaintree.domain.kernels.histogram.layout import (
     SUMS,
     WEIGHT,
     Bins,
-    Groups,
+    ColumnHistogram,
     Node,
+    NodePool,
     SplitParams,
-    Trees,
 )
 from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR
 from gaintree.domain.kernels.sorting import sort_items
@@ -48,7 +48,9 @@ def purity(sums: Floats, width: int, params: SplitParams) -> float:
 
 
 @inner
-def _scan_one(groups: Groups, count: int, direction: int, params: SplitParams) -> tuple[float, int]:
+def _scan_one(
+    groups: ColumnHistogram, count: int, direction: int, params: SplitParams
+) -> tuple[float, int]:
     """The purity and the length of the best prefix of `order`, for one output."""
     all_samples, all_weight, total = groups.total[SAMPLES], groups.total[WEIGHT], groups.total[SUMS]
     n_samples = weight = left = 0.0
@@ -73,7 +75,9 @@ def _scan_one(groups: Groups, count: int, direction: int, params: SplitParams) -
 
 
 @inner
-def _scan_many(groups: Groups, count: int, width: int, params: SplitParams) -> tuple[float, int]:
+def _scan_many(
+    groups: ColumnHistogram, count: int, width: int, params: SplitParams
+) -> tuple[float, int]:
     left, total = groups.left[:width], groups.total[:width]
     terms = groups.left[width : 2 * width]  # a class's changes only when a bin holds some of it
     for channel in range(width):
@@ -111,7 +115,7 @@ def _scan_many(groups: Groups, count: int, width: int, params: SplitParams) -> t
 
 @inline
 def _order_categories(
-    groups: Groups, count: int, width: int, channel: int, params: SplitParams
+    groups: ColumnHistogram, count: int, width: int, channel: int, params: SplitParams
 ) -> None:
     mean = groups.total[channel] / groups.total[WEIGHT]
     for group in range(count):
@@ -123,7 +127,9 @@ def _order_categories(
 
 
 @inline
-def _most_varied(groups: Groups, count: int, width: int, below: float) -> tuple[int, float]:
+def _most_varied(
+    groups: ColumnHistogram, count: int, width: int, below: float
+) -> tuple[int, float]:
     """The output whose mean differs most between the groups, of those that do so less than this.
 
     Every output's spread is left in `groups.left`.
@@ -144,7 +150,7 @@ def _most_varied(groups: Groups, count: int, width: int, below: float) -> tuple[
 
 
 @inline
-def _category_cost(groups: Groups, count: int, width: int, params: SplitParams) -> float:
+def _category_cost(groups: ColumnHistogram, count: int, width: int, params: SplitParams) -> float:
     """A split removes little of the squared error of many outputs, even on a column that gives the
     class away. So there the cost falls as far as the categories differ by more than chance."""
     usual = params.category_cost * (count - 2)
@@ -160,7 +166,13 @@ def _category_cost(groups: Groups, count: int, width: int, params: SplitParams) 
 
 @inline
 def _keep_split(
-    bins: Bins, column: int, groups: Groups, count: int, width: int, length: int, node: Node
+    bins: Bins,
+    column: int,
+    groups: ColumnHistogram,
+    count: int,
+    width: int,
+    length: int,
+    node: Node,
 ) -> None:
     """Write down the split whose first side is that `length` of the groups' order."""
     order, unknown, weight = groups.order, bins.counts[column], 0.0
@@ -187,7 +199,7 @@ def _keep_split(
 def offer_column(
     bins: Bins,
     column: int,
-    groups: Groups,
+    groups: ColumnHistogram,
     count: int,
     width: int,
     params: SplitParams,
@@ -231,24 +243,24 @@ def offer_column(
 
 
 @inline
-def store_set(trees: Trees, groups: Groups, node: Node) -> bool:
+def store_set(pool: NodePool, groups: ColumnHistogram, node: Node) -> bool:
     """Move the chosen categories into the trees, if there is room."""
-    start, size = trees.used[CODES], node.set_end
-    if start + size > len(trees.codes):
+    start, size = pool.used[CODES], node.set_end
+    if start + size > len(pool.codes):
         return False
     for i in range(size):
         groups.keys[groups.chosen[i]] = 0.0
     sort_items(groups.chosen[:size], groups.keys)
     for i in range(size):
-        trees.codes[start + i] = groups.chosen[i]
-    node.set_start, node.set_end, trees.used[CODES] = start, start + size, start + size
+        pool.codes[start + i] = groups.chosen[i]
+    node.set_start, node.set_end, pool.used[CODES] = start, start + size, start + size
     return True
 
 
 @inline
-def add_node(trees: Trees, parent: int, depth: int, start: int, end: int) -> int:
-    index = int(trees.used[NODES])
-    node = trees.nodes[index]
+def add_node(pool: NodePool, parent: int, depth: int, start: int, end: int) -> int:
+    index = int(pool.used[NODES])
+    node = pool.nodes[index]
     node.column, node.parent, node.depth, node.start, node.end = (
         NO_COLUMN,
         parent,
@@ -257,5 +269,5 @@ def add_node(trees: Trees, parent: int, depth: int, start: int, end: int) -> int
         end,
     )
     node.cut = node.set_start = node.set_end = node.unknown_first = node.first_child = 0
-    trees.used[NODES] += 1
+    pool.used[NODES] += 1
     return index

@@ -14,9 +14,9 @@ from gaintree.domain.kernels.histogram.layout import (
     SUMS,
     WEIGHT,
     Bins,
-    Sorter,
+    NodePool,
+    PartitionBuffers,
     Targets,
-    Trees,
 )
 from gaintree.domain.kernels.histogram.partitioning import partition
 from gaintree.domain.types import Floats, Ids, Ints
@@ -25,7 +25,7 @@ FREE = -1  # a node that follows none of the template's
 
 
 class Template(NamedTuple):
-    trees: Trees  # just one, or none
+    pool: NodePool  # just one, or none
     # [nodes, outputs] what a leaf loses for each unit of an output; with one output, for each unit
     # of weight and of that output.
     losses: Floats
@@ -42,26 +42,26 @@ def _add_losses(
     top: int,
     rows: Ids,
     sign: float,
-    sorter: Sorter,
+    partitioning: PartitionBuffers,
 ) -> int:
     """Send the rows down from `top`, and add their losses there. Returns the steps taken."""
-    spans, queue, advantages = sorter.spans, template.queue, template.advantages
+    spans, queue, advantages = partitioning.spans, template.queue, template.advantages
     for i in range(len(rows)):
-        sorter.rows[i] = rows[i]
+        partitioning.rows[i] = rows[i]
     queue[0], spans[0, 0], spans[0, 1] = top, 0, len(rows)
     done, count, steps = 0, 1, 0
     while done < count:
-        node, losses = template.trees.nodes[queue[done]], template.losses[queue[done]]
+        node, losses = template.pool.nodes[queue[done]], template.losses[queue[done]]
         start, end, done = spans[done, 0], spans[done, 1], done + 1
-        own, steps = sorter.rows[start:end], steps + end - start
+        own, steps = partitioning.rows[start:end], steps + end - start
         if node.column != NO_COLUMN and start < end:
-            middle = start + partition(bins, template.trees, node, own, sorter)
+            middle = start + partition(bins, template.pool, node, own, partitioning)
             queue[count], spans[count, 0], spans[count, 1] = node.first_child, start, middle
             queue[count + 1] = node.first_child + 1
             spans[count + 1, 0], spans[count + 1, 1], count = middle, end, count + 2
         elif len(targets.outputs) == 0:
             for row in own:
-                head = targets.heads[row]
+                head = targets.stats[row]
                 advantages[row] += sign * (head[WEIGHT] * losses[0] + head[SUMS] * losses[1])
         else:
             for row in own:
@@ -73,14 +73,21 @@ def _add_losses(
 
 @inner
 def find_advantages(
-    bins: Bins, targets: Targets, template: Template, split: int, rows: Ids, sorter: Sorter
+    bins: Bins,
+    targets: Targets,
+    template: Template,
+    split: int,
+    rows: Ids,
+    partitioning: PartitionBuffers,
 ) -> int:
     """Of these rows, at a split of the template. Returns the steps taken."""
     for row in rows:
         template.advantages[row] = 0.0
-    first, steps = template.trees.nodes[split].first_child, 0
+    first, steps = template.pool.nodes[split].first_child, 0
     for side in range(2):
-        steps += _add_losses(bins, targets, template, first + side, rows, 1.0 - 2 * side, sorter)
+        steps += _add_losses(
+            bins, targets, template, first + side, rows, 1.0 - 2 * side, partitioning
+        )
     return steps
 
 
@@ -90,5 +97,5 @@ def suited_split(template: Template, split: int, rows: Ids) -> int:
     advantage = 0.0
     for row in rows:
         advantage += template.advantages[row]
-    child = template.trees.nodes[split].first_child + int(advantage > 0.0)
-    return FREE if template.trees.nodes[child].column == NO_COLUMN else int(child)
+    child = template.pool.nodes[split].first_child + int(advantage > 0.0)
+    return FREE if template.pool.nodes[child].column == NO_COLUMN else int(child)

@@ -13,7 +13,7 @@ from gaintree.domain.kernels.compiling import kernel
 from gaintree.domain.types import Floats, Ints
 
 NONE = -1  # no child, or no rival
-AS_LEAF, AS_RIVAL, AS_FEWER = 0, -1, -2  # any other choice is the leaves of the first child
+AS_LEAF, AS_ALTERNATIVE, AS_FEWER = 0, -1, -2  # any other choice is the leaves of the first child
 
 
 class Knapsack(NamedTuple):
@@ -25,14 +25,16 @@ class Knapsack(NamedTuple):
 
 @kernel
 def fill_knapsack(
-    first_child: Ints, rivals: Ints, leaf_losses: Floats, max_leaves: int, found: Knapsack
+    first_child: Ints, alternatives: Ints, leaf_losses: Floats, max_leaves: int, found: Knapsack
 ) -> bool:
     """Returns False if the lists need more room."""
     used = 0
     for node in range(len(first_child) - 1, -1, -1):
-        child, rival = first_child[node], rivals[node]
+        child, alternative = first_child[node], alternatives[node]
         length = 1 if child == NONE else found.lengths[child] + found.lengths[child + 1]
-        length = min(max_leaves, max(length, 1 if rival == NONE else found.lengths[rival]))
+        length = min(
+            max_leaves, max(length, 1 if alternative == NONE else found.lengths[alternative])
+        )
         if used + length > len(found.losses):
             return False
         losses, choices = found.losses[used : used + length], found.choices[used:]
@@ -50,10 +52,10 @@ def fill_knapsack(
                 is_better = loss + seconds[at] < sums[at]
                 chosen[at] = first + 1 if is_better else chosen[at]
                 sums[at] = loss + seconds[at] if is_better else sums[at]
-        for at in range(1, 0 if rival == NONE else found.lengths[rival]):
-            loss = found.losses[found.starts[rival] + at]
+        for at in range(1, 0 if alternative == NONE else found.lengths[alternative]):
+            loss = found.losses[found.starts[alternative] + at]
             if loss < losses[at] * (1 - 1e-12):
-                losses[at], choices[at] = loss, AS_RIVAL
+                losses[at], choices[at] = loss, AS_ALTERNATIVE
         useful = 1
         for at in range(1, length):
             if losses[at] < losses[at - 1] * (1 - 1e-12):
@@ -66,7 +68,9 @@ def fill_knapsack(
 
 
 @kernel
-def read_knapsack(first_child: Ints, rivals: Ints, found: Knapsack, leaves: int, tree: Ints) -> int:
+def read_knapsack(
+    first_child: Ints, alternatives: Ints, found: Knapsack, leaves: int, tree: Ints
+) -> int:
     """List the best tree of at most `leaves` in level order, and return how many nodes it has.
 
     `tree` is [nodes, 3]: a node, the one among it and its rivals that is split or NONE, and its
@@ -79,7 +83,9 @@ def read_knapsack(first_child: Ints, rivals: Ints, found: Knapsack, leaves: int,
         leaves = min(tree[done, 2], found.lengths[node])
         choice = found.choices[found.starts[node] + leaves - 1]
         while choice < 0:
-            node, leaves = (rivals[node], leaves) if choice == AS_RIVAL else (node, leaves - 1)
+            node, leaves = (
+                (alternatives[node], leaves) if choice == AS_ALTERNATIVE else (node, leaves - 1)
+            )
             choice = found.choices[found.starts[node] + leaves - 1]
         tree[done, 1], tree[done, 2] = NONE if choice == AS_LEAF else node, leaves
         if choice != AS_LEAF:

@@ -37,7 +37,7 @@ from gaintree.domain.types import Floats, Ints
 # A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
 USUAL_CELLS, WORK_POWER = 20_000, 0.55
 TEACHER_WORK, SEARCH_WORK, REFIT_WORK = 60e6, 20e6, 12e6
-MOST_SEARCH_EFFORT = 6.0  # on a large table a rival costs too much, and refitting gains more
+MOST_SEARCH_EFFORT = 6.0  # on a large table an alternative costs too much; refitting gains more
 SIZED_WORK = 5  # times as much for both, where max_leaves makes each leaf precious
 OTHER_SIZES_WORK = 0.5  # of the search's, for the sizes that the evaluation shows
 FEWEST_TAUGHT, MADE_UP_SHARE, MOST_TAUGHT = 6000, 1.5, 120_000  # rows, real and made up

@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from gaintree.domain.arrays import sum_by
-from gaintree.domain.growing.histogram.buffers import new_trees, trimmed
+from gaintree.domain.growing.histogram.buffers import new_node_pool, trimmed
 from gaintree.domain.kernels.histogram.growing import GrowthParams
-from gaintree.domain.kernels.histogram.layout import NO_COLUMN, WORK, Trees
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, WORK, NodePool
 from gaintree.domain.kernels.histogram.templates import Template
 from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners.auto.search import MOST_CODES, Search
@@ -39,10 +39,13 @@ class _Refitter:
         self.search, self.grower, self.leaves = search, search.grower, leaves
         self.work, self.done, self.progress = work, 0, progress
         self.best, self.loss = search.subtrees.tree(leaves), search.subtrees.losses[leaves - 1]
-        self.grown: Trees | None = None  # the best, with what was grown below its leaves
-        size, columns = len(self.grower.targets.heads), len(self.grower.bins.counts)
+        self.grown: NodePool | None = None  # the best, with what was grown below its leaves
+        size, columns = len(self.grower.targets.stats), len(self.grower.bins.counts)
         self._growth = GrowthParams(search.max_depth, columns, search.subtrees.min_gain(leaves), 0)
-        self._room, self._rows = new_trees(2 * size, MOST_CODES), np.arange(size, dtype=np.uint32)
+        self._room, self._rows = (
+            new_node_pool(2 * size, MOST_CODES),
+            np.arange(size, dtype=np.uint32),
+        )
         self._scratch = (np.zeros(2 * size, np.int64), np.empty(size), np.empty(2 * size, np.int64))
 
     def run(self) -> None:
@@ -64,22 +67,22 @@ class _Refitter:
         if nodes["column"][0] != NO_COLUMN:
             self._descend(self.best._replace(nodes=nodes), losses, np.inf)
 
-    def _descend(self, tree: Trees, losses: Floats, loss: float) -> None:
+    def _descend(self, tree: NodePool, losses: Floats, loss: float) -> None:
         """Refit for as long as the loss falls fast enough to beat the best."""
         while self.done < self.work:
             self._room.used[:], template = 0, Template(tree, losses, *self._scratch)
             self.grower.grow(self._room, self._rows.copy(), self._growth, template=template)
             found = Subtrees(trimmed(self._room), {}, self.search.loss, self.leaves)
-            self.done += found.trees.used[WORK]
-            self.progress.advance(found.trees.used[WORK] / self.work)
+            self.done += found.pool.used[WORK]
+            self.progress.advance(found.pool.used[WORK] / self.work)
             tree, fall, loss = found.tree(self.leaves), loss - found.losses[-1], found.losses[-1]
             if loss < self.loss:
-                self.best, self.loss, self.grown = tree, loss, found.trees
+                self.best, self.loss, self.grown = tree, loss, found.pool
             if len(tree.nodes) == 1 or fall < max(LEAST_FALL * loss, loss - self.loss):
                 return
             losses = self._leaf_losses(tree)
 
-    def _leaf_losses(self, tree: Trees) -> Floats:
+    def _leaf_losses(self, tree: NodePool) -> Floats:
         """As a template has them, in the units of a gain."""
         targets, loss = self.grower.targets, self.search.loss
         weights, totals = tree.nodes["weight"], tree.nodes["total"]

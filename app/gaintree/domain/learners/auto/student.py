@@ -10,7 +10,7 @@ from gaintree.domain.arrays import sum_by
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.growing.histogram.ensemble import outputs_of
 from gaintree.domain.growing.histogram.grower import Grower, targets_of
-from gaintree.domain.kernels.histogram.layout import WEIGHT, Bins, SplitParams, Targets, Trees
+from gaintree.domain.kernels.histogram.layout import WEIGHT, Bins, NodePool, SplitParams, Targets
 from gaintree.domain.kernels.layout import ENTROPY, SQUARED_ERROR
 from gaintree.domain.learners.auto.search import Search
 from gaintree.domain.learners.auto.subtrees import Loss
@@ -47,7 +47,7 @@ class Student:
         self.weights = data.row_weights[bases] * (len(data) / data.row_weights[bases].sum())
         self.classes, self.answers = _soft_labels(teacher, self.bins, params.class_weights)
         targets, is_sized = self._targets(), params.max_leaves != NO_LIMIT
-        total = float(targets.heads[:, WEIGHT].sum())
+        total = float(targets.stats[:, WEIGHT].sum())
         if data.classes:
             shares = data.class_counts * params.class_weights
             shares = shares[shares > 0] / shares.sum()
@@ -90,7 +90,7 @@ class Student:
         weights = sums.sum(axis=1) if data.classes else self.weights
         return targets_of(sums[:, -1:], None, weights, data, is_entropy=data.classes > 0)
 
-    def node_answers(self, trees: Trees, tree: Tree) -> Floats:
+    def node_answers(self, trees: NodePool, tree: Tree) -> Floats:
         """[nodes, classes or 1]: the teacher's mean answer at each node of a searched tree."""
         leaves, nodes = self.search.grower.leaves_of(trees), len(tree)
         width = max(1, self.data.classes)

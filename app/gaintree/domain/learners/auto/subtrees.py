@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NODES, WORK, Trees
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NODES, WORK, NodePool
 from gaintree.domain.kernels.trees.knapsack import NONE, Knapsack, fill_knapsack, read_knapsack
 from gaintree.domain.types import Floats, Ints
 
@@ -35,15 +35,15 @@ class Choice(NamedTuple):
 
 class Subtrees:
     def __init__(
-        self, trees: Trees, rivals: Mapping[int, int], loss: Loss, max_leaves: int
+        self, pool: NodePool, alternatives: Mapping[int, int], loss: Loss, max_leaves: int
     ) -> None:
-        """The root is the first node. `rivals` gives the next rival of each node that has one."""
-        self.trees, self.loss = trees, loss
-        nodes = trees.nodes[: trees.used[NODES]]
-        trees.used[WORK] += _NODE_WORK * len(nodes)
+        """The root is the first node. `alternatives` leads from a node to its next one."""
+        self.pool, self.loss = pool, loss
+        nodes = pool.nodes[: pool.used[NODES]]
+        pool.used[WORK] += _NODE_WORK * len(nodes)
         first_child = np.where(nodes["column"] == NO_COLUMN, NONE, nodes["first_child"])
         self._links = (first_child.astype(np.int64), np.full(len(nodes), NONE))
-        self._links[1][list(rivals)] = list(rivals.values())
+        self._links[1][list(alternatives)] = list(alternatives.values())
         losses = loss.impurity * nodes["impurity"].clip(0) + loss.error * nodes["error"] + loss.leaf
         room = 16 * len(nodes)
         while True:
@@ -71,12 +71,12 @@ class Subtrees:
         count = read_knapsack(*self._links, self._found, leaves, tree)
         return Choice(*tree[:count].T.copy())
 
-    def tree(self, leaves: int) -> Trees:
+    def tree(self, leaves: int) -> NodePool:
         """The best tree of at most this size, on its own."""
         choice = self.best(leaves)
         is_split = choice.splits != NONE
-        nodes = self.trees.nodes[np.where(is_split, choice.splits, choice.nodes)]
+        nodes = self.pool.nodes[np.where(is_split, choice.splits, choice.nodes)]
         nodes["column"][~is_split] = NO_COLUMN
         nodes["first_child"] = 2 * (is_split.cumsum() - is_split) + 1
         nodes["parent"] = np.append(-1, np.flatnonzero(is_split).repeat(2))
-        return self.trees._replace(nodes=nodes)
+        return self.pool._replace(nodes=nodes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.domain.growing.histogram.buffers import new_sorter
+from gaintree.domain.growing.histogram.buffers import new_partition_buffers
 from gaintree.domain.growing.histogram.forest import Forest
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.kernels.histogram.partitioning import find_leaves
@@ -23,12 +23,12 @@ def with_made_up_rows(forest: Forest, count: int) -> tuple[Bins, Ints]:
     random, bins, size = np.random.default_rng(1), forest.bins, len(forest.data)
     if count == 0:
         return bins, np.arange(size)
-    bases, members = np.resize(random.permutation(size), count), forest.members[:MATING_TREES]
+    bases, trees = np.resize(random.permutation(size), count), forest.trees[:MATING_TREES]
     rows, leaves = np.arange(size, dtype=np.uint32), np.empty(size, np.int32)
-    sorter, mates = new_sorter(bins, size, 2 * size), []
-    for member, part in zip(members, np.array_split(bases, len(members)), strict=True):
-        find_leaves(bins, member.trees, rows, sorter, leaves)
-        order = member.trees.nodes["start"][leaves].argsort(kind="stable")
+    partitioning, mates = new_partition_buffers(bins, size, 2 * size), []
+    for tree, part in zip(trees, np.array_split(bases, len(trees)), strict=True):
+        find_leaves(bins, tree.pool, rows, partitioning, leaves)
+        order = tree.pool.nodes["start"][leaves].argsort(kind="stable")
         place = np.empty(size, np.int64)
         place[order] = np.arange(size)
         first = (place[part] - NEIGHBOURHOOD).clip(0)

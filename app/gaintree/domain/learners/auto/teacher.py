@@ -46,7 +46,7 @@ class Teacher(NamedTuple):
             return found
         # Boosting holds out few rows of a rare class. The forest leaves out each of them, and
         # its ranks are steadier than its probabilities.
-        rows, risks = self.forest.checked, self.forest.out_of_bag[:, 0]
+        rows, risks = self.forest.oob_rows, self.forest.out_of_bag[:, 0]
         is_held = ~np.isnan(risks)
         _, places, counts = np.unique(risks[is_held], return_inverse=True, return_counts=True)
         ranks = (counts.cumsum() - counts / 2)[places, None]
@@ -85,7 +85,7 @@ def fit_teacher(data: Dataset, bins: Bins, work: float, progress: Progress) -> T
     is_noisy, boosting = forest.prior_weight > NOISY, progress.part(1 - FOREST_WORK)
     boosted = _boosted(data, bins, is_noisy, (1 - FOREST_WORK) * work, boosting)
 
-    rows, by_forest = forest.checked, forest.out_of_bag
+    rows, by_forest = forest.oob_rows, forest.out_of_bag
     by_boosting = boosted.held_out(bins, rows) if boosted else by_forest
     is_held = ~np.isnan(by_forest[:, 0] + by_boosting[:, 0])
     rows, by_forest, by_boosting = rows[is_held], by_forest[is_held], by_boosting[is_held]
