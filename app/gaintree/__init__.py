@@ -18,7 +18,7 @@ from gaintree.errors import (
 from gaintree.process import forking  # noqa: F401 - it must see every fork
 
 if TYPE_CHECKING:
-    from gaintree.client import Client
+    from gaintree.client import Client, Model
     from gaintree.python.local import LocalModel, fit, load
     from gaintree.types import (
         Alias,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         Evaluation,
         Feature,
         Job,
-        Model,
+        MovedAlias,
         Prediction,
         Scored,
     )
@@ -48,6 +48,7 @@ __all__ = [
     "JobError",
     "LocalModel",
     "Model",
+    "MovedAlias",
     "NotFoundError",
     "PreconditionError",
     "Prediction",
@@ -58,16 +59,21 @@ __all__ = [
     "load",
 ]
 
-# Each is imported when it is first used: the client needs no engine, and the engine no httpx. All
-# others but the errors are in `types`.
-_HOMES = {"Client": "client"} | dict.fromkeys(("LocalModel", "fit", "load"), "python.local")
+# Each name is imported when it is first used: the client needs no engine, and the engine no httpx.
+_MODULES = {
+    "Client": "gaintree.client",
+    "Model": "gaintree.client",
+    "LocalModel": "gaintree.python.local",
+    "fit": "gaintree.python.local",
+    "load": "gaintree.python.local",
+}
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'gaintree' has no attribute {name!r}")
-        return getattr(import_module(f"gaintree.{_HOMES.get(name, 'types')}"), name)
+        return getattr(import_module(_MODULES.get(name, "gaintree.types")), name)
 
     def __dir__() -> list[str]:
         return __all__

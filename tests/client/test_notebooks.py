@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import pickle
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -120,3 +121,10 @@ def test_a_servers_model_stays_a_plain_value_and_outlives_its_client(client):
         page, drawing = shown(each)
         assert drawing == ""
         assert all(part in page.text_content() for part in (model.id, "Accuracy", "outlook"))
+
+
+def test_a_servers_model_that_was_pickled_by_release_0_2_0_still_opens():
+    model = pickle.loads(Path(__file__).with_name("model-0.2.0.pickle").read_bytes())
+    assert isinstance(model, gaintree.Model)
+    assert (model.name, model.aliases, model.leaves) == ("tennis", ["live"], 5)
+    assert (model.features[0].name, model.evaluation.rows) == ("outlook", 14)

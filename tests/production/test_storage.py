@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -11,14 +12,15 @@ from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from pydantic import TypeAdapter
 
 from gaintree import AliasMove, Client
 from gaintree.errors import InvalidInputError
-from gaintree.library.shapes import ModelSummary
 from gaintree.server.db import schema
 from gaintree.server.db.database import MIGRATIONS, SCHEMA_VERSION, Database
 from gaintree.server.services.catalog import Catalog
 from gaintree.server.services.registry import Registry
+from gaintree.types import ModelSummary
 from tests.production.test_jobs import once
 from tests.support.models import SUNNY_DAY, TENNIS, fit
 
@@ -107,10 +109,8 @@ def test_what_a_release_stored_still_opens(release, start_server, database_url, 
     with Client(str(http.base_url), expected["key"]) as client:
         for name in expected["by_alias"]:
             summary, alias = http.get(f"/models/{name}").json(), client.alias(name)
-            assert (
-                ModelSummary.model_validate(summary).model_fields_set
-                == ModelSummary.model_fields.keys()
-            )
+            TypeAdapter(ModelSummary).validate_python(summary)
+            assert summary.keys() >= {field.name for field in fields(ModelSummary)}
             model = client.model(name)
             assert model.aliases == [name]
             assert model in client.models(model.name.upper())

@@ -1,5 +1,6 @@
 """The client of a Gaintree server."""
 
 from gaintree.client.client import Client
+from gaintree.client.model import Model
 
-__all__ = ["Client"]
+__all__ = ["Client", "Model"]

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import httpx
 import orjson
 
+from gaintree.client.model import Model
 from gaintree.client.refusals import error_of
 from gaintree.errors import (
     BusyError,
@@ -36,12 +37,13 @@ from gaintree.types import (
     Evaluation,
     Job,
     Json,
-    Model,
+    MovedAlias,
     Prediction,
     Scored,
-    count_header,
     predictions_in,
 )
+from gaintree.types.predictions import COUNT_HEADERS
+from gaintree.types.trees import Node
 
 Headers = dict[str, Any]
 
@@ -107,9 +109,8 @@ class Client:
             self._reply("POST", f"{_at('models', model)}/predict", **request) as reply,
         ):
             write(reply.iter_bytes(), output)
-        names = Scored.__dataclass_fields__
-        counts = {name: int(reply.headers.get(count_header(name), 0)) for name in names}
-        return Scored.of(counts | {"model_id": reply.headers.get(_MODEL_HEADER)})
+        counts = {name: int(reply.headers.get(header, 0)) for name, header in COUNT_HEADERS.items()}
+        return Scored(**counts, model_id=reply.headers.get(_MODEL_HEADER))
 
     def evaluate(self, model: Model | str, table: Table, **options: Any) -> Evaluation:
         reply, model_id = self._ask(model, "evaluate", table, options)
@@ -129,9 +130,9 @@ class Client:
     def rename(self, model: Model | str, name: str | None) -> Model:
         return self._model(self._json("PATCH", _at("models", model), json={"name": name}))
 
-    def tree(self, model: Model | str, **part: int) -> list[Json]:
+    def tree(self, model: Model | str, **part: int) -> list[Node]:
         """`node` and `depth` ask for a part, and `tree` for one of an ensemble."""
-        nodes: list[Json] = self._json("GET", f"{_at('models', model)}/tree", params=part)["nodes"]
+        nodes: list[Node] = self._json("GET", f"{_at('models', model)}/tree", params=part)["nodes"]
         return nodes
 
     def export(self, model: Model | str, format: str = "text", **options: Any) -> Any:
@@ -150,18 +151,18 @@ class Client:
 
     def set_alias(
         self, name: str, model: Model | str, *, if_match: Model | str | None = None
-    ) -> Alias:
+    ) -> MovedAlias:
         """With `if_match`, only if the alias now names that model, or the one with that id."""
         headers = {} if if_match is None else {"if-match": quote(_id(if_match), safe='"*')}
         body = {"model_id": _id(model)}
-        return Alias.of(self._json("PUT", _at("aliases", name), json=body, headers=headers))
+        return MovedAlias.of(self._json("PUT", _at("aliases", name), json=body, headers=headers))
 
     def alias_history(self, name: str) -> list[AliasMove]:
         """Newest first."""
         moves = self._json("GET", f"{_at('aliases', name)}/history")["items"]
         return list(map(AliasMove.of, moves))
 
-    def rollback(self, name: str, *, if_match: Model | str | None = None) -> Alias:
+    def rollback(self, name: str, *, if_match: Model | str | None = None) -> MovedAlias:
         """Undo an alias's last move, unless it is moved meanwhile. That is a move too."""
         current, *moves = self.alias_history(name)
         earlier = [move for move in moves if move.model_id != current.model_id]
@@ -225,7 +226,9 @@ class Client:
         raise JobError(f"The job has not ended after {timeout} seconds.")
 
     def _model(self, summary: Json) -> Model:
-        return Model.from_summary(summary).drawn_by(partial(self._drawing, summary["id"]))
+        model = Model.from_summary(summary)
+        model._export = partial(self._drawing, model.id)
+        return model
 
     def _drawing(self, model_id: str, format: str) -> str:
         if self._http.is_closed:

@@ -23,8 +23,10 @@ from gaintree.domain.types import Json, Task
 from gaintree.errors import InvalidInputError
 from gaintree.exports.document import FORMAT, VERSION
 from gaintree.library.options import Algorithm, Threshold
-from gaintree.library.shapes import Evaluation, Ignored, Reading
+from gaintree.tables.formats import FORMATS
 from gaintree.tables.options import Limits
+from gaintree.types.scores import Scores
+from gaintree.types.tables import Ignored, Reading
 
 Indexes = Annotated[list[Annotated[int, Field(ge=-1, lt=2**31)]], Field(fail_fast=True)]
 Numbers = Annotated[list[float], Field(fail_fast=True)]
@@ -144,9 +146,7 @@ class Document(_Strict):
     ignored: list[Ignored] = Field(description="The columns that were left out.")
     notes: list[str] = Field(description="What to know of the table and the scores.")
     reading: Reading = Field(description="How the file was read.")
-    evaluation: Evaluation | None = Field(
-        description="Its scores on rows that it did not learn from."
-    )
+    evaluation: Scores | None = Field(description="Its scores on rows that it did not learn from.")
     tree: TreeLists | None = Field(None, description="The tree, unless it is an ensemble.")
     # From version 2 on.
     ensemble: EnsembleLists | None = Field(None, description="In place of `tree`.")
@@ -183,6 +183,11 @@ def load_foreign(document: Any, limits: Limits) -> Model:
         fault = error.errors(include_input=False)[0]
         where = quote(".".join(map(str, fault["loc"])))
         raise InvalidInputError(f"The document is not valid at {where}: {fault['msg']}.") from None
+    if document["reading"]["format"] not in FORMATS:
+        known = ", ".join(FORMATS)
+        raise InvalidInputError(
+            f"The document is not valid at 'reading.format': it must be one of {known}."
+        )
     if bool(document.get("tree")) == bool(document.get("ensemble")):
         raise InvalidInputError("The document must have either a tree or an ensemble.")
     model = _model(document, is_foreign=True)

@@ -1,6 +1,6 @@
 """Errors as RFC 9457 problem documents, or under /v2 in that protocol's form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
 import orjson
@@ -10,6 +10,8 @@ from starlette.exceptions import HTTPException
 
 from gaintree.domain.messages import quote
 from gaintree.errors import GaintreeError, ReplyError, SheetError
+from gaintree.types.inference import ProtocolError
+from gaintree.types.operations import Problem
 
 LONGEST_DETAIL = 1500  # characters, so that no body passes 10 KB
 MOST_SHEETS = 100
@@ -19,18 +21,25 @@ HANDLED = (GaintreeError, HTTPException, RequestValidationError)
 
 
 def problem(
-    path: str, status: int, detail: str, headers: Mapping[str, str] | None = None, **more: object
+    path: str,
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    sheets: Sequence[str] | None = None,
 ) -> Response:
     detail = detail[:LONGEST_DETAIL].encode(errors="replace").decode()
     headers = dict(headers or {})
     if status in (429, 503):
         headers["Retry-After"] = RETRY_SECONDS
     if path == "/v2" or path.startswith("/v2/"):
-        body = orjson.dumps({"error": detail})
+        body = orjson.dumps(ProtocolError(error=detail))
         return Response(body, 400 if status == 422 else status, headers, "application/json")
-    title = HTTPStatus(status).phrase
-    said = {"type": "about:blank", "title": title, "status": status, "detail": detail}
-    return Response(orjson.dumps(said | more), status, headers, "application/problem+json")
+    said = Problem(
+        type="about:blank", title=HTTPStatus(status).phrase, status=status, detail=detail
+    )
+    if sheets is not None:
+        said["sheets"] = list(sheets)
+    return Response(orjson.dumps(said), status, headers, "application/problem+json")
 
 
 def refusal(path: str, error: Exception) -> Response:

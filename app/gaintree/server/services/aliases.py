@@ -12,6 +12,7 @@ from gaintree.server.db import aliases, models
 from gaintree.server.db.database import Connection, Database, Row
 from gaintree.server.services.names import ALIAS, ID, time_text
 from gaintree.server.services.registry import Registry, no_model
+from gaintree.types import Alias, AliasMove, MovedAlias
 
 # The ids of which an alias must name one, for a change to go ahead. `*` is any; None, no condition.
 Expected = Collection[str] | None
@@ -21,25 +22,25 @@ class Aliases:
     def __init__(self, database: Database, registry: Registry) -> None:
         self.database, self.registry = database, registry
 
-    def every(self) -> list[Json]:
+    def every(self) -> list[Alias]:
         with self.database.transaction() as connection:
             return [_described(row) for row in aliases.every(connection)]
 
-    def get(self, name: str) -> Json:
+    def get(self, name: str) -> Alias:
         with self.database.transaction() as connection:
             return _described(_find(connection, name))
 
-    def history(self, name: str) -> list[Json]:
+    def history(self, name: str) -> list[AliasMove]:
         with self.database.transaction() as connection:
             moves = aliases.history(connection, name) if ALIAS.fullmatch(name) else []
         if not moves:
             raise _no_alias(name)
         return [
-            {"model_id": move.model_id, "at": time_text(move.moved_at), "key": move.key_name}
+            AliasMove(model_id=move.model_id, at=time_text(move.moved_at), key=move.key_name)
             for move in moves
         ]
 
-    def put(self, name: str, model: str, key_name: str | None, expected: Expected) -> Json:
+    def put(self, name: str, model: str, key_name: str | None, expected: Expected) -> MovedAlias:
         if not ALIAS.fullmatch(name) or ID.fullmatch(name) or name == "import":
             raise InvalidInputError(
                 f"{quote(name)} cannot be an alias. Use up to 64 letters, digits, dots, dashes "
@@ -59,7 +60,7 @@ class Aliases:
             alias = _described(_find(connection, name))
         self.registry.refresh()
         notes = _differences(orjson.loads(old), orjson.loads(new)) if old else []
-        return alias | {"previous_model_id": previous, "notes": notes}
+        return MovedAlias(alias.name, alias.model_id, alias.updated_at, previous, notes)
 
     def delete(self, name: str, expected: Expected) -> None:
         with self.database.transaction() as connection:
@@ -80,8 +81,8 @@ def _no_alias(name: str) -> NotFoundError:
     return NotFoundError(f"There is no alias {quote(name)}. GET /aliases lists them.")
 
 
-def _described(row: Row) -> Json:
-    return {"name": row.name, "model_id": row.model_id, "updated_at": time_text(row.updated_at)}
+def _described(row: Row) -> Alias:
+    return Alias(name=row.name, model_id=row.model_id, updated_at=time_text(row.updated_at))
 
 
 def _check_expected(name: str, model_id: str | None, expected: Expected) -> None:

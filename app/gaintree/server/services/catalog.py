@@ -17,6 +17,7 @@ from gaintree.server.db.schema import now
 from gaintree.server.services.idempotency import Created, Record, record_nothing
 from gaintree.server.services.names import EXAMPLE, new_id, paged, time_text
 from gaintree.server.services.registry import Registry, no_model
+from gaintree.types import Summary
 
 
 class Entry(NamedTuple):
@@ -32,9 +33,9 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, model: Model) -> "Entry":
         model_id, created_at = new_id(), now()
-        summary = {"id": model_id, "created_at": time_text(created_at)} | model.summary()
+        summary = _summary_json(model, model_id, created_at)
         search_text = _search_text(model.name, model.target.name)
-        texts = (search_text, orjson.dumps(summary).decode(), as_json(model))
+        texts = (search_text, summary, as_json(model))
         return cls(model_id, created_at, model.name == EXAMPLE, *texts)
 
     def insert(self, connection: Connection) -> None:
@@ -107,6 +108,14 @@ class Catalog:
             if not models.delete(connection, model_id):
                 raise no_model(name)
         self.registry.refresh()
+
+
+def _summary_json(model: Model, model_id: str, created_at: int) -> str:
+    """A `ModelSummary`, less its aliases."""
+    summary = Summary.from_summary(model.summary())  # RENAME: once summary() gives a Summary
+    fields = {"id": model_id, "created_at": time_text(created_at), **vars(summary)}
+    fields["evaluation"] = model.evaluation  # only the scores of its own task
+    return orjson.dumps(fields).decode()
 
 
 def _stored_summary(connection: Connection, model_id: str) -> str:

@@ -10,12 +10,12 @@ import orjson
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.schema import Names
-from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
 from gaintree.library.predictor import Predictor
 from gaintree.library.replies.writer import Answers
 from gaintree.server.api.inference.tensors import Cells, InferenceRequest, as_binary, parse_request
 from gaintree.tables.options import Limits
+from gaintree.types.inference import Datatype, InferenceReply, OutputTensor
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 BINARY = "application/octet-stream"
@@ -33,9 +33,9 @@ class _Question(NamedTuple):
     is_binary: dict[str, bool]  # for each output that is wanted
 
 
-def outputs_of(model: Model, rows: int) -> dict[str, Json]:
-    kind = "BYTES" if model.classes else "FP64"
-    outputs: dict[str, Json] = {
+def outputs_of(model: Model, rows: int) -> dict[str, OutputTensor]:
+    kind: Datatype = "BYTES" if model.classes else "FP64"
+    outputs: dict[str, OutputTensor] = {
         "prediction": {"name": "prediction", "datatype": kind, "shape": [rows, 1]}
     }
     if model.classes:
@@ -129,7 +129,6 @@ def _replies(
     classes, values = predictor.model.classes, answers.values
     labels = classes and [*map(classes.__getitem__, values.astype(np.int64).tolist())]
     shares, width, start, replies = answers.probabilities.ravel(), len(classes), 0, []
-    opening = {"model_name": name, "model_version": "1", "parameters": {"model_id": predictor.id}}
     for request_id, _, size, is_binary in questions:
         outputs, tensors, end = outputs_of(predictor.model, size), [], start + size
         for output, wants_binary in is_binary.items():
@@ -141,7 +140,12 @@ def _replies(
                 outputs[output]["parameters"] = {"binary_data_size": len(tensors[-1])}
             else:
                 outputs[output]["data"] = data
-        reply = {**opening, "outputs": [outputs[output] for output in is_binary]}
+        reply: InferenceReply = {
+            "model_name": name,
+            "model_version": "1",
+            "parameters": {"model_id": predictor.id},
+            "outputs": [outputs[output] for output in is_binary],
+        }
         if request_id is not None:
             reply["id"] = request_id
         text, start = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY), end

@@ -4,7 +4,7 @@ import math
 import re
 import struct
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -16,11 +16,7 @@ from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 from gaintree.tables.formats.json_text import parse_rows
 from gaintree.tables.options import Limits
-
-Datatype = Literal[
-    "BOOL", "UINT8", "UINT16", "UINT32", "UINT64", "INT8", "INT16", "INT32", "INT64",
-    "FP16", "FP32", "FP64", "BYTES",
-]  # fmt: skip
+from gaintree.types.inference import Datatype
 
 _TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
 _DECODED_AT_ONCE = 2**20  # bytes; more could hold the GIL for long, or fill the memory

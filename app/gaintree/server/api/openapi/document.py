@@ -15,11 +15,13 @@ from gaintree.library.uploads import Upload
 from gaintree.server.api.bodies import TENNIS_CSV
 from gaintree.server.api.gateway import access
 from gaintree.server.api.inference.tensors import InferenceRequest
+from gaintree.server.api.openapi import shapes
 from gaintree.server.api.openapi.refusals import refusals
-from gaintree.server.api.routes.open_inference import ProtocolError
-from gaintree.server.api.schemas import REFERENCE, Problem, reply_headers
+from gaintree.server.api.schemas import REFERENCE, reply_headers
 from gaintree.server.services.names import EXAMPLE
 from gaintree.server.services.service import Service
+from gaintree.types.inference import ProtocolError
+from gaintree.types.operations import Problem
 
 # What a live server answered to the examples. A test compares them, and can record them afresh.
 RECORDED = Path(__file__).with_name("recorded.json")
@@ -62,6 +64,7 @@ def describe(app: FastAPI, service: Service) -> Json:
     )
     schemas = _shapes_outside_routes() | document["components"]["schemas"]
     del schemas["HTTPValidationError"], schemas["ValidationError"]  # FastAPI's 422 is never sent
+    shapes.complete(schemas)
     document["components"] = {"schemas": schemas, "securitySchemes": {"key": _KEY}}
     recorded = orjson.loads(RECORDED.read_bytes())
     for path, operations in document["paths"].items():
@@ -80,9 +83,9 @@ def describe(app: FastAPI, service: Service) -> Json:
 
 
 def _shapes_outside_routes() -> Json:
-    shapes = (Problem, ProtocolError, documents.Document)
+    undeclared = (Problem, ProtocolError, documents.Document)
     _, named = TypeAdapter.json_schemas(
-        [(shape, "validation", TypeAdapter(shape)) for shape in shapes],
+        [(shape, "validation", TypeAdapter(shape)) for shape in undeclared],
         ref_template=REFERENCE,
     )
     reference = REFERENCE.format(model="{name}")

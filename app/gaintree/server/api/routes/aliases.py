@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
 
-from gaintree.domain.types import Json
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import header, json_request
 from gaintree.server.api.headers import entity_tags
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import ClaimDep, ServiceDep, caller_of, in_background, read_json
+from gaintree.types.aliases import Alias, Aliases, AliasHistory, MovedAlias
 
 router = APIRouter(tags=["Aliases"])
 
@@ -26,7 +26,7 @@ _TAGGED: schemas.Responses = {
 
 @router.put(
     "/aliases/{name}",
-    response_model=schemas.MovedAlias,
+    response_model=MovedAlias,
     responses=_TAGGED,
     openapi_extra=json_request(schemas.AliasTarget, _IF_MATCH),
 )
@@ -39,22 +39,22 @@ async def put_alias(
     return _tagged(await in_background(service.aliases.put, *given))
 
 
-@router.get("/aliases", response_model=schemas.Aliases)
+@router.get("/aliases", response_model=Aliases)
 def list_aliases(service: ServiceDep) -> Response:
     """Every alias, with the model that it names."""
-    return json_reply({"items": service.aliases.every()})
+    return json_reply(Aliases(items=service.aliases.every()))
 
 
-@router.get("/aliases/{name}", response_model=schemas.Alias, responses=_TAGGED)
+@router.get("/aliases/{name}", response_model=Alias, responses=_TAGGED)
 def get_alias(name: AliasName, service: ServiceDep) -> Response:
     """The model that an alias names now."""
     return _tagged(service.aliases.get(name))
 
 
-@router.get("/aliases/{name}/history", response_model=schemas.AliasHistory)
+@router.get("/aliases/{name}/history", response_model=AliasHistory)
 def get_alias_history(name: AliasName, service: ServiceDep) -> Response:
     """Every model that the alias has named. To roll back, PUT the second, If-Match the first."""
-    return json_reply({"items": service.aliases.history(name)})
+    return json_reply(AliasHistory(items=service.aliases.history(name)))
 
 
 @router.delete(
@@ -72,5 +72,5 @@ def _expected(request: Request) -> set[str] | None:
     return entity_tags(request.headers.getlist("if-match"))
 
 
-def _tagged(alias: Json) -> Response:
-    return json_reply(alias, headers={"ETag": f'"{alias["model_id"]}"'})
+def _tagged(alias: Alias) -> Response:
+    return json_reply(alias, headers={"ETag": f'"{alias.model_id}"'})

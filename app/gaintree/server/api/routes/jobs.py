@@ -12,6 +12,7 @@ from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import ClaimDep, ServiceDep, in_background, read_upload
 from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
 from gaintree.server.services.names import EXAMPLE
+from gaintree.types.jobs import Job, JobPage
 
 router = APIRouter(tags=["Jobs"])
 
@@ -31,7 +32,7 @@ JobId = Annotated[
 @router.post(
     "/jobs",
     status_code=202,
-    response_model=schemas.Job,
+    response_model=Job,
     responses={202: QUEUED},
     openapi_extra=table_request(TrainOptions, NAMED_TENNIS, IDEMPOTENCY_KEY),
 )
@@ -42,19 +43,19 @@ async def submit_job(request: Request, service: ServiceDep, claim: ClaimDep) -> 
     return await store_once(request, service, "submit", upload, submit)
 
 
-@router.get("/jobs", response_model=schemas.JobPage)
+@router.get("/jobs", response_model=JobPage)
 def list_jobs(service: ServiceDep, page: Annotated[schemas.PageQuery, Query()]) -> Response:
     """Newest first. A job that has ended is kept for 30 days."""
     return json_reply(service.jobs.page(page.limit, page.cursor))
 
 
-@router.get("/jobs/{id}", response_model=schemas.Job)
+@router.get("/jobs/{id}", response_model=Job)
 def get_job(id: JobId, service: ServiceDep) -> Response:
     """How far a job has come. Ask again until it has ended."""
     return json_reply(service.jobs.get(id))
 
 
-@router.delete("/jobs/{id}", response_model=schemas.Job)
+@router.delete("/jobs/{id}", response_model=Job)
 def cancel_job(id: JobId, service: ServiceDep) -> Response:
     """Cancel a job and return it. One that has ended stays as it is."""
     return json_reply(service.jobs.cancel(id))

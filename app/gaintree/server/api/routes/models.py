@@ -15,7 +15,6 @@ from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.exports import FORMATS, export
 from gaintree.library import documents, training
 from gaintree.library.options import ExportOptions, TrainOptions
-from gaintree.library.shapes import ModelSummary
 from gaintree.library.uploads import Upload
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import (
@@ -43,6 +42,10 @@ from gaintree.server.api.schemas import ModelName
 from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
 from gaintree.server.services.idempotency import Created, Record
 from gaintree.tables.formats.json_text import parse_json
+from gaintree.types import Job
+from gaintree.types.models import ModelPage, ModelSummary
+from gaintree.types.tables import Preview
+from gaintree.types.trees import Nodes
 
 router = APIRouter(tags=["Models"])
 
@@ -65,7 +68,7 @@ class TreeQuery(schemas.Query):
     "/models",
     status_code=201,
     response_model=ModelSummary,
-    responses={201: _STORED, 202: QUEUED | {"model": schemas.Job}},
+    responses={201: _STORED, 202: QUEUED | {"model": Job}},
     openapi_extra=table_request(TrainOptions, NAMED_TENNIS, _PREFER, IDEMPOTENCY_KEY),
 )
 async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
@@ -110,9 +113,7 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
     return await store_once(request, service, "import", Upload(data), store)
 
 
-@router.post(
-    "/preview", response_model=schemas.Preview, openapi_extra=table_request(TrainOptions, TENNIS)
-)
+@router.post("/preview", response_model=Preview, openapi_extra=table_request(TrainOptions, TENNIS))
 async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Show how a table would be read for training. Nothing is stored."""
     upload = await read_upload(request, service, claim)
@@ -123,11 +124,12 @@ async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Res
     )
 
 
-@router.get("/models", response_model=schemas.ModelPage)
+@router.get("/models", response_model=ModelPage)
 def list_models(service: ServiceDep, page: Annotated[schemas.ModelQuery, Query()]) -> Response:
     """The summaries of the stored models, newest first."""
     summaries, following = service.catalog.summaries(page.search, page.limit, page.cursor)
-    return json_reply({"items": list(map(orjson.Fragment, summaries)), "next": following})
+    items: list[Any] = [orjson.Fragment(summary) for summary in summaries]  # JSON already
+    return json_reply(ModelPage(items=items, next=following))
 
 
 @router.get("/models/{id}", response_model=ModelSummary)
@@ -148,7 +150,7 @@ async def rename_model(
     return json_reply(orjson.Fragment(await in_background(service.catalog.rename, id, wanted.name)))
 
 
-@router.get("/models/{id}/tree", response_model=schemas.Nodes, responses=schemas.by_a_model())
+@router.get("/models/{id}/tree", response_model=Nodes, responses=schemas.by_a_model())
 async def get_tree(
     id: ModelName, request: Request, part: Annotated[TreeQuery, Query()]
 ) -> Response:

@@ -1,20 +1,17 @@
 """The Open Inference Protocol over REST, on the same prediction path as /predict."""
 
 from importlib.metadata import version as installed_version
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
-from pydantic import Field
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError
 from gaintree.library.predictor import Predictor
-from gaintree.library.shapes import Shape
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import A_DAY, header
 from gaintree.server.api.inference import answering
 from gaintree.server.api.inference.answering import BINARY, JSON_LENGTH, outputs_of
-from gaintree.server.api.inference.tensors import Datatype
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import (
     ClaimDep,
@@ -24,6 +21,16 @@ from gaintree.server.api.requests import (
     read_body,
 )
 from gaintree.server.services.names import EXAMPLE
+from gaintree.types.inference import (
+    Datatype,
+    InferenceReply,
+    Live,
+    ModelMetadata,
+    ModelReady,
+    Ready,
+    ServerMetadata,
+    TensorMetadata,
+)
 
 router = APIRouter(prefix="/v2", tags=["Open Inference Protocol"])
 
@@ -46,74 +53,6 @@ _BODY = {
     "requestBody": {"required": True, "content": {"application/json": _REQUEST}},
 }
 _REPLIES = schemas.by_a_model(BINARY, headers={JSON_LENGTH: _SPLIT})
-
-
-class ProtocolError(Shape):
-    error: str = Field(description="What is wrong, where, and what to send instead.")
-
-
-class ServerMetadata(Shape):
-    """What the server is, and can do."""
-
-    name: str = Field(description="Always `gaintree`.")
-    version: str = Field(description="Gaintree's version.")
-    extensions: list[str] = Field(description="The protocol's extensions that it serves.")
-
-
-class Live(Shape):
-    """The process answers."""
-
-    live: bool = Field(description="Always true.")
-
-
-class Ready(Shape):
-    """It can answer now."""
-
-    ready: bool = Field(description="Always true: otherwise the reply is an error.")
-
-
-class ModelReady(Ready):
-    """The model is loaded."""
-
-    name: str = Field(description="The id or alias that was asked for.")
-
-
-class TensorMetadata(Shape):
-    name: str = Field(description="A column's name, or an output's.")
-    datatype: Datatype = Field(description="The type of its values. Text is `BYTES`.")
-    shape: list[int] = Field(description="Rows and columns; -1 is any number of rows.")
-
-
-class OutputTensor(TensorMetadata):
-    parameters: dict[str, Any] | None = Field(
-        None, description="`binary_data_size`: its length in bytes, if it follows the JSON."
-    )
-    data: list[Any] | None = Field(None, description="Row by row; absent if binary.")
-
-
-class ModelMetadata(Shape):
-    """A model's inputs and outputs."""
-
-    name: str = Field(description="The id or alias that was asked for.")
-    versions: list[str] = Field(description="Always only `1`.")
-    platform: str = Field(description="Always `gaintree`.")
-    inputs: list[TensorMetadata] = Field(description="One for each feature.")
-    outputs: list[TensorMetadata] = Field(
-        description="`prediction` and, for classes, `probabilities`."
-    )
-    parameters: dict[str, Any] = Field(
-        description="`model_id`, and the `classes` in the order of `probabilities`."
-    )
-
-
-class InferenceReply(Shape):
-    """The answers. Any binary outputs follow the JSON, in order."""
-
-    model_name: str = Field(description="The id or alias that was asked for.")
-    model_version: str = Field(description="Always `1`.")
-    id: str | None = Field(None, description="The request's, if it had one.")
-    parameters: dict[str, Any] = Field(description="`model_id`: the model that answered.")
-    outputs: list[OutputTensor] = Field(description="Those that were asked for, or else all.")
 
 
 @router.get("")
@@ -167,26 +106,27 @@ async def version_metadata(name: Name, version: Version, request: Request) -> Re
     predictor = await _predictor(request, name, version)
     model = predictor.model
     inputs = [
-        {"name": feature.name, "datatype": _DATATYPES.get(feature.type, "BYTES"), "shape": [-1, 1]}
+        TensorMetadata(
+            name=feature.name, datatype=_DATATYPES.get(feature.type, "BYTES"), shape=[-1, 1]
+        )
         for feature in model.features
     ]
-    return json_reply(
-        {
-            "name": name,
-            "versions": ["1"],
-            "platform": "gaintree",
-            "inputs": inputs,
-            "outputs": [*outputs_of(model, -1).values()],
-            "parameters": {"model_id": predictor.id, "classes": model.classes},
-        }
+    metadata = ModelMetadata(
+        name=name,
+        versions=["1"],
+        platform="gaintree",
+        inputs=inputs,
+        outputs=list(outputs_of(model, rows=-1).values()),
+        parameters={"model_id": predictor.id, "classes": model.classes},
     )
+    return json_reply(metadata)
 
 
 @router.get("/models/{name}/versions/{version}/ready", responses=schemas.by_a_model())
 async def version_ready(name: Name, version: Version, request: Request) -> ModelReady:
     """The same as without a version."""
     await _predictor(request, name, version)
-    return ModelReady(name=name, ready=True)
+    return ModelReady(ready=True, name=name)
 
 
 @router.post(

@@ -5,28 +5,29 @@ from fastapi import APIRouter, Request, Response
 from gaintree.server.api import schemas
 from gaintree.server.api.requests import ServiceDep, caller_of
 from gaintree.server.services import metrics
+from gaintree.types.operations import Health, Key
 
 router = APIRouter(tags=["Operations"])
 
 
 @router.get("/health/live")
-async def live() -> schemas.Health:
+async def live() -> Health:
     """The process answers."""
-    return schemas.Health(status="ok")
+    return Health(status="ok")
 
 
 @router.get("/health/ready")
-def ready(service: ServiceDep) -> schemas.Health:
+def ready(service: ServiceDep) -> Health:
     """The kernels are loaded and the database answers."""
     service.registry.refresh()
-    return schemas.Health(status="ok")
+    return Health(status="ok")
 
 
 @router.get("/key")
-async def get_key(request: Request) -> schemas.Key:
+async def get_key(request: Request) -> Key:
     """What the key that was sent may do. A server without keys lets its own machine do all."""
     caller = caller_of(request)
-    return schemas.Key(name=caller.name, scope=caller.scope)
+    return Key(name=caller.name, scope=caller.scope)
 
 
 @router.get(

@@ -11,7 +11,6 @@ from gaintree.domain.types import Json
 from gaintree.library import scoring
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
 from gaintree.library.scored_files import Output
-from gaintree.library.shapes import Drift, Evaluation
 from gaintree.server.api import schemas
 from gaintree.server.api.bodies import A_DAY, TENNIS, header, table_request
 from gaintree.server.api.headers import preferences
@@ -24,7 +23,9 @@ from gaintree.server.api.requests import (
     while_connected,
 )
 from gaintree.server.api.schemas import ModelName
-from gaintree.types import count_header
+from gaintree.types import Drift
+from gaintree.types.predictions import COUNT_HEADERS, Predictions
+from gaintree.types.scores import Scores
 
 router = APIRouter(tags=["Predictions"])
 
@@ -38,17 +39,17 @@ MEDIA_TYPES: dict[Output, str] = {
 _PREFER = header("Prefer", "`return=minimal` gives a file's answers without its own columns.")
 _NEVER_SEEN = "Gaintree-Never-Seen-Values"
 _FILE_HEADERS = {
-    count_header("rows"): "Of a file: how many rows were scored.",
-    count_header("unknown"): "Of those, how many have a blank in a required column.",
-    count_header("never_seen"): "How many have a category that training never saw.",
-    count_header("out_of_range"): "How many have a number or date far outside the training range.",
+    COUNT_HEADERS["rows"]: "Of a file: how many rows were scored.",
+    COUNT_HEADERS["unknown"]: "Of those, how many have a blank in a required column.",
+    COUNT_HEADERS["never_seen"]: "How many have a category that training never saw.",
+    COUNT_HEADERS["out_of_range"]: "How many have a number or date far outside the training range.",
     _NEVER_SEEN: "Some of the categories that training never saw, by column, as JSON.",
 }
 
 
 @router.post(
     PREDICT_ROUTE,
-    response_model=schemas.Predictions,
+    response_model=Predictions,
     responses=schemas.by_a_model(MEDIA_TYPES["csv"], MEDIA_TYPES["parquet"], headers=_FILE_HEADERS),
     openapi_extra=table_request(PredictOptions, {"rows": [A_DAY]}, _PREFER),
 )
@@ -70,7 +71,7 @@ async def predict(
         claim.for_table,
         "return=minimal" not in preferences(request.headers.getlist("prefer")),
     )
-    headers = {count_header(kind): str(count) for kind, count in counts.items()}
+    headers = {COUNT_HEADERS[kind]: str(count) for kind, count in counts.items()}
     if never_seen and len(listed := json.dumps(never_seen)) <= LONGEST_HEADER:  # escaped to ASCII
         headers[_NEVER_SEEN] = listed
     return await streamed(chunks, MEDIA_TYPES[output], headers)
@@ -78,7 +79,7 @@ async def predict(
 
 @router.post(
     "/models/{id}/evaluate",
-    response_model=Evaluation,
+    response_model=Scores,
     response_description="The scores: of classes, or of regression.",
     responses=schemas.by_a_model(),
     openapi_extra=table_request(EvaluateOptions, TENNIS),

@@ -14,11 +14,11 @@ from gaintree.domain.models.segments import Order, describe_segments, sorted_lea
 from gaintree.domain.models.working import working_of
 from gaintree.domain.types import Json
 from gaintree.library.options import Threshold
-from gaintree.library.shapes import Shape
 from gaintree.server.api import schemas
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import in_background, predictor_for
 from gaintree.server.api.schemas import ModelName
+from gaintree.types.trees import Leaves, NodeDetail
 
 router = APIRouter(tags=["Models"])
 
@@ -39,52 +39,6 @@ class LeafQuery(_TreeChoice):
     descending: bool = Field(True, description="The greatest first.")
     limit: int = Field(50, ge=1, le=1000, description="The most leaves to give.")
     offset: int = Field(0, ge=0, le=10**9, description="How many to pass over first.")
-
-
-class Segment(Shape):
-    id: int = Field(description="The node's id in `/tree`.")
-    rule: list[str] = Field(description="All that its path asks, in one condition for a column.")
-    rows: float = Field(description="Its training rows.")
-    share: float = Field(description="Their share of all training rows.")
-    value: str | float = Field(description="What it answers.")
-    label: str | None = Field(
-        description="The class that the figures are of: `positive`, or else the likeliest."
-    )
-    count: float | None = Field(description="Its training rows of that class.")
-    probability: float | None = Field(description="Of that class, as a prediction gives it.")
-    rate: float = Field(description="`count` over `rows`; for regression, its own rows' mean.")
-    overall: float = Field(description="The same figure for all training rows.")
-    lift: float | None = Field(description="`rate` over `overall`, if that is above zero.")
-
-
-class Leaves(Shape):
-    """A tree's leaves, or some of them."""
-
-    leaves: int = Field(description="How many the tree has.")
-    items: list[Segment] = Field(description="Those that were asked for.")
-
-
-class WorkingBranch(Shape):
-    text: str = Field(description="Its condition.")
-    weight: float = Field(description="Its rows, with class weights applied.")
-    impurity: float = Field(description="By the tree's `criterion`.")
-
-
-class Working(Shape):
-    weight: float = Field(description="The node's rows, with class weights applied.")
-    class_weights: dict[str, float] | None = Field(description="The same, by class.")
-    branches: list[WorkingBranch] = Field(description="None at a leaf.")
-    gain: float | None = Field(description="The impurity that the split removes.")
-    verdict: str | None = Field(
-        description="Why this column is tested, for the first 200 splits; or why none is."
-    )
-    notes: list[str] = Field(description="The way of unknown values, and any adjustment of gain.")
-
-
-class NodeDetail(Segment):
-    """A node's rows, and the arithmetic of its split."""
-
-    working: Working | None = Field(description="Null in a tree of an ensemble.")
 
 
 @router.get("/models/{id}/leaves", response_model=Leaves, responses=schemas.by_a_model())

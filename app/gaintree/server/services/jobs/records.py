@@ -6,7 +6,6 @@ from functools import partial
 import orjson
 
 from gaintree.domain.messages import quote
-from gaintree.domain.types import Json
 from gaintree.errors import BusyError, NotFoundError
 from gaintree.library.options import TrainOptions
 from gaintree.library.uploads import Upload
@@ -15,6 +14,7 @@ from gaintree.server.db.database import Connection, Database, Row
 from gaintree.server.services.idempotency import Created, Record
 from gaintree.server.services.names import EXAMPLE, ID, new_id, paged, time_text
 from gaintree.tables.options import Limits
+from gaintree.types.jobs import Job, JobPage
 
 
 class Jobs:
@@ -39,18 +39,18 @@ class Jobs:
         self.wake()
         return created
 
-    def get(self, name: str) -> Json:
+    def get(self, name: str) -> Job:
         with self.database.transaction() as connection:
             return _described(_find(connection, name))
 
-    def page(self, limit: int, cursor: str | None) -> Json:
+    def page(self, limit: int, cursor: str | None) -> JobPage:
         with self.database.transaction() as connection:
             rows, following = paged(partial(jobs.page, connection), limit, cursor)
-        return {"items": [_described(row) for row in rows], "next": following}
+        return JobPage(items=[_described(row) for row in rows], next=following)
 
-    def cancel(self, name: str) -> Json:
+    def cancel(self, name: str) -> Job:
         """A job that has ended stays as it is."""
-        job_id = self.get(name)["id"]
+        job_id = self.get(name).id
         with self.database.transaction() as connection:
             jobs.end(connection, job_id, "cancelled")
             return _described(_find(connection, job_id))
@@ -64,13 +64,13 @@ def _find(connection: Connection, name: str) -> Row:
     return job
 
 
-def _described(job: Row) -> Json:
-    return {
-        "id": job.id,
-        "created_at": time_text(job.created_at),
-        "name": orjson.loads(job.options).get("name"),
-        "status": job.status,
-        "progress": job.progress,
-        "model_id": job.model_id,
-        "error": job.error,
-    }
+def _described(job: Row) -> Job:
+    return Job(
+        id=job.id,
+        created_at=time_text(job.created_at),
+        name=orjson.loads(job.options).get("name"),
+        status=job.status,
+        progress=job.progress,
+        model_id=job.model_id,
+        error=job.error,
+    )
