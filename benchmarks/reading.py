@@ -8,17 +8,15 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from benchmarks.support.measuring import duration, heading, row, timed
 from benchmarks.support.tables import as_csv, table
-from gaintree.domain.learners import cart
-from gaintree.tables.columns.roles import Choices
-from gaintree.tables.options import ReadOptions
-from gaintree.tables.preparing import prepare
+from gaintree.library.options import TrainOptions
+from gaintree.library.training.pipeline import prepare
 from gaintree.tables.reading import read_table
 from tests.support.models import limits
 
 
-def encoded(data, **choices):
-    read = read_table(data, ReadOptions(), limits())
-    return prepare(read, Choices(learner=cart.LEARNER, **choices), ReadOptions(), limits()).data
+def encoded(data, **options):
+    given = TrainOptions(algorithm="cart", **options)
+    return prepare(read_table(data, given.for_reading(), limits()), given, limits()).data
 
 
 def by_pandas(data):

@@ -6,7 +6,7 @@ import pytest
 
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import TrainOptions
-from gaintree.tables.preparing import prepare
+from gaintree.library.training.pipeline import prepare
 from gaintree.tables.reading import read_table
 from tests.support.models import fit, limits, text, to_csv
 
@@ -17,12 +17,7 @@ def column(cells, separator=",", name="x", **options):
         [[name, "y"], *([cell, "pn"[n % 2]] for n, cell in enumerate(cells))], delimiter=separator
     )
     given = TrainOptions(algorithm="cart", **options)
-    found = prepare(
-        read_table(table, given.for_reading(), limits()),
-        given.for_columns(),
-        given.for_reading(),
-        limits(),
-    )
+    found = prepare(read_table(table, given.for_reading(), limits()), given, limits())
     (feature,) = found.features
     return feature.type, [None if math.isnan(v) else feature.show(v) for v in found.data.values[0]]
 

@@ -9,9 +9,10 @@ import pytest
 
 import gaintree
 from gaintree.errors import InvalidInputError
-from gaintree.library import local, scoring
+from gaintree.library import scoring
 from gaintree.library.predictor import Predictor
 from gaintree.library.uploads import Upload
+from gaintree.python import local
 from gaintree.tables import pieces
 from tests.support.models import fit, limits, to_csv
 

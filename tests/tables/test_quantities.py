@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 import gaintree
+from gaintree.domain.schema.dates import read_date
 from gaintree.errors import InvalidInputError
 from gaintree.library import documents
-from gaintree.tables.columns import meanings
 from gaintree.tables.parsing import clocks
 from tests.support.models import answers, fit, limits, text, to_csv
 from tests.support.needs import EXAMPLES
@@ -135,8 +135,9 @@ def timestamps(layout, count):
 )
 def test_many_timestamps_mean_what_each_means_alone_and_few_are_parsed(layout, monkeypatch):
     cells, parsed = [*timestamps(layout, 3000), "", "NA"], []
-    read_date = meanings.read_date
-    monkeypatch.setattr(meanings, "read_date", lambda *a: parsed.append(a) or read_date(*a))
+    monkeypatch.setattr(
+        "gaintree.tables.columns.parsed.read_date", lambda *a: parsed.append(a) or read_date(*a)
+    )
     quickly = column(cells)
     assert len(parsed) < 500
     assert column(cells, categorical=["x"])[1][:3000] == cells[:3000]

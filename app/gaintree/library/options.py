@@ -21,8 +21,7 @@ from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError
 from gaintree.exports import FORMATS
 from gaintree.exports.sql import Dialect
-from gaintree.tables.columns.roles import Choices
-from gaintree.tables.options import ReadOptions
+from gaintree.tables.options import ColumnOptions, ReadOptions
 
 
 def one_of(names: Iterable[str]) -> GetPydanticSchema:
@@ -166,9 +165,9 @@ class TrainOptions(FileOptions):
             return parts[0] if len(parts) == 1 else parts
         return {label: weight for label, _, weight in pairs}
 
-    def for_columns(self) -> Choices:
-        given = {name: value for name, value in self if name in Choices.__dataclass_fields__}
-        return Choices(learner=LEARNERS[self.algorithm], **given)
+    def for_columns(self) -> ColumnOptions:
+        given = {name: value for name, value in self if name in ColumnOptions.__dataclass_fields__}
+        return ColumnOptions(**given)
 
     def check_together(self) -> None:
         own = LEARNERS[self.algorithm].options

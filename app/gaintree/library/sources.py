@@ -1,10 +1,18 @@
 """Where a table comes from."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from gaintree.library.options import FileOptionsType
 from gaintree.tables.options import Limits
 from gaintree.tables.table import Table
+
+# Told a table's rows and columns before work on it starts. A server may refuse it for memory.
+Reserve = Callable[[int, int], None]
+
+
+def reserve_nothing(_rows: int, _columns: int) -> None:
+    """In a process of the caller's own, memory is the caller's concern."""
 
 
 class TableSource(Protocol):

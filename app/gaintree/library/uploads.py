@@ -2,7 +2,7 @@
 
 import codecs
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.library.options import FileOptionsType, Options, TrainOptions, checked
+from gaintree.library.sources import Reserve, reserve_nothing
 from gaintree.tables.formats.json_text import looks_like_json, parse_rows
 from gaintree.tables.formats.records import Records, records_of
 from gaintree.tables.options import Limits
@@ -17,15 +18,10 @@ from gaintree.tables.reading import read_table
 from gaintree.tables.table import Table
 from gaintree.tables.unpacking import GZIP
 
-# Told a table's rows and columns before work on it starts. A server may refuse it for memory.
-Reserve = Callable[[int, int], None]
+__all__ = ["LONG_FILE_BYTES", "Reserve", "Upload", "reserve_nothing"]
 
 LONG_FILE_BYTES = 2**24  # a file to be scored is kept out of memory from here on
 _TABLE_KEYS = ("rows", "columns")
-
-
-def reserve_nothing(_rows: int, _columns: int) -> None:
-    """In a process of the caller's own, memory is the caller's concern."""
 
 
 @dataclass

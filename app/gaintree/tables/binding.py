@@ -13,9 +13,10 @@ from gaintree.domain.schema.schema import Names, Schema
 from gaintree.domain.schema.text import cell_text, tidy
 from gaintree.domain.types import Flags, Floats
 from gaintree.errors import InvalidInputError
-from gaintree.tables.columns.encoding import encode, with_conventions
-from gaintree.tables.columns.meanings import Meanings
-from gaintree.tables.columns.structure import checked_weights
+from gaintree.tables.columns.conventions import with_conventions
+from gaintree.tables.columns.encoding import encode
+from gaintree.tables.columns.parsed import ParsedColumn
+from gaintree.tables.columns.weights import checked_weights
 from gaintree.tables.formats.header import unnamed
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.table import Table, distinct
@@ -26,8 +27,8 @@ class Conventions(NamedTuple):
 
     columns: list[str]
     features: list[Feature]  # the required ones, as they were set to read it
-    reread: list[bool]  # of those, the ones whose later cells belied the first
-    marks: set[str]  # the decimal marks that it proves
+    were_reread: list[bool]  # for each of those, whether later cells cast doubt on the first
+    decimals: set[str]  # the decimal marks that it proves
 
 
 def bind(schema: Schema, table: Table, options: ReadOptions) -> Encoded:
@@ -38,84 +39,94 @@ def bind_with_conventions(
     schema: Schema, table: Table, options: ReadOptions
 ) -> tuple[Encoded, Callable[[], Conventions]]:
     """The conventions cost a look at columns that may be untested, so they are found on demand."""
-    _name_by_place(schema, table)
+    _name_unnamed_columns(schema, table)
     names = Names(table.names)
-    places = {
-        column: names.bind(schema, schema.features[column].name) for column in schema.required
+    # These dictionaries are by the index of a required feature.
+    columns = {
+        index: table.columns[names.bind(schema, schema.features[index].name)]
+        for index in schema.required
     }
-    found = {at: Meanings.of(table, table.columns[place], options) for at, place in places.items()}
-    sources = {at: _suited(meanings, schema.features[at]) for at, meanings in found.items()}
+    parsed: dict[int, ParsedColumn] = {}
+    were_reread = []
+    for index, column in columns.items():
+        checked = ParsedColumn.of(table, column, options)
+        were_reread.append(checked.column is not column)
+        parsed[index] = _reread_if_unsuited(checked, schema.features[index])
+
     # Every number or date column is evidence of the file's conventions, tested or not.
     evidence = [
-        sources.get(column) or Meanings(table, table.columns[place], options)
-        for column, feature in enumerate(schema.features)
-        if feature.is_ordered and (place := names.find(feature.name)) is not None
+        parsed.get(index) or ParsedColumn(table, table.columns[position], options)
+        for index, feature in enumerate(schema.features)
+        if feature.is_ordered and (position := names.find(feature.name)) is not None
     ]
     values = np.zeros((len(schema.features), len(table)))
     features = []
-    for column, meanings in sources.items():
-        features.append(with_conventions(schema.features[column], meanings, evidence))
-        encode(features[-1], meanings, values[column])
+    for index, own in parsed.items():
+        feature = with_conventions(schema.features[index], own, evidence)
+        encode(feature, own, out=values[index])
+        features.append(feature)
 
     def conventions() -> Conventions:
-        reread = [found[at].column is not table.columns[place] for at, place in places.items()]
-        marks = {mark for m in evidence if m.may_hold_numbers for mark in m.proved_marks}
-        return Conventions(table.names, features, reread, marks)
+        decimals = [other.proved_decimals for other in evidence if other.may_hold_numbers]
+        return Conventions(table.names, features, were_reread, set[str]().union(*decimals))
 
-    return Encoded(values, lambda row, column: sources[column].column.cell(row)), conventions
+    return Encoded(values, lambda row, index: parsed[index].column.cell(row)), conventions
 
 
 def bind_target(
     schema: Schema, table: Table, options: ReadOptions, limits: Limits
 ) -> tuple[Floats, tuple[str, ...]]:
     """The true answers, and the model's classes followed by any that it never saw."""
-    names, target = Names(table.names), schema.target
-    place = names.find(target.name)
-    if place is None:
+    target = schema.target
+    parsed = _find(target, table, options)
+    if parsed is None:
         raise InvalidInputError(
             f"The table has no column {quote(target.name)}, which holds the true answers."
         )
-    meanings = _meanings(table, place, target, options)
-    target = with_conventions(target, meanings, [meanings])
-    column = meanings.column
+    target = with_conventions(target, parsed, [parsed])
     if target.categories:
-        cells = [*column.spellings, *distinct(column.plain_numbers()).tolist()]
+        cells = [*parsed.column.raw_texts, *distinct(parsed.column.plain_numbers()).tolist()]
         new = {tidy(cell_text(cell)) for cell in cells if target.encode(cell) == NEVER_SEEN}
         limits.check_classes(len(target.categories) + len(new), quote(target.name))
         target = replace(target, categories=target.categories + tuple(sorted(new)))
     values = np.empty(len(table))
-    encode(target, meanings, values)
+    encode(target, parsed, out=values)
     return values, target.categories
 
 
-def _meanings(table: Table, place: int, feature: Feature, options: ReadOptions) -> Meanings:
-    return _suited(Meanings.of(table, table.columns[place], options), feature)
+def bind_weights(name: str, table: Table, options: ReadOptions, is_used: Flags) -> Floats:
+    feature = Feature(name, "numeric")
+    parsed = _find(feature, table, options)
+    if parsed is None:
+        raise InvalidInputError(f"weight: the table has no column {quote(name)}.")
+    values = np.empty(len(table))
+    encode(with_conventions(feature, parsed, [parsed]), parsed, out=values)
+    return checked_weights(values, name, table.source, is_used)
 
 
-def _suited(meanings: Meanings, feature: Feature) -> Meanings:
+def _find(feature: Feature, table: Table, options: ReadOptions) -> ParsedColumn | None:
+    position = Names(table.names).find(feature.name)
+    if position is None:
+        return None
+    return _reread_if_unsuited(ParsedColumn.of(table, table.columns[position], options), feature)
+
+
+def _reread_if_unsuited(parsed: ParsedColumn, feature: Feature) -> ParsedColumn:
+    """The column as texts, if Polars converted cells in a way that this feature cannot use."""
+    column = parsed.column
+    if column.is_all_texts:
+        return parsed
     # Among words, a cell that looks like a number must keep its spelling: +1, 1,5.
     is_words = not feature.is_ordered and not feature.has_number_labels
-    column = meanings.column
-    is_respelled = is_words and not meanings.table.source.is_typed(column.key)
-    is_other_kind = (column.holds_times or column.clocks is not None) != (feature.type == "date")
-    needs_texts = is_respelled or is_other_kind or feature.type == "time"
-    return meanings.as_texts() if needs_texts and not column.is_all_texts else meanings
+    lost_spellings = is_words and not parsed.table.source.is_typed(column.key)
+    was_read_as_dates = column.holds_timestamps or column.times_of_day is not None
+    is_other_kind = feature.type == "time" or was_read_as_dates != (feature.type == "date")
+    return parsed.reread_as_texts() if lost_spellings or is_other_kind else parsed
 
 
-def _name_by_place(schema: Schema, table: Table) -> None:
+def _name_unnamed_columns(schema: Schema, table: Table) -> None:
     """Columns without names stand in the order of the training table, less its target."""
-    if table.names != [unnamed(place) for place in range(len(table.names))]:
-        return
-    if len(table.names) == len(schema.columns):
+    numbered = [unnamed(position) for position in range(len(schema.columns))]
+    if table.names == numbered:
         for column, name in zip(table.columns, schema.columns, strict=True):
             column.name = name
-
-
-def bind_weights(name: str, table: Table, options: ReadOptions, is_used: Flags) -> Floats:
-    place = Names(table.names).find(name)
-    if place is None:
-        raise InvalidInputError(f"weight: the table has no column {quote(name)}.")
-    feature, values = Feature(name, "numeric"), np.empty(len(table))
-    meanings = _meanings(table, place, feature, options)
-    encode(with_conventions(feature, meanings, [meanings]), meanings, values)
-    return checked_weights(values, name, table.source, is_used)

@@ -1,8 +1,10 @@
 """What the caller says about a file, and what the operator allows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gaintree.domain.schema.text import tidy
+from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError, TooLargeError
 
 
@@ -22,6 +24,22 @@ class ReadOptions:
     @property
     def blanks(self) -> tuple[str, ...]:
         return tuple(tidy(text).lower() for text in self.missing)
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """What the caller says about the columns of a training table."""
+
+    target: str | None = None
+    task: Task | None = None
+    ignore: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    weight: str | None = None
+    group: str | None = None
+    time: str | None = None
+    increasing: Sequence[str] = ()
+    decreasing: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

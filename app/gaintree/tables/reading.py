@@ -56,7 +56,7 @@ def finished(table: Table, options: ReadOptions) -> Table:
         for place, column in enumerate(table.columns)
         if column.name != unnamed(place)
         or options.header is False
-        or (column.plain_count or any(text.strip() for text in column.spellings))
+        or (column.plain_count or any(text.strip() for text in column.raw_texts))
     ]
     return table
 

@@ -46,6 +46,6 @@ def with_clocks_apart(column: Column) -> Column:
     has_half = column.texts.str.contains(r"(?i):00\s?[ap]m").to_numpy()
     if has_half.any():
         halves = np.empty(len(clocks))
-        column.encode(has_half * (DAY / 2), halves)
+        column.write_values(has_half * (DAY / 2), halves)
         clocks -= halves * (clocks >= DAY / 2)
-    return replace(column, clocks=clocks)
+    return replace(column, times_of_day=clocks)

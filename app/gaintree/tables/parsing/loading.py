@@ -53,7 +53,7 @@ def load(source: Source, options: ReadOptions, head: Head | None = None) -> Tabl
     return Table(source, cells, columns)
 
 
-def as_texts(source: Source, column: Column) -> Column:
+def reload_as_texts(source: Source, column: Column) -> Column:
     """The column read again, into the same memory, with every cell as a text."""
     parser = text_parser(pl.col(column.key), source.frame.collect_schema()[column.key])
     (empty,) = _fill(column.values[None], source.frame.select(parser.pick))

@@ -211,7 +211,7 @@ def _separators(body: bytes, skip: int, separator: str) -> int:
 
 def _separators_add_up(body: bytes, layout: Layout, table: Table) -> bool:
     """Whether no row was short. Polars has refused long ones, and pads short ones with nothing."""
-    if len(layout.names) == 1 or not table.columns[-1].empty:
+    if len(layout.names) == 1 or not table.columns[-1].empty_count:
         return True
     separator, mark = layout.dialect
     found = _separators(body, layout.body_line, separator)

@@ -1,0 +1,68 @@
+"""Making a model of what was fitted: with its options, scores, profiles and findings."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.domain.evaluation.drift import usual_answers, with_profiles
+from gaintree.domain.evaluation.findings import findings
+from gaintree.domain.evaluation.ranking import leaf_cutoffs
+from gaintree.domain.models.model import Model
+from gaintree.domain.trees.decision import Decision
+from gaintree.domain.trees.ensemble import Estimator
+from gaintree.domain.trees.traversal import node_probabilities
+from gaintree.domain.trees.tree import Tree
+from gaintree.domain.types import Json
+from gaintree.library.training.fitting import Evaluation, Fitter
+
+
+def describe(
+    estimator: Estimator, evaluation: Evaluation | None, fitter: Fitter, data_sha256: str | None
+) -> Model:
+    training_set = fitter.training_set
+    data, learner = training_set.data, training_set.learner
+    scores = None
+    if evaluation:
+        scores = _with_leaf_cutoffs(evaluation.scores, estimator, fitter.decision)
+    model = Model(
+        trees=(estimator,) if isinstance(estimator, Tree) else estimator,
+        features=training_set.features,
+        target=training_set.target,
+        columns=training_set.columns,
+        algorithm=learner.name,
+        task=data.task,
+        criterion=learner.criteria[data.task],
+        name=fitter.options.name,
+        options=_options_in_effect(fitter),
+        ignored=training_set.ignored,
+        reading=training_set.reading,
+        evaluation=scores,
+        rows=len(data),
+        decision=fitter.decision,
+        is_textbook=learner.is_textbook,
+        data_sha256=data_sha256,
+    )
+    answers = usual_answers(model, data.values, evaluation.held_out if evaluation else None)
+    notes = (*training_set.notes, *findings(model, answers))
+    return replace(with_profiles(model, data.values, answers), notes=notes)
+
+
+def _with_leaf_cutoffs(scores: Json, estimator: Estimator, decision: Decision) -> Json:
+    """Adds the cut-offs that fall between a single tree's own leaves."""
+    if not (scores.get("cutoffs") and isinstance(estimator, Tree)):
+        return scores
+    leaves = np.flatnonzero(~estimator.splits & (estimator.n_samples > 0))
+    risks = node_probabilities(estimator, leaves)[:, decision.positive]
+    cutoffs = leaf_cutoffs(scores["cutoffs"], risks, estimator.n_samples[leaves])
+    return scores | {"leaf_cutoffs": cutoffs}
+
+
+def _options_in_effect(fitter: Fitter) -> Json:
+    """Those that have a value, and those that the table or the learner settled."""
+    options = {name: value for name, value in fitter.options if value not in (None, [])}
+    options.pop("name", None)
+    options["target"] = fitter.training_set.target.name
+    options["task"] = fitter.training_set.data.task
+    if "prune" in fitter.training_set.learner.options:
+        options["prune"] = fitter.params.prune
+    return options
