@@ -1,7 +1,7 @@
 """A model's scores on rows with true answers."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, final
 
 from typing_extensions import TypedDict
 
@@ -89,6 +89,7 @@ class _CommonScores(TypedDict):
     """For `auto`: the ensemble that taught it, which shows what being readable costs."""
 
 
+@final
 class ClassificationScores(_CommonScores):
     accuracy: float
     """The share of right answers."""
@@ -126,6 +127,7 @@ class ClassificationScores(_CommonScores):
     """True classes against answers."""
 
 
+@final
 class RegressionScores(_CommonScores):
     r2: float | None
     """Null if the target never varies."""
@@ -141,6 +143,7 @@ class RegressionScores(_CommonScores):
     """The mean absolute error."""
 
 
+# Both are final, so that a type checker can tell them apart by `"accuracy" in scores`.
 Scores = ClassificationScores | RegressionScores
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from gaintree.domain.evaluation.intervals import clusters_of
-from gaintree.domain.evaluation.metrics import Outcomes, main_scores, outcomes, score
+from gaintree.domain.evaluation.metrics import Outcomes, Predict, main_scores, outcomes, score
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.holdout import FEWEST_ROWS, Fold
 from gaintree.domain.learners.learner import Comparison, Hyperparameters, Learner
@@ -16,7 +16,8 @@ from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.trees.ensemble import outputs
-from gaintree.domain.types import Floats, Json
+from gaintree.domain.types import Floats, Ints, Json
+from gaintree.types.scores import MainScores, Scores, SizeScores
 
 FOLDS = 5
 HOLD_OUT_FROM = 20_000  # rows; from here on one fold is a large enough test
@@ -28,21 +29,32 @@ class Validation(NamedTuple):
     folds: list[Fold]  # none if there is nothing to hold out
 
 
-class _Tried(NamedTuple):
+class _FoldOutcomes(NamedTuple):
+    """Of what was fitted without one fold, on that fold's rows."""
+
     own: Outcomes
-    sizes: dict[int, Outcomes]
+    # Only a learner that compares has these.
+    by_leaves: dict[int, Outcomes]
     ensemble: Outcomes | None
+
+    def with_at_most(self, leaves: int) -> Outcomes:
+        """A fold whose own tree was small has not tried the largest sizes."""
+        if not self.by_leaves:
+            return self.own
+        return self.by_leaves[min(leaves, max(self.by_leaves))]
 
 
 def validation_for(data: Dataset, group: str = "", time: str = "") -> Validation:
     """`group` and `time` are what to call those columns."""
-    rows, is_plain = np.arange(len(data)), data.groups is None and data.times is None
-    if len(data) < FEWEST_ROWS and is_plain:
+    rows = np.arange(len(data))
+    if len(data) < FEWEST_ROWS and data.groups is None and data.times is None:
         return Validation("leave-one-out cross-validation", data.holdout.folds(rows, len(data)))
-    folds = data.holdout.folds(rows, FOLDS, FOLDS if len(data) < HOLD_OUT_FROM else 1, _SEED)
-    method = f"{len(folds)}-fold cross-validation"
+    folds_used = FOLDS if len(data) < HOLD_OUT_FROM else 1
+    folds = data.holdout.folds(rows, FOLDS, folds_used, _SEED)
     if len(folds) == 1:
         method = f"{len(folds[0].test) / len(data):.0%} hold-out"
+    else:
+        method = f"{len(folds)}-fold cross-validation"
     if data.times is not None:
         method += f", forward in time by {time}"
     if data.groups is not None:
@@ -59,45 +71,68 @@ def cross_validate(
     progress: Progress,
     decision: Decision = LIKELIEST,
     meanwhile: Sequence[Callable[[], object]] = (),
-) -> tuple[Json, Outcomes]:
+) -> tuple[Json, Outcomes]:  # RENAME: Scores, once its callers in the library say so
     """Fit afresh without each fold, every choice of the learner's included, and score on that fold.
 
-    Work to be done `meanwhile` shares the threads with the folds.
+    Returns the scores, and the outcomes on all held-out rows. Other tasks, to be run `meanwhile`,
+    share the threads with the folds.
     """
-    method, folds = validation
+    folds = validation.folds
+    fold_params = replace(params, explain=False)
 
-    def try_fold(fold: Fold) -> _Tried:
-        def tried(predict: Callable[[Floats], Floats]) -> Outcomes:
-            return outcomes(predict, data.values, data.target, fold.test, data.classes, decision)
+    def try_fold(fold: Fold) -> _FoldOutcomes:
+        fitted = _fit(learner, data, fold.train, fold_params, progress.part(1 / len(folds)))
+        return _test(fitted, data, fold.test, decision)
 
-        given = (data, fold.train, replace(params, explain=False), progress.part(1 / len(folds)))
-        if learner.compare:
-            estimator, sizes, ensemble = learner.compare(*given)
-        else:
-            estimator, sizes, ensemble = Comparison(learner.fit(*given), {}, None)
-        by_size = {leaves: tried(partial(outputs, other)) for leaves, other in sizes.items()}
-        return _Tried(tried(partial(outputs, estimator)), by_size, ensemble and tried(ensemble))
-
-    if len(folds) > 1 and not (learner.compare or "trees" in learner.options):
-        data.prepare()  # for the exact grower
+    uses_exact_grower = not learner.compare and "trees" not in learner.options
+    if uses_exact_grower and len(folds) > 1:
+        data.prepare()  # sorts the columns once, for all folds
     tasks: list[Callable[[], object]] = [*meanwhile, *(partial(try_fold, fold) for fold in folds)]
-    parts = cast(list[_Tried], in_parallel(lambda task: task(), tasks)[len(meanwhile) :])
+    results = in_parallel(lambda task: task(), tasks)
+    by_fold = cast(list[_FoldOutcomes], results[len(meanwhile) :])
+
     rows = np.concatenate([fold.test for fold in folds])
-    weights, own = data.row_weights[rows], Outcomes.joined([part.own for part in parts])
-    scores = score(own, classes, method, decision, weights, clusters_of(data.holdout, rows))
-
-    def brief(found: list[Outcomes]) -> Json:
-        return main_scores(Outcomes.joined(found), data.classes, decision.positive, weights)
-
-    if any(part.ensemble for part in parts):
-        scores["sizes"] = [
-            {"leaves": leaves} | brief([_at_most(part, leaves) for part in parts])
-            for leaves in max((part.sizes for part in parts), key=len)
-        ]
-        scores["ensemble"] = brief([part.ensemble or part.own for part in parts])
-    return scores, own
+    weights = data.row_weights[rows]
+    held_out = Outcomes.joined([each.own for each in by_fold])
+    clusters = clusters_of(data.holdout, rows)
+    scores = score(held_out, classes, validation.method, decision, weights, clusters)
+    if any(each.ensemble for each in by_fold):
+        _add_comparisons(cast(Scores, scores), by_fold, data.classes, decision, weights)
+    return scores, held_out
 
 
-def _at_most(tried: _Tried, leaves: int) -> Outcomes:
-    """A fold whose own tree was small has not tried the largest sizes."""
-    return tried.sizes[min(leaves, max(tried.sizes))] if tried.sizes else tried.own
+def _fit(
+    learner: Learner, data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress
+) -> Comparison:
+    if learner.compare:
+        return learner.compare(data, rows, params, progress)
+    return Comparison(learner.fit(data, rows, params, progress), sizes={}, ensemble=None)
+
+
+def _test(fitted: Comparison, data: Dataset, rows: Ints, decision: Decision) -> _FoldOutcomes:
+    def outcomes_of(predict: Predict) -> Outcomes:
+        return outcomes(predict, data.values, data.target, rows, data.classes, decision)
+
+    return _FoldOutcomes(
+        own=outcomes_of(partial(outputs, fitted.estimator)),
+        by_leaves={
+            leaves: outcomes_of(partial(outputs, tree)) for leaves, tree in fitted.sizes.items()
+        },
+        ensemble=outcomes_of(fitted.ensemble) if fitted.ensemble else None,
+    )
+
+
+def _add_comparisons(
+    scores: Scores, by_fold: list[_FoldOutcomes], classes: int, decision: Decision, weights: Floats
+) -> None:
+    """Adds the main scores of smaller trees, and of the ensemble."""
+
+    def over_all_folds(parts: list[Outcomes]) -> MainScores:
+        return main_scores(Outcomes.joined(parts), classes, decision.positive, weights)
+
+    sizes: list[SizeScores] = []
+    for leaves in max((each.by_leaves for each in by_fold), key=len):
+        at_size = over_all_folds([each.with_at_most(leaves) for each in by_fold])
+        sizes.append({"leaves": leaves, **at_size})
+    scores["sizes"] = sizes
+    scores["ensemble"] = over_all_folds([each.ensemble or each.own for each in by_fold])

@@ -1,71 +1,88 @@
-"""What a user should know of a model's scores."""
+"""Notes on a trained model: it is no better than guessing, has a leak, or misses a class."""
 
 import math
+from typing import cast
 
 import numpy as np
 
-from gaintree.domain.evaluation.ranking import caught_at
+from gaintree.domain.evaluation.ranking import prevalence_of, recall_at
 from gaintree.domain.growing.holdout import FEWEST_ROWS
 from gaintree.domain.growing.thresholds import roundest
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.models.figures import percent
 from gaintree.domain.models.model import Model
-from gaintree.domain.trees.ensemble import every_class
 from gaintree.domain.types import Floats
+from gaintree.types.scores import ClassificationScores, Cutoff, RegressionScores, Scores
 
+Z_ONE_SIDED_95 = 1.645
+CLEAR_ACCURACY_GAIN = 0.1  # over the baseline; this much counts however few the rows
+CLEAR_LOG_LOSS_RATIO = 0.98  # to the baseline's; under this, the probabilities say something
 SELDOM = 0.1  # the recall under which a threshold is proposed
+# A leak is one column that has this much of the importance, in a model that is nearly always right.
+LEAK_IMPORTANCE_IN_TREE = 0.97
+LEAK_IMPORTANCE_IN_ENSEMBLE = 0.7  # its trees are made to try other columns too
+LEAK_UNEXPLAINED = 0.04
 
 
 def findings(model: Model, answers: Floats) -> list[str]:
-    """What the figures say, in plain words. `answers` are its usual ones."""
-    found = [_no_better(model), _giveaway(model), _never_predicted(model, answers)]
-    return [finding for finding in found if finding]
-
-
-def _no_better(model: Model) -> str | None:
-    scores = model.evaluation
-    if not scores or len(model.classes) == 1:
-        return None
-    if not model.classes:
-        if scores["r2"] is None or scores["r2"] > 1 / math.sqrt(scores["rows"]):
-            return None
-        return (
-            "The model is no better than the baseline of always answering the mean: "
-            f"R² is {scores['r2']:.2f} on unseen rows."
-        )
-    error = math.sqrt(scores["baseline"] * (1 - scores["baseline"]) / scores["rows"])
-    is_accurate = scores["accuracy"] > scores["baseline"] + min(1.645 * error, 0.1)
-    if scores.get("auc_interval"):
-        ranks_well = scores["auc_interval"][0] > 0.5
-        also = f", and an AUC of {scores['auc']:.2f} against 0.50"
+    """What the figures say, in plain words. `answers` are the model's `usual_answers`."""
+    scores = cast(Scores | None, model.evaluation)  # RENAME: no cast, once the model says Scores
+    if scores is None:
+        notes = [_leak(model, None), _missed_classes(model, None, answers)]
+    elif "accuracy" in scores:
+        notes = [
+            _no_better_than_commonest_class(scores) if len(model.classes) > 1 else None,
+            _leak(model, scores),
+            _missed_classes(model, scores, answers),
+        ]
     else:
-        ranks_well, also = scores["log_loss"] < 0.98 * scores["baseline_log_loss"], ""
-    if is_accurate or ranks_well:
+        notes = [_no_better_than_mean(scores), _leak(model, scores)]
+    return [note for note in notes if note]
+
+
+def _no_better_than_mean(scores: RegressionScores) -> str | None:
+    r2_by_chance = 1 / math.sqrt(scores["rows"])
+    if scores["r2"] is None or scores["r2"] > r2_by_chance:
+        return None
+    return (
+        "The model is no better than the baseline of always answering the mean: "
+        f"R² is {scores['r2']:.2f} on unseen rows."
+    )
+
+
+def _no_better_than_commonest_class(scores: ClassificationScores) -> str | None:
+    baseline = scores["baseline"]
+    standard_error = math.sqrt(baseline * (1 - baseline) / scores["rows"])
+    if scores["accuracy"] > baseline + min(Z_ONE_SIDED_95 * standard_error, CLEAR_ACCURACY_GAIN):
+        return None
+    # With a rare class, a model may rank well and still never beat the baseline's accuracy.
+    and_auc = ""
+    if scores.get("auc_interval"):
+        if _ranks_better_than_chance(scores):
+            return None
+        and_auc = f", and an AUC of {scores['auc']:.2f} against 0.50"
+    elif scores["log_loss"] < CLEAR_LOG_LOSS_RATIO * (scores["baseline_log_loss"] or 0):
         return None
     return (
         "Within the margin of error, the model is no better than the baseline of always answering "
         f"the commonest class: {scores['accuracy']:.1%} right on unseen rows against "
-        f"{scores['baseline']:.1%}{also}."
+        f"{baseline:.1%}{and_auc}."
     )
 
 
-def _giveaway(model: Model) -> str | None:
-    if not model.required or model.rows < FEWEST_ROWS or (model.ensemble and not model.evaluation):
+def _ranks_better_than_chance(scores: ClassificationScores) -> bool:
+    auc_interval = scores.get("auc_interval")
+    return auc_interval is not None and auc_interval[0] > 0.5
+
+
+def _leak(model: Model, scores: Scores | None) -> str | None:
+    if not model.required or model.rows < FEWEST_ROWS or len(model.features) == 1:
+        return None
+    if model.ensemble and scores is None:
         return None
     importances = model.estimator.importances(len(model.features))
-    if not (scores := model.evaluation):
-        tree = model.tree
-        unexplained = float((tree.weighted_count * tree.impurity)[~tree.splits].sum())
-        unexplained /= tree.weighted_count[0] * tree.impurity[0] or 1
-    elif model.classes:
-        unexplained = (1 - scores["accuracy"]) / (1 - scores["baseline"] or 1)
-    else:
-        unexplained = 2 * (1 - (scores["r2"] or 0))
-    if (
-        importances.max() < (0.7 if model.ensemble else 0.97)
-        or unexplained > 0.04
-        or len(model.features) == 1
-    ):
+    least_importance = LEAK_IMPORTANCE_IN_ENSEMBLE if model.ensemble else LEAK_IMPORTANCE_IN_TREE
+    if importances.max() < least_importance or _unexplained(model, scores) > LEAK_UNEXPLAINED:
         return None
     return (
         f"The column {quote(model.features[importances.argmax()].name)} alone gives the target "
@@ -73,51 +90,86 @@ def _giveaway(model: Model) -> str | None:
     )
 
 
-def _never_predicted(model: Model, answers: Floats) -> str | None:
+def _unexplained(model: Model, scores: Scores | None) -> float:
+    """The share of the baseline's error that is left. Without scores, of the root's impurity."""
+    if scores is None:
+        tree = model.tree
+        impurity = tree.weighted_count * tree.impurity
+        return float(impurity[~tree.splits].sum() / (impurity[0] or 1))
+    if "accuracy" in scores:
+        return (1 - scores["accuracy"]) / (1 - scores["baseline"] or 1)
+    return 2 * (1 - (scores["r2"] or 0))  # doubled, so that a leak needs an R² of 0.98
+
+
+def _missed_classes(
+    model: Model, scores: ClassificationScores | None, answers: Floats
+) -> str | None:
     if not model.classes:
         return None
+    predicted = _predicted_classes(model, answers)
+    if model.positive:
+        is_never = model.positive not in predicted
+        return _missed_positive(model, model.positive, is_never, scores, risks=answers)
+    never = [label for label in model.classes if label not in predicted]
+    if not never:
+        return None
+    names = quote_all(never)
+    subject = f"class {names} is" if len(never) == 1 else f"classes {names} are"
+    return f"The {subject} never predicted. If rare classes matter, try class_weight=balanced."
+
+
+def _predicted_classes(model: Model, answers: Floats) -> set[str]:
+    """Those at a tree's leaves, or among an ensemble's usual answers."""
     if not model.ensemble:
         codes = model.node_answers[~model.tree.splits]
+    elif model.positive:  # the answers are the probabilities of that class
+        by_class = (1 - answers, answers) if model.decision.positive else (answers, 1 - answers)
+        codes = model.decision.answers(np.column_stack(by_class))
     else:
-        shares = every_class(answers[:, None])[:, :: 1 if model.decision.positive else -1]
-        codes = model.decision.answers(shares) if model.positive else answers
-    given = {model.classes[int(code)] for code in np.unique(codes)}
-    if model.positive:
-        return _better_threshold(model, model.positive, model.positive not in given, answers)
-    if not (never := [label for label in model.classes if label not in given]):
-        return None
-    subject = "class {} is" if len(never) == 1 else "classes {} are"
-    return (
-        f"The {subject.format(quote_all(never))} never predicted. "
-        "If rare classes matter, try class_weight=balanced."
-    )
+        codes = answers
+    return {model.classes[int(code)] for code in np.unique(codes)}
 
 
-def _better_threshold(model: Model, positive: str, is_never: bool, risks: Floats) -> str | None:
-    scores = model.evaluation or {}
-    recall = scores["per_class"][positive]["recall"] if scores else 1.0
-    if not (is_never or (recall < SELDOM and model.decision.threshold is None)):
+def _missed_positive(
+    model: Model, positive: str, is_never: bool, scores: ClassificationScores | None, risks: Floats
+) -> str | None:
+    """Says so if the positive class is seldom or never predicted, and proposes a threshold."""
+    has_threshold = model.decision.threshold is not None
+    is_seldom = scores is not None and scores["per_class"][positive]["recall"] < SELDOM
+    if not is_never and (has_threshold or not is_seldom):
         return None
-    bar = "the likelier" if model.decision.threshold is None else "at the threshold"
+    bar = "at the threshold" if has_threshold else "the likelier"
     how_often = "never" if is_never else "seldom"
-    finding = f"The class {quote(positive)} is {how_often} predicted, as it is {how_often} {bar}."
+    note = f"The class {quote(positive)} is {how_often} predicted, as it is {how_often} {bar}."
+    if risks.min() == risks.max():  # no threshold tells one row from another
+        return note
+    if scores is None or not (cutoffs := scores.get("cutoffs")):
+        return f"{note} Set threshold to the probability at which you would act."
+    if not _ranks_better_than_chance(scores):
+        return note
+    return f"{note} {_proposed_threshold(model, positive, cutoffs, risks)}"
+
+
+def _proposed_threshold(model: Model, positive: str, cutoffs: list[Cutoff], risks: Floats) -> str:
+    """The one with the best F1.
+
+    The folds' probabilities are not quite this model's. So each of its own thresholds is judged by
+    the share of rows that it flags, and what flagging as many caught on unseen rows.
+    """
     levels, counts = np.unique(risks, return_counts=True)
-    if len(levels) == 1 or (scores.get("cutoffs") and scores["auc_interval"][0] <= 0.5):
-        return finding
-    if not scores.get("cutoffs"):
-        return f"{finding} Set threshold to the probability at which you would act."
-    # The folds' probabilities are not quite this model's. So each of its own thresholds is judged
-    # by the share of rows that it flags, and what flagging as many caught on unseen rows.
-    flagged = counts[::-1].cumsum()[::-1][1:] / len(risks)
-    caught, prevalence = caught_at(scores["cutoffs"], flagged), scores["cutoffs"][-1]["precision"]
-    best = int((caught / (flagged + prevalence)).argmax())  # by F1
+    # A threshold between each level and the next flags the rows of all higher levels.
+    flagged = (len(risks) - counts.cumsum()[:-1]) / len(risks)
+    recall = recall_at(cutoffs, flagged)
+    prevalence = prevalence_of(cutoffs)
+    best = int((recall / (flagged + prevalence)).argmax())  # the ratio is in proportion to F1
     low, high = levels[best], levels[best + 1]
     if model.ensemble:  # its levels lie close, and a round number near one flags about as many
         low, high = 0.96 * low, 1.04 * high
-    threshold = roundest(float(0.9 * low + 0.1 * high), float(high))
-    precision = min(1.0, caught[best] * prevalence / flagged[best])
+    clear_of_low = 0.9 * low + 0.1 * high  # a threshold at `low` itself would flag its rows too
+    threshold = roundest(float(clear_of_low), float(high))
+    precision = min(1.0, recall[best] * prevalence / flagged[best])
     return (
-        f"{finding} With threshold={threshold} it would flag about {percent(flagged[best])} of "
-        f"rows and catch {percent(caught[best])} of {quote(positive)}; {percent(precision)} of "
+        f"With threshold={threshold} it would flag about {percent(flagged[best])} of "
+        f"rows and catch {percent(recall[best])} of {quote(positive)}; {percent(precision)} of "
         "those flagged would be right. evaluation.cutoffs has the other choices."
     )

@@ -1,116 +1,178 @@
 """How well probabilities rank the positive class, and what each cut-off would flag."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from gaintree.domain.arrays import dot, sum_by
 from gaintree.domain.evaluation.intervals import Z_95, Clusters, interval
-from gaintree.domain.types import Flags, Floats, Json
+from gaintree.domain.types import Flags, Floats, Ints
+from gaintree.types.scores import CalibrationBin, Cutoff
 
 MOST_CUTOFFS = 100
 CALIBRATION_BINS = 10
 
 
 class Ranking:
-    """Its arrays are by distinct probability, the highest first."""
+    """The rows in order of risk. Its arrays are by threshold: each distinct risk, highest first.
+
+    No score is defined unless both classes have rows.
+    """
 
     def __init__(self, risk: Floats, is_positive: Flags, weights: Floats) -> None:
-        self.is_positive, self.weights = is_positive, weights
-        levels, self.level_of = np.unique(-risk, return_inverse=True)
-        self.thresholds = 0.0 - levels
-        self.positives, self.negatives = (
-            sum_by(self.level_of, weights * side, len(levels))
-            for side in (is_positive, ~is_positive)
-        )
-        self.caught, self.false_alarms = self.positives.cumsum(), self.negatives.cumsum()
-        self.has_both = bool(self.caught[-1] and self.false_alarms[-1])
+        self._is_positive = is_positive
+        self._weights = weights
+        self._thresholds, self._threshold_of_row = _distinct_descending(risk)
+        # The weight of the rows at each threshold, and then of those at or above it.
+        self._positives = self._weight_at_thresholds(is_positive)
+        self._negatives = self._weight_at_thresholds(~is_positive)
+        self._true_positives = self._positives.cumsum()
+        self._false_positives = self._negatives.cumsum()
+        self._all_positives = self._true_positives[-1]
+        self._all_negatives = self._false_positives[-1]
+        self._has_both_classes = bool(self._all_positives and self._all_negatives)
 
-    @property
+    @cached_property
     def auc(self) -> float | None:
         """The chance that a positive row scores above a negative one, with ties as halves."""
-        if not self.has_both:
+        if not self._has_both_classes:
             return None
-        return float(dot(self.negatives, self._positives_above()) / self.false_alarms[-1])
+        return float(dot(self._negatives, self._positives_above) / self._all_negatives)
 
-    def scores(self, clusters: Sequence[Clusters]) -> Json:
-        if (auc := self.auc) is None:
-            return dict.fromkeys(("auc_interval", "average_precision", "ks")) | {"cutoffs": []}
-        recall, alarms = self.caught / self.caught[-1], self.false_alarms / self.false_alarms[-1]
-        flagged = self.caught + self.false_alarms
-        precision, share = self.caught / flagged, flagged / flagged[-1]
-        low, high = interval(auc, self._influences(auc), clusters)
+    def auc_interval(self, clusters: Sequence[Clusters]) -> list[float] | None:
+        if self.auc is None:
+            return None
+        low, high = interval(self.auc, self._influences(self.auc), clusters)
         # DeLong's has no width where a few rows are all ranked rightly. Wilson's on the rarer does.
-        fewer = min(np.count_nonzero(self.is_positive), np.count_nonzero(~self.is_positive))
-        return {
-            "auc": auc,
-            "auc_interval": [min(low, float(fewer / (fewer + Z_95**2))), high],
-            "average_precision": float(dot(self.positives, precision) / self.caught[-1]),
-            "ks": float(np.abs(recall - alarms).max()),
-            "cutoffs": _cutoffs(self.thresholds, share, precision, recall, alarms),
-        }
+        rarer_rows = min(np.count_nonzero(self._is_positive), np.count_nonzero(~self._is_positive))
+        wilson_low = float(rarer_rows / (rarer_rows + Z_95**2))
+        return [min(low, wilson_low), high]
 
+    def average_precision(self) -> float | None:
+        if not self._has_both_classes:
+            return None
+        return float(dot(self._positives, self._precision) / self._all_positives)
+
+    def ks(self) -> float | None:
+        """The Kolmogorov-Smirnov statistic."""
+        if not self._has_both_classes:
+            return None
+        return float(np.abs(self._recall - self._false_positive_rate).max())
+
+    def cutoffs(self) -> list[Cutoff]:
+        if not self._has_both_classes:
+            return []
+        share = self._flagged / self._flagged[-1]
+        return _cutoffs(
+            self._thresholds, share, self._precision, self._recall, self._false_positive_rate
+        )
+
+    def _weight_at_thresholds(self, is_counted: Flags) -> Floats:
+        weights = np.where(is_counted, self._weights, 0.0)
+        return sum_by(self._threshold_of_row, weights, len(self._thresholds))
+
+    @cached_property
+    def _flagged(self) -> Floats:
+        return np.asarray(self._true_positives + self._false_positives)
+
+    @cached_property
+    def _precision(self) -> Floats:
+        return np.asarray(self._true_positives / self._flagged)
+
+    @cached_property
+    def _recall(self) -> Floats:
+        return np.asarray(self._true_positives / self._all_positives)
+
+    @cached_property
+    def _false_positive_rate(self) -> Floats:
+        return np.asarray(self._false_positives / self._all_negatives)
+
+    @cached_property
     def _positives_above(self) -> Floats:
-        shares: Floats = (self.caught - self.positives / 2) / self.caught[-1]
-        return shares
+        """The share of the positive rows above each threshold, with half of those at it."""
+        return np.asarray((self._true_positives - self._positives / 2) / self._all_positives)
 
     def _influences(self, auc: float) -> Floats:
         """DeLong's: the share of the other class that each row is ranked rightly against."""
-        below = 1 - (self.false_alarms - self.negatives / 2) / self.false_alarms[-1]
-        of_positive = (below - auc) / self.caught[-1]
-        of_negative = (self._positives_above() - auc) / self.false_alarms[-1]
-        by_row: Floats = np.where(
-            self.is_positive, of_positive[self.level_of], of_negative[self.level_of]
-        )
-        return self.weights * by_row
+        negatives_below = 1 - (self._false_positives - self._negatives / 2) / self._all_negatives
+        of_positive = (negatives_below - auc) / self._all_positives
+        of_negative = (self._positives_above - auc) / self._all_negatives
+        at = self._threshold_of_row
+        by_row: Floats = np.where(self._is_positive, of_positive[at], of_negative[at])
+        return self._weights * by_row
 
 
-def caught_at(cutoffs: list[Json], flagged: Floats) -> Floats:
+def _distinct_descending(risks: Floats) -> tuple[Floats, Ints]:
+    """The distinct risks, and each risk's place among them."""
+    negated, places = np.unique(-risks, return_inverse=True)
+    return 0.0 - negated, places  # a subtraction, since negating zero would give -0.0
+
+
+def prevalence_of(cutoffs: list[Cutoff]) -> float:
+    """The share of positive rows, which is the precision of flagging every row."""
+    return cutoffs[-1]["precision"]
+
+
+def recall_at(cutoffs: list[Cutoff], flagged: Floats) -> Floats:
     """The recall of flagging these shares of the rows, read off the gains curve."""
-    curve = np.array([(0, 0), *((each["flagged"], each["recall"]) for each in cutoffs)]).T
-    return np.asarray(np.interp(flagged, *curve))
+    known_shares = [0.0, *(cutoff["flagged"] for cutoff in cutoffs)]
+    known_recalls = [0.0, *(cutoff["recall"] for cutoff in cutoffs)]
+    return np.asarray(np.interp(flagged, known_shares, known_recalls))
 
 
-def leaf_cutoffs(cutoffs: list[Json], risks: Floats, weights: Floats) -> list[Json]:
+def leaf_cutoffs(cutoffs: list[Cutoff], risks: Floats, weights: Floats) -> list[Cutoff]:
     """The cut-offs of a tree whose leaves have these risks and rows.
 
     The folds' trees have other probabilities, so each is judged by the share that it flags.
     """
-    levels, level_of = np.unique(-risks, return_inverse=True)
-    rows = sum_by(level_of, weights, len(levels)).cumsum()
-    share, prevalence = rows / rows[-1], cutoffs[-1]["precision"]
-    recall = caught_at(cutoffs, share)
-    precision = (recall * prevalence / share).clip(0, 1)
-    alarms = ((share - recall * prevalence) / (1 - prevalence)).clip(0, 1)
-    return _cutoffs(0.0 - levels, share, precision, recall, alarms)
+    thresholds, threshold_of_leaf = _distinct_descending(risks)
+    flagged_rows = sum_by(threshold_of_leaf, weights, len(thresholds)).cumsum()
+    flagged = flagged_rows / flagged_rows[-1]
+    prevalence = prevalence_of(cutoffs)
+    recall = recall_at(cutoffs, flagged)
+    precision = (recall * prevalence / flagged).clip(0, 1)
+    false_positive_rate = ((flagged - recall * prevalence) / (1 - prevalence)).clip(0, 1)
+    return _cutoffs(thresholds, flagged, precision, recall, false_positive_rate)
 
 
 def _cutoffs(
-    thresholds: Floats, share: Floats, precision: Floats, recall: Floats, alarms: Floats
-) -> list[Json]:
-    columns = {
-        "threshold": thresholds,
-        "flagged": share,
-        "precision": precision,
-        "recall": recall,
-        "false_positive_rate": alarms,
-        "lift": precision / precision[-1],
-    }
-    shown = np.arange(len(share))
+    thresholds: Floats,
+    flagged: Floats,
+    precision: Floats,
+    recall: Floats,
+    false_positive_rate: Floats,
+) -> list[Cutoff]:
+    shown = np.arange(len(thresholds))
     if len(shown) > MOST_CUTOFFS:  # evenly along the gains curve, which is steep where it matters
-        along = share + recall
-        shown = np.unique(along.searchsorted(np.linspace(0, along[-1], MOST_CUTOFFS)))
-    table = zip(*(column[shown].tolist() for column in columns.values()), strict=True)
-    return [dict(zip(columns, row, strict=True)) for row in table]
+        distance = flagged + recall
+        shown = np.unique(distance.searchsorted(np.linspace(0, distance[-1], MOST_CUTOFFS)))
+    lift = precision / precision[-1]
+    return [
+        Cutoff(
+            threshold=float(thresholds[at]),
+            flagged=float(flagged[at]),
+            precision=float(precision[at]),
+            recall=float(recall[at]),
+            false_positive_rate=float(false_positive_rate[at]),
+            lift=float(lift[at]),
+        )
+        for at in shown.tolist()
+    ]
 
 
-def calibration(predicted: Floats, actual: Floats, weights: Floats) -> list[Json]:
+def calibration(predicted: Floats, actual: Floats, weights: Floats) -> list[CalibrationBin]:
     """Bins of about equally many rows, by prediction. Equal predictions share a bin."""
     edges = np.sort(predicted)[np.arange(1, CALIBRATION_BINS) * len(predicted) // CALIBRATION_BINS]
-    bins = edges.searchsorted(predicted) + edges.searchsorted(predicted, "right")
-    bins = np.unique((bins + 1) // 2, return_inverse=True)[1]
-    weight, said, seen = (np.bincount(bins, weights * x) for x in (1.0, predicted, actual))
-    table = zip(
-        (said / weight).tolist(), (seen / weight).tolist(), np.bincount(bins).tolist(), strict=True
-    )
-    return [dict(zip(("predicted", "observed", "rows"), row, strict=True)) for row in table]
+    # A prediction that is the edge of several bins goes to the middle one of them.
+    middle = (edges.searchsorted(predicted) + edges.searchsorted(predicted, "right") + 1) // 2
+    _, bins = np.unique(middle, return_inverse=True)  # numbered without the empty ones
+    bin_weights = np.bincount(bins, weights)
+    mean_predicted = np.bincount(bins, weights * predicted) / bin_weights
+    mean_actual = np.bincount(bins, weights * actual) / bin_weights
+    return [
+        CalibrationBin(
+            predicted=float(mean_predicted[at]), observed=float(mean_actual[at]), rows=rows
+        )
+        for at, rows in enumerate(np.bincount(bins).tolist())
+    ]
