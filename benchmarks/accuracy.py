@@ -37,7 +37,7 @@ def cross_validated(table, key, folds, **options):
     for training, test in table.folds(folds):
         model = fit(training, target=table.target, task=table.task, **options)
         outer = scoring.evaluate(model, Upload(test), limits())
-        results.append((outer[key], 0 if model.ensemble else model.tree.leaves))
+        results.append((outer[key], 0 if model.ensemble else model.tree.n_leaves))
     return dict(zip(("score", "leaves"), np.mean(results, axis=0), strict=True))
 
 

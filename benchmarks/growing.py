@@ -18,7 +18,7 @@ from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
-from gaintree.domain.trees.traversal import predict
+from tests.domain.tables import predicted
 
 ROWS = 1_000_000
 
@@ -35,7 +35,7 @@ def ours(data, algorithm, evaluate=False, **plan):
         return whole()
 
     seconds, tree = timed(fit)
-    return seconds, float(np.isclose(predict(tree, data.values).values, data.target).mean())
+    return seconds, float(np.isclose(predicted(tree, data.values), data.target).mean())
 
 
 def scikit_learn(data, **options):

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from gaintree.domain.models.model import PredictionArrays
+
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
@@ -22,7 +24,6 @@ from gaintree.domain.schema.numbers import read_number
 from gaintree.domain.schema.text import cell_text, tidy
 from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
-from gaintree.library.replies.writer import Answers
 from gaintree.process.forking import with_polars
 from gaintree.python import frames
 from gaintree.python.arrays import answers_to
@@ -106,7 +107,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, y, reset=reset, skip_check_array=True)
         return X
 
-    def _answers(self, X: Any) -> Answers:
+    def _answers(self, X: Any) -> PredictionArrays:
         check_is_fitted(self, "model_")
         try:
             return answers_to(self.model_._predictor, self._checked(X), self._columns)

@@ -27,7 +27,23 @@ def learned(algorithm, data, prune=False, progress=None, **plan):
     return algorithm.fit(data, np.arange(len(data)), plan, progress or Progress())
 
 
+def predicted(tree, values):
+    """Each row's class or number."""
+    outputs = tree.outputs(values)
+    return outputs.argmax(axis=1) if tree.is_classifier else outputs[:, 0]
+
+
 def assert_same_tree(first, second, tolerance=0.0):
+    assert first.method == second.method
+    assert (first.candidates is None) == (second.candidates is None)
+    if first.candidates is not None:
+        np.testing.assert_allclose(first.candidates, second.candidates, tolerance, tolerance)
+    for part in ("splits", "counts", "answers"):
+        assert_same_arrays(getattr(first, part), getattr(second, part), tolerance)
+
+
+def assert_same_arrays(first, second, tolerance=0.0):
+    assert type(first) is type(second)
     for array in fields(first):
         one, other = getattr(first, array.name), getattr(second, array.name)
         np.testing.assert_allclose(one, other, tolerance, tolerance, err_msg=array.name)

@@ -1,5 +1,3 @@
-from functools import partial
-
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -8,9 +6,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from gaintree.domain.evaluation.metrics import outcomes, score
 from gaintree.domain.growing.pruning import ccp_alphas
 from gaintree.domain.learners import cart
-from gaintree.domain.trees.ensemble import outputs
-from gaintree.domain.trees.traversal import predict
-from tests.domain.tables import generated, learned
+from tests.domain.tables import generated, learned, predicted
 
 
 def theirs(data, weights=None, **options):
@@ -29,21 +25,23 @@ def test_cart_picks_the_same_splits_wherever_there_is_no_tie(classes, blanks, we
     pending, same = [(0, 0)], 0
     while pending:
         node, twin = pending.pop()
-        assert ours.n_samples[node] == other.n_node_samples[twin]
-        assert ours.impurity[node] == pytest.approx(other.impurity[twin], abs=1e-9)
+        assert ours.counts.n_samples[node] == other.n_node_samples[twin]
+        assert ours.counts.impurity[node] == pytest.approx(other.impurity[twin], abs=1e-9)
         twins = [other.children_left[twin], other.children_right[twin]]
-        if not ours.splits[node] or twins[0] < 0:
-            assert other.impurity[twin] < 1e-9 or ours.splits[node] == (twins[0] >= 0)
+        if not ours.splits.is_split[node] or twins[0] < 0:
+            assert other.impurity[twin] < 1e-9 or ours.splits.is_split[node] == (twins[0] >= 0)
             continue
-        children = list(ours.children_of(node))
+        children = list(ours.splits.children_of(node))
         risk = (other.impurity * other.weighted_n_node_samples)[twins].sum()
-        assert (ours.impurity * ours.weighted_count)[children].sum() == pytest.approx(
+        assert (ours.counts.impurity * ours.counts.weighted_count)[children].sum() == pytest.approx(
             risk, abs=1e-7
         )
         # Otherwise the two splits are different and equally good: a tie.
-        is_same = ours.column[node] == other.feature[twin]
-        is_same &= ours.n_samples[children[0]] == other.n_node_samples[twins[0]]
-        if is_same and ours.threshold[node] == pytest.approx(other.threshold[twin], abs=1e-6):
+        is_same = ours.splits.column[node] == other.feature[twin]
+        is_same &= ours.counts.n_samples[children[0]] == other.n_node_samples[twins[0]]
+        if is_same and ours.splits.threshold[node] == pytest.approx(
+            other.threshold[twin], abs=1e-6
+        ):
             same += 1
             pending += zip(children, twins, strict=True)
     assert same > 300
@@ -60,9 +58,8 @@ def test_the_pruning_path_is_the_same(classes):
     assert steps == pytest.approx(path.ccp_alphas)
     for price, impurity in zip(steps, path.impurities, strict=True):
         kept = ours.prune(ccp_alphas(ours) > price)
-        assert (kept.impurity * kept.n_samples)[~kept.splits].sum() / 4000 == pytest.approx(
-            impurity
-        )
+        risk = kept.counts.impurity * kept.counts.n_samples
+        assert risk[kept.splits.is_leaf].sum() / 4000 == pytest.approx(impurity)
 
 
 @pytest.mark.parametrize("classes", [2, 4, 0])
@@ -73,12 +70,11 @@ def test_the_scores_are_the_same(classes):
     )
     labels = [str(code) for code in range(classes)]
     ours = score(
-        outcomes(partial(outputs, tree), test.values, test.target, np.arange(500), classes),
+        outcomes(tree.outputs, test.values, test.target, np.arange(500), classes),
         labels,
         "test",
     )
-    given = predict(tree, test.values)
-    pair = (test.target, given.values)
+    pair = (test.target, predicted(tree, test.values))
     if not classes:
         assert ours["r2"] == pytest.approx(metrics.r2_score(*pair))
         assert ours["rmse"] == pytest.approx(metrics.root_mean_squared_error(*pair))
@@ -88,7 +84,7 @@ def test_the_scores_are_the_same(classes):
     assert ours["accuracy_interval"][0] < ours["accuracy"] < ours["accuracy_interval"][1]
     assert ours["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(*pair))
     assert ours["log_loss"] == pytest.approx(
-        metrics.log_loss(test.target, given.probabilities), 0.01
+        metrics.log_loss(test.target, tree.outputs(test.values)), 0.01
     )
     assert ours["confusion_matrix"]["counts"] == metrics.confusion_matrix(*pair).tolist()
     by_class = np.transpose(
@@ -97,5 +93,5 @@ def test_the_scores_are_the_same(classes):
     assert np.allclose([list(scores.values()) for scores in ours["per_class"].values()], by_class)
     if classes == 2:
         assert ours["auc"] == pytest.approx(
-            metrics.roc_auc_score(test.target, given.probabilities[:, 1])
+            metrics.roc_auc_score(test.target, tree.outputs(test.values)[:, 1])
         )

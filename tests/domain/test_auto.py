@@ -1,14 +1,14 @@
 """What `auto` promises, on generated tables."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from gaintree.domain import threads
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.exact import grower
+from gaintree.domain.growing.exact import partitioning
 from gaintree.domain.growing.histogram.grower import Grower, targets_of
 from gaintree.domain.growing.histogram.sampling import binning_for
 from gaintree.domain.kernels.histogram.layout import SplitParams
@@ -16,9 +16,10 @@ from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners import auto, cart
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
-from gaintree.domain.trees.traversal import apply, node_probabilities, predict
+from gaintree.domain.trees.traversal import apply
 from gaintree.domain.trees.tree import GAIN, Tree
 from gaintree.errors import CancelledError
+from tests.domain.tables import assert_same_tree, predicted
 
 TASKS = pytest.mark.parametrize("classes", [0, 2, 5])
 
@@ -29,7 +30,7 @@ def test_a_large_table_does_not_stop_before_columns_that_matter_only_together(se
     target = ((values[0] > 0.5) != (values[1] > 0.5)) * 1.0
     data = Dataset(values, np.zeros(4, np.int64), target, 2)
     tree = auto.fit(data, np.arange(len(data)), Hyperparameters(np.ones(2), prune=True), Progress())
-    assert (predict(tree, values).values == target).mean() > 0.9
+    assert (predicted(tree, values) == target).mean() > 0.9
 
 
 @pytest.fixture
@@ -62,25 +63,20 @@ def learn(data: Dataset, rows: np.ndarray | None = None, **options: object) -> T
     return auto.fit(data, rows, replace(plan_for(data), **options), Progress())
 
 
-def assert_same(first: Tree, second: Tree) -> None:
-    for field in fields(Tree):
-        np.testing.assert_array_equal(getattr(first, field.name), getattr(second, field.name))
-
-
 @TASKS
 @pytest.mark.parametrize("seed", range(3))
 def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
     data = table(classes, seed=seed)
     tree = learn(data)
-    leaves, marks = apply(tree, data.values)
-    assert tree.leaves > 1
+    leaves, marks = apply(tree.splits, data.values)
+    assert tree.n_leaves > 1
     assert marks.max() <= 1
     np.testing.assert_array_equal(
-        tree.n_samples, tree.subtree_sums(np.bincount(leaves, minlength=len(tree)))
+        tree.counts.n_samples, tree.splits.subtree_sums(np.bincount(leaves, minlength=len(tree)))
     )
-    assert tree.n_samples.min() >= 1
-    assert len(tree.candidates) == min(200, tree.leaves - 1)
-    tested = tree.column[tree.splits][:200]
+    assert tree.counts.n_samples.min() >= 1
+    assert len(tree.candidates) == min(200, tree.n_leaves - 1)
+    tested = tree.splits.column[tree.splits.is_split][:200]
     assert (tree.candidates[np.arange(len(tested)), tested, GAIN] >= 0).all()
 
 
@@ -88,9 +84,9 @@ def test_the_tree_describes_the_real_rows(classes: int, seed: int) -> None:
 @pytest.mark.parametrize("prune", [True, False])
 def test_probabilities_are_smoothed_and_agree_with_the_answer(classes: int, prune: bool) -> None:
     tree = learn(table(classes), prune=prune)
-    probabilities = node_probabilities(tree, np.arange(len(tree)))
+    probabilities = tree.probabilities(np.arange(len(tree)))
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
-    np.testing.assert_array_equal(probabilities.argmax(axis=1), tree.value)
+    np.testing.assert_array_equal(probabilities.argmax(axis=1), tree.answers.value)
     assert probabilities.max() < 1
 
 
@@ -100,27 +96,27 @@ def test_it_beats_cart_on_new_rows(classes: int) -> None:
     for seed in range(4):
         data, rows = table(classes, rows=3000, seed=seed), np.arange(400)
         trees = learn(data, rows), cart.fit(data, rows, plan_for(data), Progress())
-        misses = np.array([predict(tree, data.values).values - data.target for tree in trees])
+        misses = np.array([predicted(tree, data.values) - data.target for tree in trees])
         losses += (misses != 0 if classes else misses**2)[:, 400:].mean(axis=1)
     assert losses[0] < losses[1]
 
 
 @TASKS
 def test_noise_gives_one_leaf(classes: int) -> None:
-    leaves = [learn(table(classes, signal=0, seed=seed)).leaves for seed in range(5)]
+    leaves = [learn(table(classes, signal=0, seed=seed)).n_leaves for seed in range(5)]
     assert leaves == [1] * 5
 
 
 def test_a_long_table_of_noise_gives_one_leaf() -> None:
-    assert learn(table(2, rows=20_000, signal=0)).leaves == 1
+    assert learn(table(2, rows=20_000, signal=0)).n_leaves == 1
 
 
 def test_an_exact_rule_is_found_exactly() -> None:
     values = np.random.default_rng(0).integers(2, size=(6, 400)).astype(np.float64)
     data = Dataset(values, np.full(6, 2), values[0] * values[1], 2)
     tree = learn(data)
-    assert tree.leaves == 3
-    np.testing.assert_array_equal(predict(tree, values).values, data.target)
+    assert tree.n_leaves == 3
+    np.testing.assert_array_equal(predicted(tree, values), data.target)
 
 
 @TASKS
@@ -128,43 +124,43 @@ def test_other_rows_are_not_looked_at(classes: int) -> None:
     data, rows = table(classes), np.arange(0, 500, 2)
     values, target = data.values.copy(), data.target.copy()
     values[:, 1::2], target[1::2] = 1.0, 0.0
-    assert_same(learn(data, rows), learn(replace(data, values=values, target=target), rows))
+    assert_same_tree(learn(data, rows), learn(replace(data, values=values, target=target), rows))
 
 
 @TASKS
 @pytest.mark.usefixtures("restored_threads")
 def test_threads_do_not_change_the_tree(classes: int, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(grower, "BATCH_CELLS", 0)
+    monkeypatch.setattr(partitioning, "BATCH_CELLS", 0)
     monkeypatch.setattr(threads, "SMALL_WORK", 0)
     threads.use_threads(1)
     alone = learn(table(classes))
     threads.use_threads(3)
-    assert_same(alone, learn(table(classes)))
+    assert_same_tree(alone, learn(table(classes)))
 
 
 @TASKS
 @pytest.mark.parametrize("prune", [True, False])
 def test_size_limits_hold(classes: int, prune: bool) -> None:
     data = table(classes)
-    assert learn(data, prune=prune, max_depth=2).depths.max() == 2
-    assert 1 < learn(data, prune=prune, max_leaves=4).leaves <= 4
-    assert learn(data, prune=prune, max_leaves=1).leaves == 1
+    assert learn(data, prune=prune, max_depth=2).splits.depth == 2
+    assert 1 < learn(data, prune=prune, max_leaves=4).n_leaves <= 4
+    assert learn(data, prune=prune, max_leaves=1).n_leaves == 1
     tree = learn(data, prune=prune, min_leaf=40)
-    assert tree.leaves > 1
-    assert tree.n_samples.min() >= 40
+    assert tree.n_leaves > 1
+    assert tree.counts.n_samples.min() >= 40
 
 
 @pytest.mark.parametrize("classes", [2, 5])
 def test_the_unpruned_tree_fits_its_rows(classes: int) -> None:
     tree = learn(table(classes), prune=False)
-    assert tree.impurity[~tree.splits].max() == 0
+    assert tree.counts.impurity[tree.splits.is_leaf].max() == 0
 
 
 def test_class_weights_favour_the_rare_class() -> None:
     data = table(10, rows=1500)
     data = replace(data, target=(data.target == 7) * 1.0, classes=2)
     found = [
-        predict(learn(data, class_weights=weights), data.values).values[data.target == 1].mean()
+        predicted(learn(data, class_weights=weights), data.values)[data.target == 1].mean()
         for weights in (np.ones(2), np.array([5 / 9, 5]))
     ]
     assert found[1] > found[0] + 0.2
@@ -181,7 +177,7 @@ def test_tables_with_nothing_to_learn_give_one_leaf(classes: int) -> None:
         replace(data, values=np.zeros((6, 30))),
     ):
         tree = learn(changed, np.arange(24))
-        assert (len(tree), tree.n_samples[0]) == (1, 24)
+        assert (len(tree), tree.counts.n_samples[0]) == (1, 24)
 
 
 def test_progress_finishes_and_can_cancel() -> None:
@@ -205,10 +201,12 @@ def test_refitting_moves_cuts_to_suit_the_subtrees_below(classes, monkeypatch) -
     for work in (auto.REFIT_WORK, 0.0):
         monkeypatch.setattr(auto, "REFIT_WORK", work)
         tree = learn(data, np.arange(5000), max_leaves=12, min_leaf=20, max_depth=5)
-        assert (tree.leaves <= 12, tree.depths.max() <= 5, tree.n_samples.min() >= 20) == (
-            True,
-        ) * 3
-        misses = predict(tree, values).values - target
+        assert (
+            tree.n_leaves <= 12,
+            tree.splits.depths.max() <= 5,
+            tree.counts.n_samples.min() >= 20,
+        ) == (True,) * 3
+        misses = predicted(tree, values) - target
         losses.append((misses != 0 if classes else misses**2)[5000:].mean())
     assert losses[0] < 0.95 * losses[1]
 
@@ -218,8 +216,8 @@ def test_categories_past_a_byte_are_told_from_those_with_the_same_low_byte() -> 
     values = np.array([codes, np.random.default_rng(0).random(len(codes))])
     data = Dataset(values, np.array([512, 0]), (codes // 256 + codes) % 2, 2)
     tree = learn(data)
-    assert tree.leaves == 2
-    np.testing.assert_array_equal(predict(tree, values).values, data.target)
+    assert tree.n_leaves == 2
+    np.testing.assert_array_equal(predicted(tree, values), data.target)
 
 
 def by_ranges(classes: int, rows: int = 4000, ranges: int = 150) -> Dataset:
@@ -234,16 +232,16 @@ def by_ranges(classes: int, rows: int = 4000, ranges: int = 150) -> Dataset:
 def test_a_target_that_changes_more_often_than_the_bins_is_learned(classes: int) -> None:
     data, new = by_ranges(classes), by_ranges(classes, 3000)
     tree, sizes, _ = auto.compare(data, np.arange(len(data)), plan_for(data), Progress())
-    misses = predict(tree, new.values).values - new.target
+    misses = predicted(tree, new.values) - new.target
     assert (misses != 0 if classes else misses**2 / new.target.var()).mean() < 0.1
-    assert tree.leaves < 200
-    assert sizes and all(other.leaves <= leaves for leaves, other in sizes.items())
-    assert learn(data, max_leaves=100).leaves <= 100
+    assert tree.n_leaves < 200
+    assert sizes and all(other.n_leaves <= leaves for leaves, other in sizes.items())
+    assert learn(data, max_leaves=100).n_leaves <= 100
 
 
 def test_a_smooth_target_without_noise_still_gets_a_small_tree() -> None:
     data = by_ranges(0)
-    assert learn(replace(data, target=data.values[0] ** 3)).leaves < 30
+    assert learn(replace(data, target=data.values[0] ** 3)).n_leaves < 30
 
 
 def test_the_grower_has_room_for_a_class_that_the_teacher_never_lists() -> None:
@@ -262,5 +260,5 @@ def test_a_smooth_risk_of_one_in_a_thousand_is_found(rows: int) -> None:
     values = random.random((3, rows))
     risk = 2e-5 * np.exp(4 * values[0] + 2 * values[1])
     tree = learn(Dataset(values, np.zeros(3, np.int64), (random.random(rows) < risk) * 1.0, 2))
-    found = predict(tree, values).probabilities[:, 1]
+    found = tree.outputs(values)[:, 1]
     assert np.corrcoef(found, risk)[0, 1] > 0.6

@@ -12,7 +12,6 @@ from gaintree.domain.evaluation.metrics import Outcomes, score
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners import LEARNERS, cart
 from gaintree.domain.trees.decision import Decision
-from gaintree.domain.trees.ensemble import outputs
 from gaintree.errors import InvalidInputError
 from gaintree.exports import export
 from tests.domain.tables import generated, learned
@@ -55,7 +54,7 @@ def test_a_weighted_tree_is_scikit_learns(classes):
     kind = DecisionTreeClassifier if classes else DecisionTreeRegressor
     theirs = kind(max_depth=4, random_state=0).fit(data.values.T, data.target, weights)
     expected = (theirs.predict_proba if classes else theirs.predict)(data.values.T)
-    found = outputs(learned(cart, data, max_depth=4), data.values)
+    found = learned(cart, data, max_depth=4).outputs(data.values)
     np.testing.assert_allclose(found.ravel(), expected.ravel(), atol=1e-9)
 
 
@@ -194,7 +193,7 @@ def test_no_answer_goes_against_a_monotone_column(kind, classes, directions, bla
     for column in np.flatnonzero(directions):
         values = generated(40, classes, 3, (4,), 0.2, seed + 1).values.repeat(120, axis=1)
         values[column] = np.tile(np.linspace(-3, 3, 120), 40)
-        found = outputs(fitted, values)[:, -1].reshape(40, 120)
+        found = fitted.outputs(values)[:, -1].reshape(40, 120)
         assert (np.diff(found) * directions[column]).min() >= 0
 
 

@@ -19,11 +19,10 @@ from gaintree.domain.learners import LEARNERS
 from gaintree.domain.models.members import one_tree
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.contributions import contributions
-from gaintree.domain.trees.ensemble import outputs
 from gaintree.domain.trees.traversal import apply
 from gaintree.errors import CancelledError, InvalidInputError, TooLargeError
 from gaintree.exports import export
-from gaintree.library import documents
+from gaintree.library import loading
 from tests.domain.tables import generated, learned
 from tests.support.models import (
     TENNIS,
@@ -54,7 +53,7 @@ def test_it_beats_the_default_tree_on_new_rows(algorithm, classes):
     known, losses = data.subset(np.arange(1000)), []
     truth = np.equal(data.target[:, None], range(classes)) if classes else data.target[:, None]
     for name in (algorithm, "cart"):
-        found = outputs(learned(LEARNERS[name], known, prune=True), data.values)
+        found = learned(LEARNERS[name], known, prune=True).outputs(data.values)
         losses.append(np.square(found - truth)[1000:].mean())
     assert losses[0] < 0.95 * losses[1]
 
@@ -65,8 +64,9 @@ def test_boosting_does_exactly_what_it_is_told():
         learned(LEARNERS["boosting"], data, trees=7, max_leaves=9, learning_rate=rate)
         for rate in (0.01, 0.5)
     )
-    assert [tree.leaves for tree in slow] == [tree.leaves for tree in quick] == [9] * 7
-    np.testing.assert_allclose(slow[0].value * 50, quick[0].value)
+    for ensemble in (slow, quick):
+        assert [ensemble.member(n).splits.n_leaves for n in range(ensemble.n_trees)] == [9] * 7
+    np.testing.assert_allclose(slow.member(0).outputs * 50, quick.member(0).outputs)
     assert slow.base == pytest.approx(data.target.mean())
 
 
@@ -87,7 +87,7 @@ def test_threads_do_not_change_it(algorithm, classes):
         for count in (1, 3):
             threads.use_threads(count)
             with threadpool_limits(count):  # NumPy's own
-                found.append(outputs(learned(LEARNERS[algorithm], data, **options), data.values))
+                found.append(learned(LEARNERS[algorithm], data, **options).outputs(data.values))
     finally:
         threads.use_threads(threads.available_cores())
     np.testing.assert_array_equal(*found)
@@ -109,7 +109,7 @@ def test_categories_past_a_byte_are_learned(algorithm):
 def test_a_category_that_gives_away_one_of_many_classes_is_learned(algorithm):
     values = np.array([np.arange(2400) % 60, np.random.default_rng(0).random(2400)])
     data = Dataset(values, np.array([60, 0]), values[0], 60)
-    found = outputs(learned(LEARNERS[algorithm], data.subset(np.arange(1200))), values)
+    found = learned(LEARNERS[algorithm], data.subset(np.arange(1200))).outputs(values)
     assert (found.argmax(axis=1) == data.target)[1200:].mean() > 0.9
 
 
@@ -119,20 +119,22 @@ def test_useless_columns_of_many_categories_do_little_harm(algorithm):
     values = np.array([*random.random((8, 4000)), *random.integers(300, size=(2, 4000))])
     risk = 1 / (1 + np.exp(4 - 4 * values[0]))
     data = Dataset(values, np.array([0] * 8 + [300] * 2), (random.random(4000) < risk) * 1.0, 2)
-    found = outputs(learned(LEARNERS[algorithm], data.subset(np.arange(1500)), prune=True), values)
+    found = learned(LEARNERS[algorithm], data.subset(np.arange(1500)), prune=True).outputs(values)
     assert np.corrcoef(found[1500:, 1], risk[1500:])[0, 1] > 0.75
 
 
-def expectation(tree, means, row, known, node=0):
+def expectation(member, row, known, node=0):
     """The tree's mean answer when only the `known` columns are."""
-    if not tree.splits[node]:
-        return means[node]
-    children = list(tree.children_of(node))
-    if tree.column[node] in known:
-        stump = tree.prune(np.arange(len(tree)) == node, node)
-        return expectation(tree, means, row, known, children[apply(stump, row)[0][0] - 1])
-    shares = tree.n_samples[children] / tree.n_samples[node]
-    return shares @ [expectation(tree, means, row, known, child) for child in children]
+    splits = member.splits
+    if not splits.is_split[node]:
+        return member.outputs[node]
+    children = list(splits.children_of(node))
+    if splits.column[node] in known:
+        (leaf,), _ = apply(splits, row, starts=np.array([node]))
+        (taken,) = set(children) & set(splits.path_to(leaf))
+        return expectation(member, row, known, taken)
+    shares = member.n_samples[children] / member.n_samples[node]
+    return shares @ [expectation(member, row, known, child) for child in children]
 
 
 @ENSEMBLES
@@ -150,7 +152,7 @@ def test_contributions_are_the_shapley_values(algorithm, classes):
             mix = mix - others / others.sum()
         row = data.values[:, [at]].copy()
         subsets = [s for size in range(5) for s in itertools.combinations(range(4), size)]
-        worth = {s: sum(expectation(*member, row, s) @ mix for member in members) for s in subsets}
+        worth = {s: sum(expectation(member, row, s) @ mix for member in members) for s in subsets}
         expected = [
             sum(
                 (worth[tuple(sorted({*s, column}))] - worth[s]) / (4 * math.comb(3, len(s)))
@@ -213,7 +215,7 @@ def test_a_scored_file_has_the_same_reasons(algorithm):
 def test_a_document_gives_the_same_model_and_each_tree_can_be_seen(algorithm, classes):
     model = small(algorithm, classes, evaluate=True)
     stored = export(model, "json")
-    again = documents.load_foreign(orjson.loads(stored), limits())
+    again = loading.load_foreign(orjson.loads(stored), limits())
     assert predictions(again, ROWS, explain=True) == predictions(model, ROWS, explain=True)
     assert (again.summary(), export(again, "json")) == (model.summary(), stored)
     assert sum(f["importance"] for f in model.summary()["features"]) == pytest.approx(1)
@@ -222,7 +224,7 @@ def test_a_document_gives_the_same_model_and_each_tree_can_be_seen(algorithm, cl
         sum(not node["children"] for each in listed for node in each) == model.summary()["leaves"]
     )
     assert "tree 4 of 6" in export(again, "svg", tree=4)
-    assert export(again, "rules", tree=5).count("IF") == again.trees[5].leaves
+    assert export(again, "rules", tree=5).count("IF") == one_tree(again, 5).tree.n_leaves
 
 
 @pytest.fixture(scope="module")
@@ -240,11 +242,11 @@ def test_any_changed_number_is_refused_or_harmless(stored, data):
     wrong = st.sampled_from([-1, 0, 1, 2, 3, 7, 0.5, 2**31 - 1, 1e308, None])
     numbers[data.draw(st.integers(0, len(numbers) - 1))] = data.draw(wrong)
     try:
-        model = documents.load_foreign(document, limits())
+        model = loading.load_foreign(document, limits())
     except InvalidInputError:
         return
     assert len(predictions(model, ROWS[-4:], explain=True)) == 4
-    assert all(export(model, "dot", tree=number) for number in range(len(model.trees)))
+    assert all(export(model, "dot", tree=number) for number in range(model.n_trees))
 
 
 @pytest.mark.parametrize(
@@ -291,7 +293,7 @@ def test_a_batch_of_many_rows_gets_the_answers_of_each_row_alone(classes):
     """Many rows go through small trees by another kernel. Codes from 62 on have no mask."""
     data = generated(1500, classes, 3, (4, 90), blanks=0.05)
     ensemble = learned(LEARNERS["boosting"], data, trees=8, max_leaves=20, learning_rate=0.3)
-    assert np.isnan(ensemble.routes.bounds).any()
+    assert np.isnan(ensemble.splits.routes.bounds).any()
     values, rows = data.values.copy(), np.arange(1499, 0, -2)
     values[data.categories > 0, ::7] = -1
     alone = [ensemble.totals(values, rows[at : at + 1])[0] for at in range(len(rows))]
@@ -301,20 +303,21 @@ def test_a_batch_of_many_rows_gets_the_answers_of_each_row_alone(classes):
 def test_a_forest_does_not_wait_for_good_on_the_folds_of_another_fit():
     """It waits for the pool while it smooths, and the pool's threads then smooth other forests."""
     script = """
-import time
+import os
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 from gaintree.domain import threads
 from gaintree.domain.learners import LEARNERS
 from tests.domain.tables import generated, learned
+from tests.support.processes import until
 
 threads.use_threads(2)
 data, busy = generated(60, 3), Barrier(3)
 def fit():
-    return len(learned(LEARNERS["forest"], data, trees=2))
+    return learned(LEARNERS["forest"], data, trees=2).n_trees
 def fold(_):
     busy.wait()
-    time.sleep(0.3)
+    until(lambda: not threads._pool(2, os.getpid())._work_queue.empty())
     return fit()
 fit()
 with ThreadPoolExecutor(1) as caller:

@@ -30,7 +30,7 @@ def test_noise_scores_at_the_baseline_however_well_it_is_memorised(algorithm, si
     assert method in model.evaluation["method"]
     assert model.summary()["rows"] == size
     assert any("no better than the baseline" in note for note in model.notes)
-    assert model.tree.leaves <= 3 if algorithm == "auto" else model.tree.leaves > 100
+    assert model.tree.n_leaves <= 3 if algorithm == "auto" else model.tree.n_leaves > 100
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])
@@ -47,7 +47,7 @@ def test_held_out_rows_have_no_part_in_a_tree(algorithm):
 def test_pruning_by_validation_beats_the_full_tree():
     table = to_csv(mixed_rows(1500, classes=0))
     pruned, full = (fit(table, algorithm="cart", prune=p, evaluate=True) for p in (True, False))
-    assert pruned.tree.leaves < full.tree.leaves / 3
+    assert pruned.tree.n_leaves < full.tree.n_leaves / 3
     assert pruned.evaluation["r2"] > full.evaluation["r2"] - 0.01
 
 

@@ -14,16 +14,17 @@ from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners import c45, cart, id3
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
-from gaintree.domain.trees.traversal import predict
 from gaintree.errors import CancelledError, TooLargeError
 from tests.domain import oracle
-from tests.domain.tables import assert_same_tree, generated, learned
+from tests.domain.tables import assert_same_tree, generated, learned, predicted
 
 
 def nested(tree, node=0):
-    if not tree.splits[node]:
-        return pytest.approx(tree.n_samples[node], abs=2e-6)
-    return tree.column[node], [nested(tree, child) for child in tree.children_of(node)]
+    if not tree.splits.is_split[node]:
+        return pytest.approx(tree.counts.n_samples[node], abs=2e-6)
+    return tree.splits.column[node], [
+        nested(tree, child) for child in tree.splits.children_of(node)
+    ]
 
 
 @settings(max_examples=250)
@@ -60,7 +61,7 @@ def test_the_tree_is_the_same_on_any_threads_and_in_any_batches(algorithm, class
         threads.use_threads(1)
         alone = grown()
         threads.use_threads(3)
-        monkeypatch.setattr(grower, "BATCH_CELLS", 1)
+        monkeypatch.setattr(partitioning, "BATCH_CELLS", 1)
         assert_same_tree(alone, grown())
     finally:
         threads.use_threads(threads.available_cores())
@@ -95,20 +96,20 @@ def test_cart_finds_the_best_of_all_sets_of_categories(classes, count, seed):
     least = min(risk(target[m]) + risk(target[~m]) for m in (np.isin(codes, s) for s in sets))
     data = Dataset(codes[None].astype(float), np.array([count]), target.astype(float), classes)
     tree = learned(cart, data, max_depth=1)
-    assert (tree.n_samples * tree.impurity)[1:].sum() == pytest.approx(least)
-    assert tree.n_samples[1] <= tree.n_samples[2], "the listed set is the lighter"
+    assert (tree.counts.n_samples * tree.counts.impurity)[1:].sum() == pytest.approx(least)
+    assert tree.counts.n_samples[1] <= tree.counts.n_samples[2], "the listed set is the lighter"
 
 
 def test_many_categories_of_many_classes_are_parted_by_class():
     codes = np.arange(6000) % 300
     data = Dataset(codes[None].astype(float), np.array([300]), (codes * 7 % 10).astype(float), 10)
-    assert learned(cart, data).leaves == 10
+    assert learned(cart, data).n_leaves == 10
 
 
 def test_equal_classes_that_tie_in_any_sets_are_halved():
     codes = np.arange(2560.0) % 256
     tree = learned(cart, Dataset(codes[None], np.array([256]), codes, 256))
-    assert (tree.leaves, tree.depths[-1] < 12) == (256, True)
+    assert (tree.n_leaves, tree.splits.depths[-1] < 12) == (256, True)
 
 
 @pytest.mark.parametrize(
@@ -119,8 +120,8 @@ def test_numbers_are_told_apart_to_their_last_bit(values):
     target = (values.argsort().argsort() * 8 // len(values) % 2).astype(float)
     data = Dataset(values[None], np.array([0]), target, 2)
     tree = learned(cart, data)
-    assert tree.leaves == 8
-    assert (predict(tree, data.values).values == target).all()
+    assert tree.n_leaves == 8
+    assert (predicted(tree, data.values) == target).all()
 
 
 @given(
@@ -137,16 +138,16 @@ def test_a_limit_on_leaves_keeps_the_splits_that_matter_further_down():
     target = np.where(side == 0, noise * 0.1, 10 + 5 * (a != b))
     data = Dataset(np.array([side, a, b, noise]), np.zeros(4, int), target, 0)
     tree = learned(cart, data, max_leaves=5)
-    assert tree.leaves == 5
-    assert tree.importances(4)[3] < 1e-3
+    assert tree.n_leaves == 5
+    assert tree.gains[tree.splits.column == 3].sum() < 1e-3 * tree.gains.sum()
 
 
 @pytest.mark.parametrize("algorithm", [id3, cart])
 def test_min_leaf_counts_rows_whatever_their_class_weighs(algorithm):
     data = generated(800, 2, 3, (6,))
     tree = learned(algorithm, data, min_leaf=25, class_weights=np.array([0.1, 1.9]))
-    assert tree.leaves > 5
-    assert tree.n_samples.min() >= 25
+    assert tree.n_leaves > 5
+    assert tree.counts.n_samples.min() >= 25
 
 
 def test_blanks_that_would_need_endless_copies_are_refused(monkeypatch):
@@ -170,10 +171,10 @@ def test_many_categories_give_a_bush_and_not_a_chain(classes, categories):
     data = Dataset(codes[None] * 1.0, np.array([categories]), target * 1.0, classes)
     params = Hyperparameters(np.ones(classes), prune=False)
     tree = cart.fit(data, np.arange(len(data)), params, Progress())
-    assert tree.depths.max() < 60
+    assert tree.splits.depths.max() < 60
     counts = np.zeros((categories, classes))
     np.add.at(counts, (codes, target), 1)
-    assert predict(tree, data.values).probabilities == pytest.approx(counts[codes] / 3)
+    assert tree.outputs(data.values) == pytest.approx(counts[codes] / 3)
 
 
 @pytest.mark.parametrize("learner", [id3, cart])

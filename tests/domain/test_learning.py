@@ -9,7 +9,7 @@ from gaintree.errors import InvalidInputError
 from gaintree.exports.document import as_json
 from gaintree.exports.sql import as_sql
 from gaintree.exports.text import as_rules, as_text
-from gaintree.library import documents
+from gaintree.library import loading
 from tests.support.models import TENNIS, answers, fit, mixed_rows, nodes, predictions, text, to_csv
 
 LEARNERS = ["auto", "id3", "c45", "cart"]
@@ -91,7 +91,7 @@ def test_cart_splits_on_whether_a_value_is_known(known):
 @pytest.mark.parametrize("repeats", [1, 30])
 def test_only_the_textbooks_prune_a_split_that_parts_risk_and_changes_no_answer(algorithm, repeats):
     table = "c,y" + " / a,p / a,p / a,p / b,p / b,p / b,n" * repeats
-    assert fit(table, algorithm=algorithm, prune=False).tree.leaves == (
+    assert fit(table, algorithm=algorithm, prune=False).tree.n_leaves == (
         1 if algorithm == "c45" else 2
     )
     summary = fit(table, algorithm=algorithm, prune=True).summary()
@@ -118,7 +118,7 @@ def test_size_limits_hold_and_the_working_survives_them(algorithm):
     table = to_csv(mixed_rows(600, blanks=0.05))
     assert fit(table, algorithm=algorithm, max_depth=2).summary()["depth"] == 2
     model = fit(table, algorithm=algorithm, max_leaves=7)
-    assert 4 <= model.tree.leaves <= 7
+    assert 4 <= model.tree.n_leaves <= 7
     assert sum(feature["importance"] for feature in model.summary()["features"]) == pytest.approx(1)
     assert all(node["candidates"] for node in nodes(model) if node["feature"])
 
@@ -163,7 +163,7 @@ def test_class_weights_do_not_apply_to_regression():
 
 def test_a_chain_thousands_deep_trains_stores_loads_predicts_and_exports():
     rows = [[x + 0.5, "ab"[x % 2]] for x in range(3000)]
-    model = documents.load(as_json(fit(to_csv([["x", "y"], *rows]), algorithm="cart", prune=False)))
+    model = loading.load(as_json(fit(to_csv([["x", "y"], *rows]), algorithm="cart", prune=False)))
     assert model.summary()["depth"] == 2999
     assert answers(model, [row[:1] for row in rows]) == [row[1] for row in rows]
     assert "2998 < x <= 2999" in predictions(model, [[2998.5]], explain=True)[0]["reason"]

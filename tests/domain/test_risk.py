@@ -9,9 +9,8 @@ import pytest
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.thresholds import roundest
 from gaintree.domain.learners import auto, cart
-from gaintree.domain.trees.traversal import predict
 from gaintree.exports import export
-from tests.domain.tables import generated, learned
+from tests.domain.tables import generated, learned, predicted
 from tests.support.models import answers, fit, mixed_rows, nodes, predictions, text, to_csv
 
 RISKS = "plan,left" + " / monthly,yes" * 80 + " / monthly,no" * 120
@@ -67,9 +66,12 @@ def test_a_regression_leaf_names_its_rows_mean_apart_from_its_answer():
 @pytest.mark.parametrize("classes", [2, 12, 40])
 def test_no_leaf_answers_a_class_that_none_of_its_rows_has(classes):
     tree = learned(auto, generated(600, classes), prune=True, max_leaves=150)
-    assert tree.leaves > 20
-    for node, answer in enumerate(tree.value):
-        assert answer in tree.classes[tree.class_starts[node] : tree.class_starts[node + 1]]
+    assert tree.n_leaves > 20
+    for node, answer in enumerate(tree.answers.value):
+        assert (
+            answer
+            in tree.by_class.classes[tree.by_class.starts[node] : tree.by_class.starts[node + 1]]
+        )
 
 
 @pytest.mark.parametrize("classes", [0, 3])
@@ -132,8 +134,8 @@ def test_two_columns_that_matter_only_together_are_found_among_twenty(rounded):
     target = ((values[7] > 0.5) != (values[13] > 0.5)) * 1.0
     data = Dataset(values, np.zeros(20, np.int64), target, 2)
     tree = learned(auto, data.subset(np.arange(1000)), prune=True)
-    assert tree.leaves <= 8
-    assert (predict(tree, values).values == target)[1000:].mean() > 0.98
+    assert tree.n_leaves <= 8
+    assert (predicted(tree, values) == target)[1000:].mean() > 0.98
 
 
 @pytest.mark.parametrize("limit", [{"max_leaves": 4}, {"max_depth": 2}])
@@ -143,7 +145,7 @@ def test_a_limit_gives_the_best_tree_of_that_size_and_not_the_top_of_a_larger(li
     target = np.abs(a - b)
     data = Dataset(np.array([np.abs(target - flip), a, b]), np.zeros(3, np.int64), target, 2)
     trees = [learned(learner, data, prune=True, **limit) for learner in (cart, auto)]
-    greedy, searched = ((predict(tree, data.values).values == target).mean() for tree in trees)
+    greedy, searched = ((predicted(tree, data.values) == target).mean() for tree in trees)
     assert greedy < 0.85 and searched == 1.0
 
 
@@ -153,7 +155,7 @@ def test_probabilities_are_calibrated_on_unseen_rows():
     risk = 1 / (1 + np.exp(3 - values[0] - values[1] * (values[2] > 0)))
     data = Dataset(values, np.zeros(6, np.int64), (random.random(45_000) < risk) * 1.0, 2)
     tree = learned(auto, data.subset(np.arange(5000)), prune=True)
-    said = predict(tree, values).probabilities[5000:, 1]
+    said = tree.outputs(values)[5000:, 1]
     for part in np.array_split(said.argsort(kind="stable"), 5):
         assert said[part].mean() == pytest.approx(risk[5000:][part].mean(), rel=0.15, abs=0.004)
 

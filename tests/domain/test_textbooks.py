@@ -47,7 +47,7 @@ def test_id3_gives_the_published_gains_and_tree(table, entropy, gains, tests, le
     tested = " ".join(node["feature"] for node in found if node["feature"]).split()
     assert tested[0] == tests.split()[0]
     if leaves:
-        assert (sorted(tested), model.tree.leaves) == (sorted(tests.split()), leaves)
+        assert (sorted(tested), model.tree.n_leaves) == (sorted(tests.split()), leaves)
 
 
 def test_the_working_is_kept_below_the_root():

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from gaintree.library.documents import load
+from gaintree.library.loading import load
 
 DATABASES = ["sqlite", "postgresql", "mysql"]
 SCRIPTS = ["python", "javascript"]

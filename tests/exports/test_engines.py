@@ -119,7 +119,7 @@ def test_an_export_answers_as_predict_does(served, engine, run):
     draw, model = random.Random(1), served.model
     rows = [with_blanks(random_row(draw), draw) for _ in range(60)]
     rows += rows_with(OTHER_CELLS, draw, 2)
-    routes = model.estimator.routes
+    routes = model.estimator.splits
     for column, cut in list(zip(routes.column, routes.threshold.tolist(), strict=True))[:20]:
         if cut and (feature := model.features[column]).is_ordered:
             step = {"numeric": math.ulp(cut), "date": 86_400, "time": 1}[feature.type]
@@ -167,7 +167,7 @@ def test_an_export_is_monotone_and_takes_a_threshold(server, engine, run, algori
 def test_depth_is_no_limit(server, engine, run, size):
     table = to_csv([["x", "y"], [0, "b"], *([n / 7, "ab"[n % 2]] for n in range(size))])
     served = Served.train(server.http, table, algorithm="id3")
-    assert served.model.tree.depths.max() >= size - 2
+    assert served.model.tree.splits.depths.max() >= size - 2
     if engine == "pmml" and size > 200:
         assert "too deep" in served.http.get(f"{served.path}/export?format=pmml").text
         return

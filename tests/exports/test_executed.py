@@ -45,9 +45,12 @@ def probes(model):
         row[2] = colour
     bases = [row[:-1] for row in mixed_rows(200, 0, 0)[1:]]
     ends = [{step["node"] for step in p["path"]} for p in predictions(model, bases, explain=True)]
-    for node in np.flatnonzero(model.tree.kind == THRESHOLD):
+    for node in np.flatnonzero(model.tree.splits.kind == THRESHOLD):
         base = next((row for row, end in zip(bases, ends, strict=True) if node in end), bases[0])
-        feature, cut = model.features[model.tree.column[node]], model.tree.threshold[node]
+        feature, cut = (
+            model.features[model.tree.splits.column[node]],
+            model.tree.splits.threshold[node],
+        )
         near = [cut - 86_400, cut, cut + 86_400]
         if feature.type == "numeric":
             near = [math.nextafter(cut, -math.inf), cut, math.nextafter(cut, math.inf)]
@@ -195,7 +198,7 @@ def test_sql_is_exact_on_a_deep_chain_of_awkward_numbers():
     model = fit(
         to_csv([["x", "y"], *([x, "ab"[n % 2]] for n, x in enumerate(values))]), algorithm="id3"
     )
-    cuts = model.tree.threshold[model.tree.splits].tolist()
+    cuts = model.tree.splits.threshold[model.tree.splits.is_split].tolist()
     rows = [[x] for cut in cuts for x in (cut, math.nextafter(cut, math.inf))]
     with closing(sqlite3.connect(":memory:")) as connection:
         assert run_sql(connection, model, rows, "sqlite") == [

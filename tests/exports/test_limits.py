@@ -29,7 +29,7 @@ from tests.support.needs import ROOT
 def test_sql_stays_within_the_depth_of_an_expression(server, engine, run, classes, options):
     header, *rows = mixed_rows(300, 0, 0.05, classes)
     served = Served.train(server.http, to_csv([header, *rows]), **options)
-    assert len(served.model.trees) > 1000 or served.model.estimator.depths.max() > 8
+    assert served.model.n_trees > 1000 or served.model.estimator.splits.depth > 8
     rows = [dict(zip(header[:-1], row[:-1], strict=True)) for row in rows[:20]]
     types = dict.fromkeys(header[:-1], "TEXT")
     assert_same(rows, run(served, rows, types), served.predict(rows), engine)
@@ -41,7 +41,7 @@ def test_onnx_finds_a_category_among_thousands(server, engine, run):
     towns = [f"Town {draw.getrandbits(60):x}" for _ in range(1500)]
     table = to_csv([["town", "y"], *([town, draw.choice("abc")] for town in towns)])
     served = Served.train(server.http, table, algorithm="id3", categorical="town")
-    assert served.model.tree.leaves == len(towns)
+    assert served.model.tree.n_leaves == len(towns)
     rows = [{"town": town.upper()} for town in (*towns[::7], "new")]
     assert_same(rows, run(served, rows, None), served.predict(rows), engine)
 

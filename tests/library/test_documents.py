@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from gaintree.errors import InvalidInputError
 from gaintree.exports import export
 from gaintree.exports.document import as_json
-from gaintree.library import documents
+from gaintree.library import loading
 from tests.domain.tables import assert_same_tree
 from tests.support.models import TENNIS, fit, limits, mixed_rows, nodes, predictions, to_csv
 
@@ -18,7 +18,7 @@ KINDS = [("id3", 3), ("c45", 3), ("cart", 3), ("auto", 3), ("cart", 0), ("auto",
 def test_a_stored_or_imported_model_is_exactly_the_model(algorithm, classes):
     model = fit(to_csv(mixed_rows(300, 0, 0.1, classes)), algorithm=algorithm, evaluate=True)
     stored = as_json(model)
-    for again in (documents.load(stored), documents.load_foreign(orjson.loads(stored), limits())):
+    for again in (loading.load(stored), loading.load_foreign(orjson.loads(stored), limits())):
         assert_same_tree(model.tree, again.tree)
         assert predictions(again, ROWS, explain=True) == predictions(model, ROWS, explain=True)
         assert (again.summary(), as_json(again)) == (model.summary(), stored)
@@ -27,7 +27,7 @@ def test_a_stored_or_imported_model_is_exactly_the_model(algorithm, classes):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (lambda d: d.update(version=3), "version"),
+        (lambda d: d.update(version=4), "version"),
         (lambda d: d.pop("format"), "no Gaintree model"),
         (lambda d: d["tree"]["first_child"].__setitem__(2, 0), "cycle"),
         (lambda d: d["tree"]["first_child"].__setitem__(0, 99), "out of range"),
@@ -48,7 +48,7 @@ def test_a_broken_document_is_refused(change, named):
     document = orjson.loads(as_json(fit(TENNIS)))
     change(document)
     with pytest.raises(InvalidInputError, match=named):
-        documents.load_foreign(document, limits())
+        loading.load_foreign(document, limits())
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def test_any_changed_number_is_refused_or_harmless(stored, data):
     wrong = st.sampled_from([-1, 0, 1, 2, 3, 7, 0.5, 2**31 - 1, 1e308, None])
     numbers[data.draw(st.integers(0, len(numbers) - 1))] = data.draw(wrong)
     try:
-        model = documents.load_foreign(document, limits())
+        model = loading.load_foreign(document, limits())
     except InvalidInputError:
         return
     assert len(predictions(model, ROWS[:10], explain=True)) == 10

@@ -59,7 +59,7 @@ def test_a_damaged_file_is_read_or_refused(model, saving, changes):
         at = int(place**2 * len(data))
         data = data[:at] + piece + data[at + length // 10 * length :]
     with contextlib.suppress(GaintreeError):
-        assert fit(data, algorithm="cart", evaluate=False).tree.leaves
+        assert fit(data, algorithm="cart", evaluate=False).tree.n_leaves
     with contextlib.suppress(GaintreeError):
         assert scored(model, data, explain=True)
 

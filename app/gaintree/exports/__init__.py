@@ -52,7 +52,7 @@ def export(
         whole = [name for name, other in FORMATS.items() if other.takes_ensembles]
         single = [name for name, other in FORMATS.items() if "tree" in other.options]
         raise InvalidInputError(
-            f"format={format} holds one tree, and this model has {len(model.trees):,}. For the "
+            f"format={format} holds one tree, and this model has {model.n_trees:,}. For the "
             f"whole model use {', '.join(whole)}; for one tree, {', '.join(single)} with tree=0 "
             "or another number."
         )

@@ -48,16 +48,16 @@ class Drawing(NamedTuple):
 
 def drawing_of(model: Model, depth: int | None) -> Drawing:
     tree, levels = model.tree, _levels(model, depth)
-    leaves = tree.subtree_sums((~tree.splits).astype(np.float64)).astype(np.int64)
-    title = f"{model.title}: {tree.leaves:,} lea{'f' if tree.leaves == 1 else 'ves'}"
-    if len(levels) <= tree.depths[-1]:
-        title += f", drawn to depth {len(levels) - 1} of {tree.depths[-1]}"
+    leaves = tree.splits.subtree_sums((tree.splits.is_leaf).astype(np.float64)).astype(np.int64)
+    title = f"{model.title}: {tree.n_leaves:,} lea{'f' if tree.n_leaves == 1 else 'ves'}"
+    if len(levels) <= tree.splits.depth:
+        title += f", drawn to depth {len(levels) - 1} of {tree.splits.depth}"
     boxes, beyond = [], []
     for level in levels:
         for node in level:
-            is_open = bool(tree.splits[node]) and level is not levels[-1]
+            is_open = bool(tree.splits.is_split[node]) and level is not levels[-1]
             boxes.append(_box(model, node, is_open, leaves[node]))
-            if is_open and (rest := tree.children[node] - MOST_BRANCHES) > 0:
+            if is_open and (rest := tree.splits.n_children[node] - MOST_BRANCHES) > 0:
                 lines = [f"{rest:,} more branches"]
                 beyond.append(Box(f"more{node}", str(node), [], lines, is_folded=True))
     return Drawing(" ".join(_wrapped(title)), boxes + beyond)
@@ -74,22 +74,24 @@ def _levels(model: Model, depth: int | None) -> list[list[int]]:
             raise InvalidInputError(
                 f"To depth {depth} the tree has more nodes than the {MOST_NODES:,} that a drawing "
                 f"can hold. Set depth to {len(levels) - 1} or less, or export text; the tree's "
-                f"depth is {tree.depths[-1]}."
+                f"depth is {tree.splits.depth}."
             )
         levels.append(level)
     return levels
 
 
 def _heaviest_children(model: Model, node: int) -> list[int]:
-    by_weight = sorted(model.tree.children_of(node), key=lambda child: -model.tree.n_samples[child])
+    by_weight = sorted(
+        model.tree.splits.children_of(node), key=lambda child: -model.tree.counts.n_samples[child]
+    )
     return sorted(by_weight[:MOST_BRANCHES])
 
 
 def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
     tree, answer = model.tree, model.answer(node)
-    rows = counted(tree.n_samples[node], row_name(model))
+    rows = counted(tree.counts.n_samples[node], row_name(model))
     if is_open:
-        lines, fill = [model.features[tree.column[node]].name, rows], WHITE
+        lines, fill = [model.features[tree.splits.column[node]].name, rows], WHITE
         if model.leads_with_risk:
             figures = class_figures(model, node)
             lines[1:] = [risk_text(model, figures), figures.counts(row_name(model))]
@@ -103,12 +105,14 @@ def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
             lines = [figures.answer, *([f"100%, {rows}"] if figures.is_unanimous else lines)]
             fill = _tint(_class_colour(model.classes.index(figures.answer)), figures.probability)
     else:
-        strength = (tree.value[node] - tree.value.min()) / (np.ptp(tree.value) or 1.0)
+        strength = (tree.answers.value[node] - tree.answers.value.min()) / (
+            np.ptp(tree.answers.value) or 1.0
+        )
         lines = [answer if isinstance(answer, str) else short_number(answer), rows]
         fill = _tint(NUMBER_COLOUR, strength)
-    is_folded = bool(tree.splits[node]) and not is_open
+    is_folded = bool(tree.splits.is_split[node]) and not is_open
     lines += [f"{leaves:,} leaves folded"] * is_folded
-    parent, branch = (str(tree.parents[node]), _branch(model, node)) if node else (None, "")
+    parent, branch = (str(tree.splits.parents[node]), _branch(model, node)) if node else (None, "")
     return Box(str(node), parent, _wrapped(branch), _wrapped(*lines), fill, is_folded)
 
 
@@ -127,7 +131,7 @@ def _tint(colour: str, strength: float) -> str:
 
 def _branch(model: Model, node: int) -> str:
     """The condition without its column, which the node above it names."""
-    *above, condition = (model.condition(step) for step in model.tree.path_to(node)[1:])
+    *above, condition = (model.condition(step) for step in model.tree.splits.path_to(node)[1:])
     may_be_unknown = all(step.unknown for step in above if step.feature is condition.feature)
     text = condition.text(MOST_LABELS, may_be_unknown).removeprefix(f"{condition.feature.name} ")
     return text if condition.feature.is_ordered else text.removeprefix("= ")

@@ -11,9 +11,10 @@ import numpy as np
 from gaintree.domain.kernels.layout import EACH_CATEGORY
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.domain.trees.conditions import Condition, condition_of
-from gaintree.domain.trees.traversal import node_probabilities
-from gaintree.domain.trees.tree import PROBABILITY_DIGITS, Tree
+from gaintree.domain.trees.counting import unknown_shares
+from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 
@@ -36,21 +37,19 @@ class Split(NamedTuple):
 class Part:
     """One tree. A row ends at a leaf, or at a split that has no branch for its category."""
 
-    tree: Tree
+    splits: Splits
+    unknown_shares: Floats  # by node
     features: Sequence[Feature]
     outputs: list[int]  # those of the model's that it adds to
     values: Floats  # [nodes, its outputs]
 
-    @property
-    def blends(self) -> bool:
-        """Whether an unknown value can take several branches."""
-        return not np.isin(self.tree.unknown, (0, 1)).all()
-
     def branches(self, node: int) -> list[tuple[int, Condition]]:
         """Each child with its condition; and the node itself, if a row can stop there."""
-        tree = self.tree
-        found = [(n, condition_of(tree, self.features, n)) for n in tree.children_of(node)]
-        if tree.kind[node] == EACH_CATEGORY:
+        found = [
+            (child, condition_of(self.splits, self.unknown_shares, self.features, child))
+            for child in self.splits.children_of(node)
+        ]
+        if self.splits.kind[node] == EACH_CATEGORY:
             labels = tuple(condition.labels[0] for _, condition in found)
             found.append((node, Condition(found[0][1].feature, "not in", labels=labels)))
         return found
@@ -74,15 +73,18 @@ def parts_of(model: Model) -> list[Part]:
     """Their values add up, with `base_of`, to the model's outputs on `scale_of`."""
     if ensemble := model.ensemble:
         parts = []
-        for tree, means in map(ensemble.member, range(len(ensemble))):
-            outputs = np.flatnonzero(means.any(axis=0)).tolist()
-            parts.append(Part(tree, model.features, outputs, means[:, outputs]))
+        for member in map(ensemble.member, range(ensemble.n_trees)):
+            outputs = np.flatnonzero(member.outputs.any(axis=0)).tolist()
+            shares = unknown_shares(member.splits, member.n_samples)
+            values = member.outputs[:, outputs]
+            parts.append(Part(member.splits, shares, model.features, outputs, values))
         return parts
     tree = model.tree
-    values = tree.value[:, None]
+    values = tree.answers.value[:, None]
     if model.classes:
-        values = node_probabilities(tree, np.arange(len(tree)), rounded=False)
-    return [Part(tree, model.features, list(range(values.shape[1])), values)]
+        values = tree.probabilities(np.arange(len(tree)), rounded=False)
+    outputs = list(range(values.shape[1]))
+    return [Part(tree.splits, tree.counts.unknown_shares, model.features, outputs, values)]
 
 
 def base_of(model: Model) -> Floats:
@@ -103,11 +105,11 @@ def tested_features(model: Model) -> list[Feature]:
 def check_size(model: Model, form: str, most: int, per_leaf: int | None = None) -> None:
     """Refuse a model whose leaves hold over `most` numbers, before any of it is written."""
     if per_leaf is not None:
-        size = model.estimator.leaves * per_leaf
+        size = model.estimator.n_leaves * per_leaf
     elif model.ensemble and model.ensemble.scale == "log_odds":
         size = len(model.ensemble.leaf_values.values)
     else:
-        size = model.estimator.leaves * len(base_of(model))
+        size = model.estimator.n_leaves * len(base_of(model))
     if size > most:
         smaller = "fewer trees or max_depth" if model.ensemble else "pruning or max_leaves"
         raise InvalidInputError(

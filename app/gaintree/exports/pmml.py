@@ -9,8 +9,8 @@ import numpy as np
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.domain.trees.conditions import Condition
-from gaintree.domain.trees.tree import PROBABILITY_DIGITS
 from gaintree.errors import InvalidInputError
 from gaintree.exports.matching import (
     as_regex,
@@ -37,11 +37,11 @@ _OPERATORS = {
 
 def as_pmml(model: Model) -> str:
     tree = model.tree
-    if tree.depths[-1] > DEEPEST or len(tree) * (2 + len(model.classes)) > MOST_ELEMENTS:
+    if tree.splits.depth > DEEPEST or len(tree) * (2 + len(model.classes)) > MOST_ELEMENTS:
         raise InvalidInputError(
-            f"The tree is too deep or too large for PMML: its depth is {tree.depths[-1]:,} and the "
-            f"limit {DEEPEST}, with at most {MOST_ELEMENTS:,} elements. Train it with pruning or "
-            "max_depth, or export sql or json."
+            f"The tree is too deep or too large for PMML: its depth is {tree.splits.depth:,} and "
+            f"the limit {DEEPEST}, with at most {MOST_ELEMENTS:,} elements. Train it with pruning "
+            "or max_depth, or export sql or json."
         )
     features, (part,) = tested_features(model), parts_of(model)
     for name in (feature.name for feature in features if feature.type == "time"):
@@ -66,7 +66,7 @@ def as_pmml(model: Model) -> str:
         "TreeModel",
         functionName=model.task,
         algorithmName=model.algorithm,
-        missingValueStrategy="nullPrediction" if part.blends else "defaultChild",
+        missingValueStrategy="nullPrediction" if part.splits.blends else "defaultChild",
         noTrueChildStrategy="returnNullPrediction",
     )
     schema = SubElement(body, "MiningSchema")
@@ -187,11 +187,11 @@ def _nodes(
     body: Element, model: Model, part: Part, tested: dict[str, str], doubts: str | None
 ) -> None:
     """A row that has `doubts` does not enter the root, and so gets no prediction."""
-    tree, blends = part.tree, part.blends
+    tree, blends = model.tree, part.splits.blends
     probabilities = part.values.round(PROBABILITY_DIGITS).tolist()
 
     def add(parent: Element, node: int, name: str, condition: Condition | None) -> Element:
-        rows, answer = str(row_count(tree.n_samples[node])), str(model.answer(node))
+        rows, answer = str(row_count(tree.counts.n_samples[node])), str(model.answer(node))
         element = SubElement(parent, "Node", id=name, score=answer, recordCount=rows)
         if condition:
             _predicate(element, condition, tested[condition.feature.name])
@@ -206,9 +206,9 @@ def _nodes(
         return element
 
     elements = [add(body, 0, "0", None)]
-    for node in np.flatnonzero(tree.splits).tolist():
+    for node in np.flatnonzero(tree.splits.is_split).tolist():
         if not blends:
-            elements[node].set("defaultChild", str(tree.routes.unknown_child[node]))
+            elements[node].set("defaultChild", str(tree.splits.unknown_child[node]))
         for child, condition in part.branches(node):
             if child == node:  # the first branch that holds is taken, so this one gets the rest
                 add(elements[node], node, f"{node}-other", Condition(condition.feature, "is known"))

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from gaintree.domain.models.checking import Checker
-from gaintree.domain.models.model import Model
+from gaintree.domain.models.model import Model, PredictionArrays
 from gaintree.domain.schema.rows import Encoded, RowEncoder
 from gaintree.domain.types import Ints
 from gaintree.library.replies.ensembles import EnsembleWriter
 from gaintree.library.replies.trees import TreeWriter
-from gaintree.library.replies.writer import CELLS_AT_ONCE, Answers, Batch, Writer
+from gaintree.library.replies.writer import CELLS_AT_ONCE, Batch, Writer
 from gaintree.tables.formats.typed_rows import TypedRows
 from gaintree.tables.options import Limits
 
@@ -82,7 +82,7 @@ class Predictor:
         self.observe(batch)
         return batch
 
-    def answers(self, batch: Batch, rows: Ints | None = None) -> Answers:
+    def answers(self, batch: Batch, rows: Ints | None = None) -> PredictionArrays:
         return self.writer.answers(
             batch, np.arange(batch.values.shape[1]) if rows is None else rows
         )

@@ -20,7 +20,6 @@ from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import available_cores
 from gaintree.domain.trees.contributions import contributions
-from gaintree.domain.trees.traversal import blend_of, predict
 from gaintree.domain.trees.tree import Tree
 
 
@@ -50,7 +49,7 @@ def _fit(data: Dataset, *algorithms: str) -> None:
     for algorithm in algorithms:
         fitted = LEARNERS[algorithm].fit(data, rows, params, Progress())
         if isinstance(fitted, Tree):
-            _ = predict(fitted, values), blend_of(fitted, values, 0), fitted.depths
+            _ = fitted.outputs(values), fitted.blend(values, 0), fitted.splits.depth
         else:
             fitted.totals(values, rows)
             contributions(fitted, values, rows[:1], fitted.totals(values, rows[:1]), rows[:1])

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
+from gaintree.domain.models.model import PredictionArrays
 from gaintree.domain.schema.features import CellError, Feature
 from gaintree.domain.schema.rows import Encoded
 from gaintree.domain.schema.schema import Names, Schema
 from gaintree.domain.types import Floats
 from gaintree.library.predictor import Predictor
-from gaintree.library.replies.writer import Answers
 from gaintree.process.forking import with_polars
 from gaintree.python import frames
 from gaintree.python.cells import pandas_json, plain_cells, rows_json
@@ -28,7 +28,7 @@ class _Column(NamedTuple):
     meanings: Floats | None = None  # if the cells are codes
 
 
-def answers_to(predictor: Predictor, table: Any, names: list[str]) -> Answers:
+def answers_to(predictor: Predictor, table: Any, names: list[str]) -> PredictionArrays:
     """`names` are those of the table's columns."""
     count, schema = table.shape[0], predictor.model.schema
     if count <= FEW_ROWS:
@@ -42,7 +42,7 @@ def answers_to(predictor: Predictor, table: Any, names: list[str]) -> Answers:
             part = cells[start : start + size]
             values[at] = part if meanings is None else meanings.take(part)
         parts.append(predictor.answers(predictor.accept(Encoded(values, lambda *_: None))))
-    return Answers(*map(np.concatenate, zip(*parts, strict=True)))
+    return PredictionArrays(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _rows_json(table: Any) -> bytes:

@@ -13,7 +13,7 @@ from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.domain.types import Json
-from gaintree.library import documents, scored_files, scoring, training
+from gaintree.library import loading, scored_files, scoring, training
 from gaintree.library.options import ExportOptions, checked
 from gaintree.library.predictor import Predictor
 from gaintree.library.settings import LibrarySettings
@@ -44,7 +44,7 @@ def load(document: str | os.PathLike[str] | bytes) -> "LocalModel":
     if isinstance(document, str) and document.lstrip("\ufeff \t\r\n").startswith("{"):
         document = document.encode()
     data = document if isinstance(document, bytes) else Path(document).read_bytes()
-    return _local(documents.load_foreign(parse_json(data, _limits()), _limits()))
+    return _local(loading.load_foreign(parse_json(data, _limits()), _limits()))
 
 
 class LocalModel(Summary):

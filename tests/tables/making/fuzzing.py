@@ -11,7 +11,7 @@ import orjson
 from gaintree import exports
 from gaintree.domain.schema.features import CellError, Feature
 from gaintree.errors import InvalidInputError
-from gaintree.library import documents
+from gaintree.library import loading
 from gaintree.library.predictor import Predictor
 from gaintree.library.scoring import answer_at_once, answer_upload
 from gaintree.library.uploads import Upload
@@ -102,7 +102,7 @@ def json_rows(chance):
     finally:
         assert quick in (None, reply), body
     if chance.random() < 0.2:
-        assert fit(body, LIMITS, algorithm="cart").tree.leaves
+        assert fit(body, LIMITS, algorithm="cart").tree.n_leaves
 
 
 def model_documents(chance):
@@ -113,7 +113,7 @@ def model_documents(chance):
         document[part] = _with_one_change(document[part], chance)
     else:
         document = _with_one_change(document, chance)
-    model = documents.load_foreign(document, LIMITS)
+    model = loading.load_foreign(document, LIMITS)
     assert orjson.dumps(model.summary())
     for form in exports.FORMATS:
         with suppress(InvalidInputError):

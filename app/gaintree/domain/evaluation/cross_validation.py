@@ -15,7 +15,6 @@ from gaintree.domain.learners.learner import Comparison, Hyperparameters, Learne
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel
 from gaintree.domain.trees.decision import LIKELIEST, Decision
-from gaintree.domain.trees.ensemble import outputs
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.types.scores import MainScores, Scores, SizeScores
 
@@ -114,10 +113,8 @@ def _test(fitted: Comparison, data: Dataset, rows: Ints, decision: Decision) -> 
         return outcomes(predict, data.values, data.target, rows, data.classes, decision)
 
     return _FoldOutcomes(
-        own=outcomes_of(partial(outputs, fitted.estimator)),
-        by_leaves={
-            leaves: outcomes_of(partial(outputs, tree)) for leaves, tree in fitted.sizes.items()
-        },
+        own=outcomes_of(fitted.estimator.outputs),
+        by_leaves={leaves: outcomes_of(tree.outputs) for leaves, tree in fitted.sizes.items()},
         ensemble=outcomes_of(fitted.ensemble) if fitted.ensemble else None,
     )
 

@@ -80,7 +80,7 @@ def _leak(model: Model, scores: Scores | None) -> str | None:
         return None
     if model.ensemble and scores is None:
         return None
-    importances = model.estimator.importances(len(model.features))
+    importances = model.importances
     least_importance = LEAK_IMPORTANCE_IN_ENSEMBLE if model.ensemble else LEAK_IMPORTANCE_IN_TREE
     if importances.max() < least_importance or _unexplained(model, scores) > LEAK_UNEXPLAINED:
         return None
@@ -94,8 +94,8 @@ def _unexplained(model: Model, scores: Scores | None) -> float:
     """The share of the baseline's error that is left. Without scores, of the root's impurity."""
     if scores is None:
         tree = model.tree
-        impurity = tree.weighted_count * tree.impurity
-        return float(impurity[~tree.splits].sum() / (impurity[0] or 1))
+        impurity = tree.counts.weighted_count * tree.counts.impurity
+        return float(impurity[tree.splits.is_leaf].sum() / (impurity[0] or 1))
     if "accuracy" in scores:
         return (1 - scores["accuracy"]) / (1 - scores["baseline"] or 1)
     return 2 * (1 - (scores["r2"] or 0))  # doubled, so that a leak needs an R² of 0.98
@@ -121,7 +121,7 @@ def _missed_classes(
 def _predicted_classes(model: Model, answers: Floats) -> set[str]:
     """Those at a tree's leaves, or among an ensemble's usual answers."""
     if not model.ensemble:
-        codes = model.node_answers[~model.tree.splits]
+        codes = model.node_answers[model.tree.splits.is_leaf]
     elif model.positive:  # the answers are the probabilities of that class
         by_class = (1 - answers, answers) if model.decision.positive else (answers, 1 - answers)
         codes = model.decision.answers(np.column_stack(by_class))

@@ -9,7 +9,7 @@ from gaintree.domain.arrays import starts_of, sum_by
 from gaintree.domain.growing.holdout import Holdout
 from gaintree.domain.kernels.exact.codes import gather_codes
 from gaintree.domain.kernels.exact.sorting import pack_keys, unpack_keys
-from gaintree.domain.kernels.layout import UNKNOWN, Columns, Frontier
+from gaintree.domain.kernels.layout import NEW_VALUE, UNKNOWN, Columns, Frontier
 from gaintree.domain.threads import in_slices, unlocked_property
 from gaintree.domain.types import Floats, Ids, Ints, Task
 
@@ -78,9 +78,10 @@ class Dataset:
         slots = np.empty(len(self.values), np.int64)
         slots[numbers] = np.arange(len(numbers))
         slots[categorical] = np.arange(len(categorical))
-        small = len(self) if self.categories.max(initial=0) < 256 else 0
-        codes = np.empty((len(self) - small, len(categorical)), np.uint32)
-        byte_codes = np.empty((small, len(categorical)), np.uint8)
+        # A kernel has one signature, so it is given both widths, one of them with no rows.
+        fits_bytes = self.categories.max(initial=0) < 256
+        codes = np.empty((0 if fits_bytes else len(self), len(categorical)), np.uint32)
+        byte_codes = np.empty((len(self) if fits_bytes else 0, len(categorical)), np.uint8)
         code_starts = starts_of(self.categories[categorical] + 1)
         columns = Columns(self.values, numbers, categorical, slots, codes, byte_codes, code_starts)
         in_slices(partial(gather_codes, columns), len(self), len(self) * len(categorical))
@@ -125,9 +126,11 @@ class Dataset:
 
 
 def _sorted_entries(values: Floats) -> Ids:
+    """The slower way, for values that differ only in the digits that a packed key drops."""
     order = values.argsort(kind="stable")
     ordered = values[order]
     unknown = np.isnan(ordered)
     is_new = np.concatenate(([True], (ordered[1:] != ordered[:-1]) & ~unknown[:-1]))
-    entries: Ids = (order << 2 | unknown * UNKNOWN | is_new).astype(np.uint32)
+    flags = np.where(unknown, UNKNOWN, 0) | np.where(is_new, NEW_VALUE, 0)
+    entries: Ids = (order << 2 | flags).astype(np.uint32)
     return entries

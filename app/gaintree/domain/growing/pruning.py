@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from gaintree.domain.arrays import owners, sum_by
+from gaintree.domain.arrays import sum_by
 from gaintree.domain.kernels.trees.cost_complexity import EMPTY, find_ccp_alphas
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Flags, Floats
@@ -12,14 +12,14 @@ from gaintree.domain.types import Flags, Floats
 
 def training_errors(tree: Tree) -> Floats:
     """The weighted count that each node would get wrong as a leaf."""
-    nodes = owners(tree.class_starts)
-    wrong = tree.classes != tree.value[nodes]
-    return sum_by(nodes, tree.weighted_class_counts * wrong, len(tree))
+    counts = tree.by_class
+    is_wrong = counts.classes != tree.answers.value[counts.nodes]
+    return sum_by(counts.nodes, np.where(is_wrong, counts.weighted_class_counts, 0.0), len(tree))
 
 
 def useful_splits(tree: Tree) -> Flags:
     """The splits whose subtree makes fewer training errors than a leaf would."""
-    return tree.subtree_sums(tree.savings(training_errors(tree))) > 1e-3
+    return tree.splits.subtree_sums(tree.savings(training_errors(tree))) > 1e-3
 
 
 def ccp_alphas(tree: Tree) -> Floats:
@@ -27,14 +27,14 @@ def ccp_alphas(tree: Tree) -> Floats:
 
     The risk is the impurity, weighted by the node's share of the training weight.
     """
-    risk = tree.impurity * tree.weighted_count / tree.weighted_count[0]
-    added = (tree.children - 1.0).clip(0)
-    found = np.zeros(len(tree))
-    find_ccp_alphas(
-        tree.parents, tree.savings(risk).clip(0), added, np.full((3, len(tree)), EMPTY), found
-    )
+    counts = tree.counts
+    risk = counts.impurity * counts.weighted_count / counts.weighted_count[0]
+    leaves_added = (tree.splits.n_children - 1.0).clip(0)
+    alphas, scratch = np.zeros(len(tree)), np.full((3, len(tree)), EMPTY)
+    find_ccp_alphas(tree.splits.parents, tree.savings(risk).clip(0), leaves_added, scratch, alphas)
+    alphas[alphas <= 1e-14 * risk[0]] = 0.0
     # Equal strengths differ in their last digits, which must not make two steps of the path.
-    steps, step_of = np.unique(np.where(found > 1e-14 * risk[0], found, 0.0), return_inverse=True)
+    steps, step_of = np.unique(alphas, return_inverse=True)
     is_new = np.append(True, steps[1:] > steps[:-1] * (1 + 1e-9))
     merged: Floats = steps[is_new][is_new.cumsum() - 1][step_of]
     return merged
@@ -45,18 +45,20 @@ def limit_leaves(tree: Tree, most: int) -> Tree:
 
     A split ranks by its ccp_alpha, so one that only pays further down is not lost.
     """
-    if tree.leaves <= most:
+    if tree.n_leaves <= most:
         return tree
-    alphas = ccp_alphas(tree)
-    kept = np.zeros(len(tree), np.bool_)
-    own = tree.savings(tree.impurity * tree.weighted_count)
-    offered, leaves = [(0.0, 0.0, 0)], 1
-    while offered and leaves < most:
-        node = heapq.heappop(offered)[2]
-        if leaves + tree.children[node] - 1 <= most:
-            kept[node] = True
-            leaves += int(tree.children[node]) - 1
-            for child in tree.children_of(node):
-                if tree.splits[child]:
-                    heapq.heappush(offered, (-alphas[child], -own[child], child))
-    return tree.prune(kept)
+    splits, alphas, gains = tree.splits, ccp_alphas(tree), tree.gains
+    is_kept = np.zeros(len(tree), np.bool_)
+    offered = [(0.0, 0.0, 0)]  # a heap of splits, the best first
+    n_leaves = 1
+    while offered and n_leaves < most:
+        *_, node = heapq.heappop(offered)
+        added = int(splits.n_children[node]) - 1
+        if n_leaves + added > most:
+            continue
+        is_kept[node] = True
+        n_leaves += added
+        for child in splits.children_of(node):
+            if splits.is_split[child]:
+                heapq.heappush(offered, (-alphas[child], -gains[child], child))
+    return tree.prune(is_kept)

@@ -1,8 +1,10 @@
 """Choosing how hard to prune, by validation."""
 
+import math
+
 import numpy as np
 
-from gaintree.domain.arrays import owners, sum_by
+from gaintree.domain.arrays import sum_by
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.grower import grow
 from gaintree.domain.growing.exact.params import GrowerParams
@@ -26,19 +28,23 @@ def prune_by_validation(
     steps = np.unique(alphas)
     # Each subtree stands for the geometric middle of the alphas at which it is best.
     tried = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
-    folds = data.holdout.folds(rows, FOLDS, min(FOLDS, -(-HELD_OUT_ROWS * FOLDS // len(rows))))
+    n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(rows)))
+    folds = data.holdout.folds(rows, FOLDS, n_folds)
     if not folds:
         return tree.prune(alphas > 0)
     roots = samples(data, [fold.train for fold in folds])
-    loss, splits = np.zeros((2, len(tried)))
-    for fold, other in zip(folds, grow(data, params, roots, progress=progress), strict=True):
-        risk, own_alphas = _held_out_loss(other, data, fold.test), ccp_alphas(other)
-        loss += risk[0] - _sum_outlasting(tried, own_alphas, other.savings(risk))
-        splits += _sum_outlasting(tried, own_alphas, other.splits.astype(np.float64)) / len(folds)
-    # Strengths tie where they leave the folds the same trees. Those vouch for a tree of their size.
-    tied = np.flatnonzero(loss <= loss.min() + 1e-9 * np.abs(loss - loss[-1]).max())[::-1]
-    gaps = np.abs(_sum_outlasting(steps, alphas, tree.splits.astype(np.float64)) - splits)[tied]
-    return tree.prune(alphas > steps[tied[gaps.argmin()]])
+    fold_trees = grow(data, params, roots, progress=progress)
+    loss, mean_splits = np.zeros(len(tried)), np.zeros(len(tried))
+    for fold, fold_tree in zip(folds, fold_trees, strict=True):
+        risk, fold_alphas = _held_out_loss(fold_tree, data, fold.test), ccp_alphas(fold_tree)
+        loss += risk[0] - _sum_outlasting(tried, fold_alphas, fold_tree.savings(risk))
+        mean_splits += _splits_outlasting(tried, fold_alphas, fold_tree) / len(folds)
+    # Strengths tie where they leave the folds the same trees. Of those we take the one that leaves
+    # this tree nearest to their size, and then the strongest.
+    tolerance = 1e-9 * np.abs(loss - loss[-1]).max()
+    tied = np.flatnonzero(loss <= loss.min() + tolerance)[::-1]
+    size_gaps = np.abs(_splits_outlasting(steps, alphas, tree) - mean_splits)[tied]
+    return tree.prune(alphas > steps[tied[size_gaps.argmin()]])
 
 
 def _sum_outlasting(tried: Floats, alphas: Floats, values: Floats) -> Floats:
@@ -48,27 +54,30 @@ def _sum_outlasting(tried: Floats, alphas: Floats, values: Floats) -> Floats:
     return kept
 
 
+def _splits_outlasting(tried: Floats, alphas: Floats, tree: Tree) -> Floats:
+    return _sum_outlasting(tried, alphas, tree.splits.is_split.astype(np.float64))
+
+
 def _held_out_loss(tree: Tree, data: Dataset, rows: Ints) -> Floats:
     """Each node's squared error as a leaf on these rows. For classes that is the Brier score, which
     rewards a split that parts high risk from low even where both sides answer the same class."""
-    leaves, target, weights = (
-        apply(tree, data.values, rows)[0],
-        data.target[rows],
-        data.row_weights[rows],
-    )
+    leaves, _ = apply(tree.splits, data.values, rows)
+    target, weights = data.target[rows], data.row_weights[rows]
 
-    def passing(values: Floats) -> Floats:
-        return tree.subtree_sums(sum_by(leaves, values, len(tree)))
+    def by_node(by_row: Floats) -> Floats:
+        return tree.splits.subtree_sums(sum_by(leaves, by_row, len(tree)))
 
-    if not data.classes:
-        target, value = target - tree.value[0], tree.value - tree.value[0]
-        loss: Floats = passing(weights * target**2) - 2 * value * passing(weights * target)
-        loss += value**2 * passing(weights)
+    if not tree.is_classifier:
+        origin = tree.answers.value[0]  # measured from here, the squares keep their digits
+        target, value = target - origin, tree.answers.value - origin
+        loss: Floats = by_node(weights * target**2) - 2 * value * by_node(weights * target)
+        loss += value**2 * by_node(weights)
         return loss
-    labels, matches = target.astype(np.int64), np.zeros(len(tree))
-    weights = weights * tree.class_weights[labels]
+    counts, labels = tree.by_class, target.astype(np.int64)
+    weights = weights * counts.class_weights[labels]
+    matches = np.zeros(len(tree))
     add_matches(tree.shares, leaves, labels, weights, matches)
-    squares = sum_by(owners(tree.class_starts), tree.class_shares**2, len(tree))
-    loss = passing(weights) * (1 + squares)
+    squared_shares = sum_by(counts.nodes, counts.class_shares**2, len(tree))
+    loss = by_node(weights) * (1 + squared_shares)
     loss -= 2 * matches
     return loss

@@ -1,6 +1,7 @@
 """Where between two training values a threshold lies."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.kernels.layout import THRESHOLD
 from gaintree.domain.kernels.trees.visiting import find_ranges
-from gaintree.domain.trees.tree import Tree
+from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats, Ints
 
 _TIME_STEPS = [(seconds, 0) for seconds in (86_400, 3600, 900, 60, 1)]
@@ -28,28 +29,34 @@ def roundest(low: float, high: float, is_time: bool = False) -> float:
     """The roundest threshold with `low <= threshold < high`; on a tie, the most central."""
     if low <= 0 < high:
         return 0.0
-    middle, top = low / 2 + high / 2, math.floor(math.log10(max(-low, high)))
-    decimal = (
-        (digit, power - (digit > 1)) for power in range(top, top - 15, -1) for digit in (1, 5)
-    )
-    for digit, power in _TIME_STEPS if is_time else decimal:
-        if not (step := float(f"{digit}e{power}")):
+    middle = low / 2 + high / 2
+    for digits, power in _TIME_STEPS if is_time else _decimal_steps(max(-low, high)):
+        # Through text, three tenths is 0.3 and not 0.30000000000000004.
+        if not (step := float(f"{digits}e{power}")):
             break
         below = math.floor(middle / step)
-        # Through text, three tenths is 0.3 and not 0.30000000000000004.
-        near = [float(f"{multiple * digit}e{power}") for multiple in (below, below + 1)]
+        near = [float(f"{multiple * digits}e{power}") for multiple in (below, below + 1)]
         if fitting := [value for value in near if low <= value < high]:
             return min(fitting, key=lambda value: abs(value - middle))
     return low
 
 
-def with_round_thresholds(tree: Tree, data: Dataset, leaves: Ints) -> Tree:
+def _decimal_steps(size: float) -> Iterator[tuple[int, int]]:
+    """Such as 100, 50, 10, 5, …, each as a digit and a power of ten, for as long as floats go."""
+    top = math.floor(math.log10(size))
+    for power in range(top, top - 15, -1):
+        yield 1, power
+        yield 5, power - 1
+
+
+def with_round_thresholds(splits: Splits, data: Dataset, leaves: Ints) -> Splits:
     """Move each threshold within the gap that the rows leave it. `leaves` is where they end."""
-    lows, highs = np.full(len(tree), np.inf), np.full(len(tree), -np.inf)
-    find_ranges(tree.routes, tree.parents, data.values, leaves, lows, highs)
-    threshold = tree.threshold.copy()
-    for node in np.flatnonzero(tree.kind == THRESHOLD).tolist():
-        low, high = float(highs[tree.first_child[node]]), float(lows[tree.first_child[node] + 1])
+    lows, highs = np.full(len(splits), np.inf), np.full(len(splits), -np.inf)
+    find_ranges(splits.routes, splits.parents, data.values, leaves, lows, highs)
+    threshold = splits.threshold.copy()
+    for node in np.flatnonzero(splits.kind == THRESHOLD).tolist():
+        first = splits.first_child[node]
+        low, high = float(highs[first]), float(lows[first + 1])
         if math.isfinite(low) and math.isfinite(high):
-            threshold[node] = roundest(low, high, tree.column[node] in data.time_columns)
-    return replace(tree, threshold=threshold)
+            threshold[node] = roundest(low, high, splits.column[node] in data.time_columns)
+    return replace(splits, threshold=threshold)

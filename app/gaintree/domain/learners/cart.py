@@ -1,7 +1,8 @@
 """CART: two-way splits on Gini or squared error, and cost-complexity pruning."""
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.exact.grower import grow, with_candidates
+from gaintree.domain.growing.exact.candidates import with_candidates
+from gaintree.domain.growing.exact.grower import grow
 from gaintree.domain.growing.exact.params import GrowerParams
 from gaintree.domain.growing.exact.partitioning import root_of
 from gaintree.domain.growing.holdout import FEWEST_ROWS

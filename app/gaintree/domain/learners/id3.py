@@ -1,9 +1,11 @@
 """ID3, with midpoint thresholds and fractional weights as the textbooks extend it."""
 
 from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.exact.grower import grow
 from gaintree.domain.growing.exact.params import GrowerParams
+from gaintree.domain.growing.exact.partitioning import root_of
 from gaintree.domain.kernels.layout import ENTROPY
-from gaintree.domain.learners.c45 import grow_and_prune
+from gaintree.domain.learners.c45 import finished
 from gaintree.domain.learners.learner import Hyperparameters, Learner
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.tree import Tree
@@ -25,7 +27,11 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
         every_branch=params.min_leaf is not None,
         max_depth=params.deepest,
     )
-    return grow_and_prune(data, rows, params, grower, progress)
+    is_final = not params.prune
+    root = root_of(data, rows, for_last_time=is_final)
+    explain = params.explain and is_final
+    (tree,) = grow(data, grower, root, explain=explain, progress=progress.part(0.7))
+    return finished(tree, data, rows, params, grower, progress)
 
 
 LEARNER = Learner(

@@ -44,7 +44,9 @@ def reason(
     clauses: list[str] = []
     for rises in dict.fromkeys(c["contribution"] > 0 for c in named):
         facts = [_fact(c) for c in named if (c["contribution"] > 0) == rises]
-        verb = ("raise" if rises else "lower") + "s" * (len(facts) == 1)
+        verb = "raise" if rises else "lower"
+        if len(facts) == 1:
+            verb += "s"
         clauses.append(f"{joined(facts)} {verb} {'it' if clauses else moved}")
     because = ", while ".join(clauses) or "no column moved it"
     return f"{model.target.name} is {claim}, mostly because {because}."

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.models.model import Model, row_count
-from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.types import Floats
 
 
@@ -32,15 +31,22 @@ def class_figures(model: Model, node: int, probabilities: Floats | None = None) 
     """A row that blends the branches below the node has `probabilities` of its own."""
     tree = model.tree
     if probabilities is None:
-        probabilities = node_probabilities(tree, np.array([node]))[0]
+        probabilities = tree.probabilities(np.array([node]))[0]
     answer = int(model.decision.answers(probabilities[None])[0])
     code = model.decision.positive if model.leads_with_risk else answer
-    runs = slice(*tree.class_starts[node : node + 2])
-    count = float(tree.class_counts[runs][tree.classes[runs] == code].sum())
-    counts = (row_count(round(float(each), 2)) for each in (count, tree.n_samples[node]))
+    counts, entries = tree.by_class, tree.by_class.entries_of(node)
+    class_count = counts.class_counts[entries][counts.classes[entries] == code].sum()
     return ClassFigures(
-        model.classes[answer], model.classes[code], float(probabilities[code]), *counts
+        answer=model.classes[answer],
+        label=model.classes[code],
+        probability=float(probabilities[code]),
+        class_count=_short_count(class_count),
+        n_samples=_short_count(counts.n_samples[node]),
     )
+
+
+def _short_count(count: float) -> float:
+    return row_count(round(float(count), 2))
 
 
 def probability_name(model: Model) -> str:
@@ -63,11 +69,11 @@ def risk_text(model: Model, figures: ClassFigures) -> str:
 
 
 def row_name(model: Model, kind: str = "") -> str:
-    return f"{'weighted ' * ('weight' in model.options)}{kind}row"
+    return f"weighted {kind}row" if "weight" in model.options else f"{kind}row"
 
 
 def counted(count: float, unit: str) -> str:
-    return f"{row_count(round(float(count), 2)):,} {unit}{'' if count == 1 else 's'}"
+    return f"{_short_count(count):,} {unit}{'' if count == 1 else 's'}"
 
 
 def percent(share: float) -> str:

@@ -1,19 +1,20 @@
 """A trained model: its trees, and all that is needed to read rows for it and to describe it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.domain.arrays import sum_by
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.schema import Schema
 from gaintree.domain.trees.conditions import Condition, condition_of
+from gaintree.domain.trees.counts import NumberCounts
 from gaintree.domain.trees.decision import LIKELIEST, Decision
-from gaintree.domain.trees.ensemble import Ensemble, Estimator, outputs
-from gaintree.domain.trees.traversal import node_probabilities
+from gaintree.domain.trees.ensemble import Ensemble, Estimator
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Criterion, Floats, Json, Task
 from gaintree.errors import InvalidInputError
@@ -21,9 +22,14 @@ from gaintree.errors import InvalidInputError
 FEW = 30  # classes or categories that a reply lists in full
 
 
+class PredictionArrays(NamedTuple):
+    values: Floats  # [rows] a class's code, or a number
+    probabilities: Floats  # [rows, classes]
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
-    trees: Sequence[Tree]  # one in a tuple, or an Ensemble
+    estimator: Estimator
     features: tuple[Feature, ...]  # in the order of the trees' columns
     target: Feature
     columns: tuple[str, ...]  # the training table's, without the target
@@ -45,16 +51,16 @@ class Model:
     @property
     def tree(self) -> Tree:
         """The tree of a model that has only one."""
-        (tree,) = self.trees
-        return tree
-
-    @cached_property
-    def ensemble(self) -> Ensemble | None:
-        return self.trees if isinstance(self.trees, Ensemble) else None
+        assert isinstance(self.estimator, Tree)
+        return self.estimator
 
     @property
-    def estimator(self) -> Estimator:
-        return self.ensemble or self.tree
+    def ensemble(self) -> Ensemble | None:
+        return self.estimator if isinstance(self.estimator, Ensemble) else None
+
+    @property
+    def n_trees(self) -> int:
+        return self.estimator.splits.n_trees
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -63,8 +69,8 @@ class Model:
     @cached_property
     def required(self) -> list[int]:
         """The columns that some tree tests."""
-        tested = self.estimator.routes.column[self.estimator.splits]
-        columns: list[int] = np.unique(tested).tolist()
+        splits = self.estimator.splits
+        columns: list[int] = np.unique(splits.column[splits.is_split]).tolist()
         return columns
 
     @cached_property
@@ -72,7 +78,7 @@ class Model:
         return Schema(self.features, self.target, self.columns, self.required)
 
     def condition(self, node: int) -> Condition:
-        return condition_of(self.tree, self.features, node)
+        return condition_of(self.tree.splits, self.tree.counts.unknown_shares, self.features, node)
 
     @property
     def positive(self) -> str | None:
@@ -80,7 +86,20 @@ class Model:
 
     def outputs(self, values: Floats) -> Floats:
         """From [features, rows] to [rows, classes] probabilities, or to [rows, 1] numbers."""
-        return outputs(self.estimator, values)
+        return self.estimator.outputs(values)
+
+    def predictions(self, outputs: Floats) -> PredictionArrays:
+        if self.classes:
+            return PredictionArrays(self.decision.answers(outputs), outputs)
+        return PredictionArrays(outputs[:, 0], outputs[:, :0])
+
+    @cached_property
+    def importances(self) -> Floats:
+        """Each feature's share of all that the splits gain."""
+        splits, gains = self.estimator.splits, self.estimator.gains
+        tested = splits.column[splits.is_split]
+        totals = sum_by(tested, gains[splits.is_split].clip(0), len(self.features))
+        return totals / totals.sum() if totals.sum() > 0 else totals
 
     def deciding_at(self, threshold: float | None) -> "Model":
         """The model with another threshold, if one is given."""
@@ -92,15 +111,15 @@ class Model:
     @cached_property
     def node_answers(self) -> Floats:
         if self.decision.threshold is None:
-            return self.tree.value
-        return self.decision.answers(node_probabilities(self.tree, np.arange(len(self.tree))))
+            return self.tree.answers.value
+        return self.decision.answers(self.tree.probabilities(np.arange(len(self.tree))))
 
     @cached_property
     def leads_with_risk(self) -> bool:
         """Whether a leaf is written by its probability of the positive class, or by its class."""
         if len(self.classes) != 2 or (self.is_textbook and self.decision.threshold is None):
             return False
-        risks = node_probabilities(self.tree, np.flatnonzero(~self.tree.splits))
+        risks = self.tree.probabilities(np.flatnonzero(self.tree.splits.is_leaf))
         return bool((risks % 1).any())
 
     @property
@@ -114,7 +133,8 @@ class Model:
 
     def mean(self, node: int) -> float:
         """Of a regression node's own rows, which need not be its answer."""
-        return float((self.tree.mean if len(self.tree.mean) else self.tree.value)[node])
+        assert isinstance(self.tree.counts, NumberCounts)
+        return float(self.tree.counts.mean[node])
 
     def answer(self, node: int) -> str | float:
         value = float(self.node_answers[node])
@@ -124,11 +144,14 @@ class Model:
         """A node's training rows by class. Among many classes, those with none are left out."""
         if not self.classes:
             return None
-        runs = slice(*self.tree.class_starts[node : node + 2])
+        counts = self.tree.by_class
+        entries = counts.entries_of(node)
         found: dict[str, float] = dict.fromkeys(self.classes, 0) if len(self.classes) <= FEW else {}
-        for code, rows in zip(
-            self.tree.classes[runs].tolist(), self.tree.class_counts[runs].tolist(), strict=True
-        ):
+        codes, class_counts = (
+            counts.classes[entries].tolist(),
+            counts.class_counts[entries].tolist(),
+        )
+        for code, rows in zip(codes, class_counts, strict=True):
             found[self.classes[code]] = row_count(rows)
         return found
 
@@ -137,7 +160,7 @@ class Model:
         return None if value is None else self.features[column].show(value)
 
     def summary(self) -> Json:
-        importances = self.estimator.importances(len(self.features)).tolist()
+        importances = self.importances.tolist()
         required = set(self.required)
         return {
             "name": self.name,
@@ -149,9 +172,9 @@ class Model:
             "threshold": self.decision.threshold,
             "rows": self.rows,
             "data_sha256": self.data_sha256,
-            "trees": len(self.trees),
-            "leaves": self.estimator.leaves,
-            "depth": int(self.estimator.depths.max()),
+            "trees": self.n_trees,
+            "leaves": self.estimator.n_leaves,
+            "depth": self.estimator.splits.depth,
             "features": [
                 {
                     "name": feature.name,

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gaintree.domain.models.members import Member
+from gaintree.domain.models.members import MemberModel
 from gaintree.domain.models.model import FEW, Model, row_count
-from gaintree.domain.trees.traversal import node_probabilities
-from gaintree.domain.types import Json
+from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
 
 
@@ -17,52 +16,63 @@ def under(model: Model, root: int, depth: int | None) -> list[int]:
     tree = model.tree
     if not 0 <= root < len(tree):
         raise InvalidInputError(f"node must be below {len(tree):,}, the number of nodes.")
-    entered = tree.splits if depth is None else tree.depths < tree.depths[root] + depth
-    nodes: list[int] = tree.level_order(entered, root).tolist()
+    entered = (
+        tree.splits.is_split
+        if depth is None
+        else tree.splits.depths < tree.splits.depths[root] + depth
+    )
+    nodes: list[int] = tree.splits.level_order(entered, root).tolist()
     return nodes
 
 
 def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
     tree = model.tree
-    candidates = dict(zip(np.flatnonzero(tree.splits).tolist(), tree.candidates, strict=False))
+    candidates: dict[int, Floats] = {}
+    if tree.candidates is not None:
+        candidates = dict(
+            zip(np.flatnonzero(tree.splits.is_split).tolist(), tree.candidates, strict=False)
+        )
     for node in nodes:
+        is_root, is_split = node == 0, tree.splits.is_split[node]
         yield {
             "id": node,
-            "parent": int(tree.parents[node]) if node else None,
-            "condition": model.condition(node).as_json() if node else None,
-            "feature": model.features[tree.column[node]].name if tree.splits[node] else None,
-            "children": int(tree.children[node]),
+            "parent": None if is_root else int(tree.splits.parents[node]),
+            "condition": None if is_root else model.condition(node).as_json(),
+            "feature": model.features[tree.splits.column[node]].name if is_split else None,
+            "children": int(tree.splits.n_children[node]),
             "value": model.answer(node),
-            "rows": row_count(tree.n_samples[node]),
+            "rows": row_count(tree.counts.n_samples[node]),
             "distribution": model.distribution(node),
             "probabilities": _probabilities(model, node),
             "mean": None if model.classes else model.mean(node),
             "scores": model.scores(node),
-            "impurity": None if isinstance(model, Member) else float(tree.impurity[node]),
-            "candidates": _candidates(model, candidates[node].tolist())
-            if node in candidates
-            else [],
+            "impurity": None
+            if isinstance(model, MemberModel)
+            else float(tree.counts.impurity[node]),
+            "candidates": _candidates(model, candidates[node]) if node in candidates else [],
         }
 
 
 def candidates_at(model: Model, node: int) -> list[Json]:
     """Of a split; none if it is not among the first."""
-    kept, place = model.tree.candidates, int(model.tree.splits[:node].sum())
-    return _candidates(model, kept[place].tolist()) if place < len(kept) else []
+    kept, place = model.tree.candidates, int(model.tree.splits.is_split[:node].sum())
+    if kept is None or place >= len(kept):
+        return []
+    return _candidates(model, kept[place])
 
 
 def _probabilities(model: Model, node: int) -> dict[str, float] | None:
     """As /predict gives them. Among many classes, only of those that the node has rows of."""
     if not model.classes:
         return None
-    tree, shares = model.tree, node_probabilities(model.tree, np.array([node]))[0].tolist()
+    tree, shares = model.tree, model.tree.probabilities(np.array([node]))[0].tolist()
     if len(shares) <= FEW:
         return dict(zip(model.classes, shares, strict=True))
-    codes = tree.classes[tree.class_starts[node] : tree.class_starts[node + 1]].tolist()
+    codes = tree.by_class.classes[tree.by_class.entries_of(node)].tolist()
     return {model.classes[code]: shares[code] for code in codes}
 
 
-def _candidates(model: Model, candidates: list[list[float]]) -> list[Json]:
+def _candidates(model: Model, figures: Floats) -> list[Json]:
     """What each usable column offered, the greatest gain first."""
     offered = [
         {
@@ -71,7 +81,8 @@ def _candidates(model: Model, candidates: list[list[float]]) -> list[Json]:
             "gain_ratio": None if math.isnan(ratio) else ratio,
             "threshold": None if math.isnan(cut) else feature.show(cut),
         }
-        for feature, (gain, ratio, cut) in zip(model.features, candidates, strict=True)
+        for feature, (gain, ratio, cut) in zip(model.features, figures.tolist(), strict=True)
         if not math.isnan(gain)
     ]
+    # Rounded, gains that tie stay in the order of their columns.
     return sorted(offered, key=lambda offer: -float(f"{offer['gain']:.8g}"))

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Json
+from gaintree.domain.trees.splits import Splits
+from gaintree.domain.types import Floats, Json
 
 MOST_LABELS_SHOWN = 30
 FEW_LABELS = 3  # so many are named outright, even if the others are fewer
@@ -43,39 +44,39 @@ class Condition(NamedTuple):
         }
 
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
-        return (
-            Bounds(self.feature).narrowed(self).plainly(self.among).text(most_labels, say_unknown)
-        )
+        bounds = Bounds(self.feature).narrowed(self)
+        return bounds.plainly(self.among).text(most_labels, say_unknown)
 
 
-def condition_of(tree: Tree, features: Sequence[Feature], node: int) -> Condition:
+def condition_of(
+    splits: Splits, unknown_shares: Floats, features: Sequence[Feature], node: int
+) -> Condition:
     """The condition of any node but the root."""
-    parent = int(tree.parents[node])
-    feature, kind = features[tree.column[parent]], tree.kind[parent]
-    branch, unknown = node - int(tree.first_child[parent]), float(tree.unknown[node])
+    parent = int(splits.parents[node])
+    feature, kind = features[splits.column[parent]], splits.kind[parent]
+    branch, unknown = node - int(splits.first_child[parent]), float(unknown_shares[node])
     if kind == THRESHOLD:
-        return Condition(feature, ("<=", ">")[branch], float(tree.threshold[parent]), (), unknown)
+        op = "<=" if branch == 0 else ">"
+        return Condition(feature, op, float(splits.threshold[parent]), unknown=unknown)
     if kind == EACH_CATEGORY:
-        label = feature.categories[tree.categories_of(parent)[branch]]
-        return Condition(feature, "=", 0.0, (label,), unknown)
+        label = feature.categories[splits.categories_of(parent)[branch]]
+        return Condition(feature, "=", labels=(label,), unknown=unknown)
     if kind == CATEGORY_SET:
-        labels = tuple(feature.categories[code] for code in tree.categories_of(parent).tolist())
-        return Condition(
-            feature, ("in", "not in")[branch], 0.0, labels, unknown, _among(tree, feature, parent)
-        )
-    return Condition(feature, ("is known", "is unknown")[branch], 0.0, (), unknown)
+        labels = tuple(feature.categories[code] for code in splits.categories_of(parent).tolist())
+        op, among = "in" if branch == 0 else "not in", _among(splits, feature, parent)
+        return Condition(feature, op, labels=labels, unknown=unknown, among=among)
+    return Condition(feature, "is known" if branch == 0 else "is unknown", unknown=unknown)
 
 
-def _among(tree: Tree, feature: Feature, node: int) -> tuple[str, ...] | None:
+def _among(splits: Splits, feature: Feature, node: int) -> tuple[str, ...] | None:
     """The categories that a node's ancestors let through to it, for a column of few."""
     if len(feature.categories) > MOST_LABELS_SHOWN:
         return None
-    column, codes = tree.column[node], set(range(len(feature.categories)))
-    while node:
-        child, node = node, int(tree.parents[node])
-        if tree.column[node] == column and tree.kind[node] == CATEGORY_SET:
-            listed = set(tree.categories_of(node).tolist())
-            codes = codes & listed if child == tree.first_child[node] else codes - listed
+    codes = set(range(len(feature.categories)))
+    for above, child in pairwise(splits.path_to(node)):
+        if splits.column[above] == splits.column[node] and splits.kind[above] == CATEGORY_SET:
+            listed = set(splits.categories_of(above).tolist())
+            codes = codes & listed if child == splits.first_child[above] else codes - listed
     return tuple(feature.categories[code] for code in sorted(codes))
 
 
@@ -118,15 +119,19 @@ class Bounds(NamedTuple):
         if flag := self.feature.flag:
             inside = [value for value in flag if self.above < value <= self.up_to]
             return self._replace(above=inside[0], up_to=inside[0]) if len(inside) == 1 else self
-        seen, listed = among or self.feature.categories, set(self.allowed or self.excluded)
+        seen = among or self.feature.categories
+        listed = set(self.allowed or self.excluded)
         if not listed or len(seen) > 2 * len(listed) + FEW_LABELS:
             return self
-        named, others = ([x for x in seen if (x in listed) == side] for side in (True, False))
-        own, rest = (others, named) if self.allowed is None else (named, others)
-        is_short = len(own) <= (len(rest) if self.allowed is None else max(FEW_LABELS, len(rest)))
-        if own and (is_short or not rest):
-            return self._replace(allowed=tuple(own), excluded=())
-        return self._replace(allowed=None, excluded=tuple(rest)) if own else self
+        lists_allowed = self.allowed is not None
+        taken = tuple(label for label in seen if (label in listed) == lists_allowed)
+        others = tuple(label for label in seen if (label in listed) != lists_allowed)
+        if not taken:
+            return self
+        most_named = max(FEW_LABELS, len(others)) if lists_allowed else len(others)
+        if len(taken) <= most_named or not others:
+            return self._replace(allowed=taken, excluded=())
+        return self._replace(allowed=None, excluded=others)
 
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
         name, show = self.feature.name, self.feature.show
@@ -165,5 +170,6 @@ def _labels(for_one: str, for_many: str, labels: tuple[str, ...], most: int | No
     if len(labels) == 1:
         return f"{for_one} {labels[0]}"
     shown = [f'"{label}"' if "," in label else label for label in labels[:most]]
-    rest = [f"{len(labels) - len(shown)} more"] if len(shown) < len(labels) else []
-    return f"{for_many} {{{', '.join(shown + rest)}}}"
+    if len(shown) < len(labels):
+        shown.append(f"{len(labels) - len(shown)} more")
+    return f"{for_many} {{{', '.join(shown)}}}"

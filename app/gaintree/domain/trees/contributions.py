@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.kernels.trees.shapley import Workspace, add_contributions
+from gaintree.domain.kernels.trees.shapley import ShapleyScratch, add_contributions
 from gaintree.domain.threads import in_slices
-from gaintree.domain.trees.ensemble import Ensemble
+from gaintree.domain.trees.ensemble import Ensemble, from_log_odds
 from gaintree.domain.types import Floats, Ints
 
 
@@ -21,46 +21,61 @@ class Contributions(NamedTuple):
 def contributions(
     ensemble: Ensemble, values: Floats, rows: Ints, totals: Floats, classes: Ints
 ) -> Contributions:
-    """Of the number, or for each row of one of its `classes`. `totals` are those of these rows."""
-    mixes, offsets = _mixes(ensemble, totals, classes)
-    found = np.zeros((len(rows), len(values)))
-    size, longest = ensemble.most_nodes, min(int(ensemble.depths.max()), len(values))
-    points, weights = _quadrature(longest // 2 + 1)
-    trees = (ensemble.routes, ensemble.starts, ensemble.parents, ensemble.n_samples)
+    """To each row's number, or to its class in `classes`. `totals` are those of these rows."""
+    output_weights, offsets = _linear_form(ensemble, totals, classes)
+    splits, found = ensemble.splits, np.zeros((len(rows), len(values)))
+    most_columns = min(splits.depth, len(values))  # on any one path
+    points, point_weights = _quadrature(most_columns // 2 + 1)
 
     def add(start: int, stop: int) -> None:
-        own, (factors, credits) = slice(start, stop), np.empty((2, size, 3, len(points)))
-        earlier, standings = np.empty((2, size), np.int64)
-        sums = np.empty((size, len(points)))
-        space = Workspace(
-            points, weights, earlier, np.empty(size), factors, credits, standings, sums
-        )
+        part = slice(start, stop)
         add_contributions(
-            *trees, ensemble.leaf_values, values, rows[own], mixes[own], space, found[own]
+            splits.routes,
+            splits.tree_starts,
+            splits.parents,
+            ensemble.n_samples,
+            ensemble.leaf_values,
+            values,
+            rows[part],
+            output_weights[part],
+            _new_scratch(ensemble.most_nodes, points, point_weights),
+            found[part],
         )
 
-    in_slices(add, len(rows), len(rows) * len(ensemble.n_samples))
-    return Contributions(mixes @ ensemble.expected + offsets, found)
+    in_slices(add, len(rows), len(rows) * len(splits))
+    return Contributions(output_weights @ ensemble.expected + offsets, found)
 
 
-def _mixes(ensemble: Ensemble, totals: Floats, classes: Ints) -> tuple[Floats, Floats]:
-    """Each row's answer is its totals times its mix, plus its offset."""
+def _new_scratch(n_nodes: int, points: Floats, point_weights: Floats) -> ShapleyScratch:
+    return ShapleyScratch(
+        points=points,
+        point_weights=point_weights,
+        earlier=np.empty(n_nodes, np.int64),
+        shares=np.empty(n_nodes),
+        factors=np.empty((n_nodes, 3, len(points))),
+        credits=np.empty((n_nodes, 3, len(points))),
+        standings=np.empty(n_nodes, np.int64),
+        sums=np.empty((n_nodes, len(points))),
+    )
+
+
+def _linear_form(ensemble: Ensemble, totals: Floats, classes: Ints) -> tuple[Floats, Floats]:
+    """Weights and an offset for each row: its answer is its weighted totals plus the offset."""
     offsets = np.zeros(len(totals))
     if ensemble.scale == "value":
         return np.ones_like(totals), offsets
-    if totals.shape[1] == 1:
-        return 2.0 * classes[:, None] - 1, offsets + (1 - classes) * (
-            ensemble.scale == "probability"
-        )
+    if totals.shape[1] == 1:  # the output is the second class's, so the first has its opposite
+        is_first = classes == 0
+        if ensemble.scale == "probability":
+            offsets[is_first] = 1.0
+        return np.where(is_first, -1.0, 1.0)[:, None], offsets
     is_own = np.equal(classes[:, None], np.arange(totals.shape[1]))
     if ensemble.scale == "probability":
         return is_own.astype(np.float64), offsets
     # A class's log odds are its score less those of the others, each as likely as it is among them,
     # and less the entropy of those.
-    others = np.where(is_own, -np.inf, totals)
-    shares = np.exp(others - others.max(axis=1, keepdims=True))
-    shares /= shares.sum(axis=1, keepdims=True)
-    return is_own - shares, (shares * np.log(shares.clip(1e-300))).sum(axis=1)
+    shares = from_log_odds(np.where(is_own, -np.inf, totals))
+    return np.where(is_own, 1.0, -shares), (shares * np.log(shares.clip(1e-300))).sum(axis=1)
 
 
 @cache

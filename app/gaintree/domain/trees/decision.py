@@ -24,4 +24,6 @@ LIKELIEST = Decision()
 
 def rarer_class(counts: Floats) -> int:
     """Of two classes; on a tie the second, as that is `yes`, `true` or `1`."""
-    return int(len(counts) != 2 or counts[1] <= counts[0])
+    if len(counts) == 2 and counts[0] < counts[1]:
+        return 0
+    return 1

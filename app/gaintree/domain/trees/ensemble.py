@@ -1,109 +1,101 @@
-"""Many two-way trees whose leaves' values are added up, in one set of flat arrays."""
+"""Many two-way trees whose leaves' values are added up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of, sum_by
-from gaintree.domain.kernels.layout import LEAF, LeafValues, Routes
+from gaintree.domain.kernels.layout import LeafValues
 from gaintree.domain.kernels.trees.ensembles import add_leaves_by_node, add_leaves_by_row
-from gaintree.domain.kernels.trees.traversal import hand_down
 from gaintree.domain.threads import in_slices
-from gaintree.domain.trees import traversal
-from gaintree.domain.trees.tree import PROBABILITY_DIGITS, Tree
+from gaintree.domain.trees.answers import PROBABILITY_DIGITS
+from gaintree.domain.trees.splits import Splits
+from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
 
 Scale = Literal["probability", "log_odds", "value"]
 
 DEEPEST = 64
-_TOGETHER = 512  # pairs of a row and a tree
-_SMALL_TREE, _NODES_PER_ROW = 256, 2  # the most nodes for which testing every one pays
+_TOGETHER = 512  # pairs of a row and a tree that move at once
+# Testing every node on all the rows is quicker for trees of up to so many nodes, in all and for
+# each row.
+_SMALL_TREE = 256
+_NODES_PER_ROW = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble(Sequence[Tree]):
+class Member:
+    """One tree of an ensemble, in level order."""
+
+    splits: Splits
+    n_samples: Floats
+    outputs: Floats  # [nodes, outputs]: what the node's rows get from this tree, on average
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
     """It has one *output* for a number or for the second of two classes, and else one a class."""
 
-    starts: Ints  # [trees + 1] each tree's nodes; children lie together, after their parent
-    routes: Routes
+    splits: Splits
     n_samples: Floats  # [nodes] of the rows that its tree was grown on
     gains: Floats  # [nodes] the loss that each split removed
     leaf_values: LeafValues  # with one output, every leaf has an entry
     base: Floats  # [outputs]
     scale: Scale  # of the base plus the leaves
 
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def __getitem__(self, number: Any) -> Any:
-        """One of the trees, as a regression tree of its greatest output."""
-        return self.member(range(len(self))[number])[0]
-
-    @cached_property
-    def splits(self) -> Ints:
-        return np.flatnonzero(self.routes.kind != LEAF)
+    @property
+    def n_trees(self) -> int:
+        return self.splits.n_trees
 
     @property
-    def leaves(self) -> int:
-        return len(self.n_samples) - len(self.splits)
+    def n_leaves(self) -> int:
+        return self.splits.n_leaves
 
     @cached_property
     def most_nodes(self) -> int:
         """Of any one tree."""
-        return int(sizes_of(self.starts).max())
-
-    @cached_property
-    def parents(self) -> Ints:
-        """A root is its own."""
-        parents: Ints = np.arange(len(self.n_samples))
-        first = self.routes.first_child[self.splits]
-        parents[first] = parents[first + 1] = self.splits
-        return parents
-
-    @cached_property
-    def depths(self) -> Ints:
-        is_below = (self.parents != np.arange(len(self.parents))).astype(np.float64)
-        depths = is_below.copy()
-        hand_down(self.parents, is_below, depths)
-        return np.asarray(depths, np.int64)
+        return int(sizes_of(self.splits.tree_starts).max())
 
     @cached_property
     def expected(self) -> Floats:
         """[outputs]: the totals of the mean training row."""
         starts, outputs, values = self.leaf_values
-        shares = self.n_samples / self.n_samples[self.starts[owners(self.starts)]]
+        roots = self.splits.tree_starts[owners(self.splits.tree_starts)]
+        shares = self.n_samples / self.n_samples[roots]
         return self.base + sum_by(outputs, values * shares[owners(starts)], len(self.base))
 
     @property
     def nbytes(self) -> int:
-        arrays = (*self.routes, *self.leaf_values, self.n_samples, self.gains)
-        return sum(array.nbytes for array in arrays)
+        routes = self.splits.routes
+        arrays = (routes.bounds, routes.masks, *self.leaf_values, self.n_samples, self.gains)
+        return self.splits.nbytes + sum(array.nbytes for array in arrays)
 
-    def importances(self, columns: int) -> Floats:
-        """Each column's share of all the loss that the splits remove."""
-        totals = sum_by(self.routes.column[self.splits], self.gains[self.splits], columns)
-        return totals / totals.sum() if totals.sum() > 0 else totals
+    def outputs(self, values: Floats, rows: Ints | None = None) -> Floats:
+        """From [columns, rows] to [rows, classes] probabilities, or to [rows, 1] numbers."""
+        rows = np.arange(values.shape[1]) if rows is None else rows
+        return self.linked(self.totals(values, rows))
 
     def totals(self, values: Floats, rows: Ints) -> Floats:
         """[rows, outputs], on its scale."""
         totals = np.zeros((len(rows), len(self.base)))
-        trees = (self.routes, self.starts, self.leaf_values)
+        routes, roots, leaves = self.splits.routes, self.splits.tree_starts, self.leaf_values
 
         def by_row(start: int, stop: int) -> None:
-            lists = np.empty((4, _TOGETHER), np.int64)
-            add_leaves_by_row(*trees, values, rows[start:stop], lists, totals[start:stop])
+            scratch = np.empty((4, _TOGETHER), np.int64)
+            part = slice(start, stop)
+            add_leaves_by_row(routes, roots, leaves, values, rows[part], scratch, totals[part])
 
         def by_node(first: int, last: int) -> None:
             for start in range(first, last, _TOGETHER):
-                own = slice(start, min(start + _TOGETHER, last))
-                part = values.take(rows[own], axis=1)
-                add_leaves_by_node(*trees, part, np.empty(part.shape[1], np.int64), totals[own])
+                part = slice(start, min(start + _TOGETHER, last))
+                cells = values.take(rows[part], axis=1)
+                scratch = np.empty(cells.shape[1], np.int64)
+                add_leaves_by_node(routes, roots, leaves, cells, scratch, totals[part])
 
-        add = by_node if self.most_nodes <= min(_SMALL_TREE, _NODES_PER_ROW * len(rows)) else by_row
-        in_slices(add, len(rows), len(rows) * len(self) // 4)
+        is_small = self.most_nodes <= min(_SMALL_TREE, _NODES_PER_ROW * len(rows))
+        in_slices(by_node if is_small else by_row, len(rows), len(rows) * self.n_trees // 4)
         totals += self.base
         return totals
 
@@ -111,54 +103,40 @@ class Ensemble(Sequence[Tree]):
         """[rows, classes] probabilities, or [rows, 1] numbers."""
         if self.scale == "value":
             return totals
-        shares = every_class(
-            from_log_odds(totals) if self.scale == "log_odds" else totals.clip(0, 1)
-        )
-        return shares.round(PROBABILITY_DIGITS, out=shares)
+        shares = from_log_odds(totals) if self.scale == "log_odds" else totals.clip(0, 1)
+        probabilities = every_class(shares)
+        return probabilities.round(PROBABILITY_DIGITS, out=probabilities)
 
-    def member(self, number: int) -> tuple[Tree, Floats]:
-        """A tree in level order, and [nodes, outputs]: what its rows get from it on average."""
-        root, end = self.starts[number : number + 2]
-        own, routes, size = slice(root, end), self.routes, int(end - root)
-        children, zeros = 2 * (routes.kind[own] != LEAF), np.zeros(size)
-        tree = Tree(
-            routes.kind[own],
-            routes.column[own],
-            routes.threshold[own],
-            routes.first_child[own] - root,
-            children,
-            routes.category_starts[root : end + 1],
-            routes.categories,
-            unknown=(routes.unknown_child[self.parents[own]] == np.arange(root, end)) * 1.0,
-            n_samples=self.n_samples[own],
-            impurity=zeros,
-            value=zeros,
-            shrinkage=np.ones(size),
-            class_starts=np.zeros(size + 1, np.int64),
-            classes=np.empty(0, np.int64),
-            class_counts=np.empty(0),
-            class_weights=np.empty(0),
-        )
-        order = tree.level_order(tree.splits)
-        tree = tree.subset(order, tree.splits)
+    def member(self, number: int) -> Member:
+        root, end = self.splits.tree_starts[number : number + 2]
+        splits = self._own_splits(root, end)
+        order = splits.level_order(splits.is_split)
+        splits, nodes = splits.take(order, splits.is_split[order]), root + order
+        n_samples = self.n_samples[nodes]
         starts, outputs, values = self.leaf_values
-        sizes = starts[root + order + 1] - starts[root + order]
-        entries, means = ranges(starts[root + order], sizes), np.zeros((len(self.base), size))
-        means[outputs[entries], owners(starts_of(sizes))] = values[entries]
-        sums = np.array([tree.subtree_sums(part * tree.n_samples) for part in means])
-        means = np.where(tree.splits, sums / tree.n_samples, means).T
-        return tree.answering(means.max(axis=1, keepdims=True)), means
+        n_entries = starts[nodes + 1] - starts[nodes]
+        entries = ranges(starts[nodes], n_entries)
+        at_leaves = np.zeros((len(self.base), len(nodes)))
+        at_leaves[outputs[entries], owners(starts_of(n_entries))] = values[entries]
+        sums = np.array([splits.subtree_sums(output * n_samples) for output in at_leaves])
+        return Member(splits, n_samples, np.where(splits.is_split, sums / n_samples, at_leaves).T)
+
+    def _own_splits(self, root: int, end: int) -> Splits:
+        """A view of one tree's nodes, numbered from its root."""
+        splits, own = self.splits, slice(root, end)
+        return replace(
+            splits,
+            tree_starts=np.array([0, end - root]),
+            kind=splits.kind[own],
+            column=splits.column[own],
+            threshold=splits.threshold[own],
+            first_child=splits.first_child[own] - root,
+            unknown_child=splits.unknown_child[own] - root,
+            category_starts=splits.category_starts[root : end + 1],
+        )
 
 
 Estimator = Tree | Ensemble
-
-
-def outputs(estimator: Estimator, values: Floats) -> Floats:
-    """From [columns, rows] to [rows, classes] probabilities, or to [rows, 1] numbers."""
-    if isinstance(estimator, Ensemble):
-        return estimator.linked(estimator.totals(values, np.arange(values.shape[1])))
-    answers = traversal.predict(estimator, values)
-    return answers.probabilities if len(estimator.class_weights) else answers.values[:, None]
 
 
 def from_log_odds(scores: Floats) -> Floats:

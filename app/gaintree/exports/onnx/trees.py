@@ -28,9 +28,9 @@ class _Tables:
 
     def __init__(self, model: Model) -> None:
         parts, features = parts_of(model), tested_features(model)
-        starts = np.cumsum([0, *(len(part.tree) for part in parts)])
+        starts = np.cumsum([0, *(len(part.splits) for part in parts)])
         self.roots, blended = starts[:-1], int(starts[-1])  # a last node, which has no answer
-        self.depth = int(model.estimator.depths.max())
+        self.depth = model.estimator.splits.depth
         self.column, self.threshold = np.zeros(blended + 1, np.int64), np.full(blended + 1, np.inf)
         self.above, self.otherwise, self.unknown = (np.arange(blended + 1) for _ in range(3))
         self.values = np.zeros((blended + 1, len(base_of(model))))
@@ -41,8 +41,8 @@ class _Tables:
         places = {feature.name: place for place, feature in enumerate(features)}
         codes = {f.name: {label: n for n, label in enumerate(f.categories)} for f in features}
         for root, part in zip(self.roots.tolist(), parts, strict=True):
-            self.values[root : root + len(part.tree), part.outputs] = part.values
-            for node in np.flatnonzero(part.tree.splits).tolist():
+            self.values[root : root + len(part.splits), part.outputs] = part.values
+            for node in np.flatnonzero(part.splits.is_split).tolist():
                 split, at = part.split(node), root + node
                 name, (taker, *others) = split.feature.name, split.unknown
                 self.column[at], self.threshold[at] = places[name], split.threshold

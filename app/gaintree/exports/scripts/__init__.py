@@ -73,13 +73,15 @@ def _column(feature: Feature) -> Json:
 
 
 def _tree(part: Part, comment: str) -> str:
-    nodes = (f"        {_literal(_node(part, n))},  {comment} {n}\n" for n in range(len(part.tree)))
+    nodes = (
+        f"        {_literal(_node(part, n))},  {comment} {n}\n" for n in range(len(part.splits))
+    )
     return f'{{"outputs": {part.outputs}, "nodes": [\n{"".join(nodes)}    ]}}'
 
 
 def _node(part: Part, node: int) -> Json:
     values = {"values": part.values[node].tolist()}
-    if not part.tree.splits[node]:
+    if not part.splits.is_split[node]:
         return values
     split = part.split(node)
     found: Json = {"column": split.feature.name}

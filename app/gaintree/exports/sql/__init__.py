@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model
-from gaintree.domain.trees.tree import PROBABILITY_DIGITS
+from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.errors import InvalidInputError
 from gaintree.exports.parts import STEPS, base_of, check_size, parts_of, scale_of, tested_features
 from gaintree.exports.sql.cases import NESTED_LEVELS, NESTED_LEVELS_IN_ENSEMBLES, Cases

@@ -29,7 +29,7 @@ class Cases:
 
     def of(self, part: Part) -> Callable[[Callable[[int], str]], str]:
         """Writes the CASE, given each node's result. A row that would be blended gets NULL."""
-        if not part.tree.splits[0]:
+        if not part.splits.is_split[0]:
             return lambda result: result(0)
         pieces = ["CASE\n", *self._pieces(part), "  END"]
         return lambda result: "".join(p if isinstance(p, str) else result(p) for p in pieces)
@@ -48,8 +48,8 @@ class Cases:
                 continue
             node, parent, bounds = item
             depth, goes_on = (
-                int(part.tree.depths[parent]),
-                node != parent and part.tree.splits[node],
+                int(part.splits.depths[parent]),
+                node != parent and part.splits.is_split[node],
             )
             if goes_on and depth >= self.levels:
                 pending += branches(node, bounds)

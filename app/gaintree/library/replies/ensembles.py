@@ -9,11 +9,11 @@ import orjson
 from gaintree.domain.kernels.trees.checking import UNKNOWN_CELL
 from gaintree.domain.models import attributing
 from gaintree.domain.models.checking import OUT_OF_RANGE, Checker
-from gaintree.domain.models.model import Model
+from gaintree.domain.models.model import Model, PredictionArrays
 from gaintree.domain.trees.contributions import Contributions, contributions
 from gaintree.domain.trees.ensemble import Ensemble
 from gaintree.domain.types import Floats, Ints, Json
-from gaintree.library.replies.writer import Answers, Batch, Column, Openings
+from gaintree.library.replies.writer import Batch, Column, Openings
 from gaintree.tables.writing import Labels
 
 
@@ -25,8 +25,8 @@ class EnsembleWriter:
         tested = [model.features[column] for column in model.required]
         self.reason_columns = ["reason", "base", *(f"contribution_{f.name}" for f in tested)]
         self._openings = Openings(model)
-        steps = ensemble.n_samples[ensemble.splits].sum() / ensemble.n_samples[0]
-        self._row_work = 0.003 * steps + 0.001 * len(ensemble) * len(ensemble.base)
+        steps = ensemble.n_samples[ensemble.splits.is_split].sum() / ensemble.n_samples[0]
+        self._row_work = 0.003 * steps + 0.001 * ensemble.n_trees * len(ensemble.base)
         self._never_blank = np.array(
             [c for c in model.required if not model.features[c].missing], np.int64
         )
@@ -37,7 +37,7 @@ class EnsembleWriter:
         noting = min(rows, sum(batch.unusual.counts)) * (2 + columns / 4)
         return float(rows * self._row_work + noting + explain * explaining)
 
-    def answers(self, batch: Batch, rows: Ints) -> Answers:
+    def answers(self, batch: Batch, rows: Ints) -> PredictionArrays:
         return self._answers(self.ensemble.totals(batch.values, rows))
 
     def replies(self, batch: Batch, rows: Ints, explain: bool) -> list[bytes]:
@@ -63,14 +63,11 @@ class EnsembleWriter:
             *found.by_column.T[self.model.required],
         )
 
-    def _answers(self, totals: Floats) -> Answers:
-        outputs = self.ensemble.linked(totals)
-        if self.model.classes:
-            return Answers(self.model.decision.answers(outputs), outputs)
-        return Answers(outputs[:, 0], outputs[:, :0])
+    def _answers(self, totals: Floats) -> PredictionArrays:
+        return self.model.predictions(self.ensemble.linked(totals))
 
     def _contributions(
-        self, batch: Batch, rows: Ints, totals: Floats, answers: Answers
+        self, batch: Batch, rows: Ints, totals: Floats, answers: PredictionArrays
     ) -> Contributions:
         classes = np.full(len(rows), self.model.decision.positive)
         if len(self.model.classes) > 2:
@@ -78,7 +75,7 @@ class EnsembleWriter:
         return contributions(self.ensemble, batch.values, rows, totals, classes)
 
     def _explanations(
-        self, batch: Batch, rows: Ints, answers: Answers, found: Contributions
+        self, batch: Batch, rows: Ints, answers: PredictionArrays, found: Contributions
     ) -> Iterator[Json]:
         by_row = (rows, batch.values.T[rows], *answers, *found)
         for index, row, value, shares, base, added in zip(

@@ -8,15 +8,14 @@ import numpy as np
 import orjson
 
 from gaintree.domain.kernels.trees.checking import OUT_OF_RANGE_CELL, UNKNOWN_CELL
-from gaintree.domain.kernels.trees.traversal import FORKED
+from gaintree.domain.kernels.trees.traversal import BLENDED
 from gaintree.domain.models.checking import OUT_OF_RANGE, Checker
 from gaintree.domain.models.explaining import Explainer, Row
-from gaintree.domain.models.model import Model
-from gaintree.domain.trees.traversal import apply, node_probabilities, predict
+from gaintree.domain.models.model import Model, PredictionArrays
+from gaintree.domain.trees.traversal import apply
 from gaintree.domain.types import Ints, Json
 from gaintree.library.replies.writer import (
     CELLS_AT_ONCE,
-    Answers,
     Batch,
     Column,
     Openings,
@@ -37,10 +36,7 @@ class TreeWriter:
         self.model, self.tree, self.checker = model, model.tree, checker
         self.reason_columns = ["reason", "leaf"]
         self._openings, self._explainer = Openings(model), Explainer(model)
-        self._depth, self._may_blend = (
-            int(self.tree.depths[-1]),
-            bool((self.tree.unknown % 1).any()),
-        )
+        self._depth, self._may_blend = self.tree.splits.depth, self.tree.splits.blends
         self._answer_bytes = 150 + sum(len(label) + 20 for label in model.classes)
         self._plain: dict[int, bytes] = {}
         self._explained: dict[int, _Explained] = {}
@@ -57,25 +53,25 @@ class TreeWriter:
         special = min(rows, sum(odd)) * (10 + self._depth * (1 + 3 * explain) + blending)
         return float(special + rows * explain * (2 + self._depth))
 
-    def answers(self, batch: Batch, rows: Ints) -> Answers:
-        return Answers(*predict(self.tree, batch.values, rows, self.model.decision)[2:])
+    def answers(self, batch: Batch, rows: Ints) -> PredictionArrays:
+        return self.model.predictions(self.tree.outputs(batch.values, rows))
 
     def replies(self, batch: Batch, rows: Ints, explain: bool) -> list[bytes]:
-        nodes, marks = self._apply(batch, rows)
+        nodes, flags = self._apply(batch, rows)
         if explain:
-            replies = self._explained_replies(batch, rows, nodes.tolist(), marks.tolist())
+            replies = self._explained_replies(batch, rows, nodes.tolist(), flags.tolist())
         else:
             replies = self._plain_replies(nodes.tolist())
-        if len(special := marks.nonzero()[0]):
+        if len(special := flags.nonzero()[0]):
             written = self._special_replies(batch, rows[special], explain)
             for at, reply in zip(special.tolist(), written, strict=True):
                 replies[at] = reply
         return replies
 
     def reasons(self, batch: Batch, rows: Ints) -> Sequence[Column]:
-        nodes, marks = self._apply(batch, rows)
-        special = marks.nonzero()[0]
-        leaves, codes = np.unique(np.where(marks, 0, nodes), return_inverse=True)
+        nodes, flags = self._apply(batch, rows)
+        special = flags.nonzero()[0]
+        leaves, codes = np.unique(np.where(flags, 0, nodes), return_inverse=True)
         texts = list(map(self._explainer.plain_reason, leaves.tolist()))
         codes[special] = len(texts) + np.arange(len(special))
         for row, answer in self._special_rows(batch, rows[special]):
@@ -83,16 +79,18 @@ class TreeWriter:
         return Labels(codes, texts), nodes
 
     def _apply(self, batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
-        nodes, marks = apply(self.tree, batch.values, rows)
+        nodes, flags = apply(self.tree.splits, batch.values, rows)
         if batch.unusual.counts[OUT_OF_RANGE_CELL]:
-            marks |= batch.unusual.by_row[rows] & OUT_OF_RANGE
-        return nodes, marks
+            flags |= batch.unusual.by_row[rows] & OUT_OF_RANGE
+        return nodes, flags
 
     def _at_nodes(self, nodes: list[int], end: bytes) -> list[bytes]:
-        shares = node_probabilities(self.tree, np.array(nodes)) if self.model.classes else None
+        shares = self.tree.probabilities(np.array(nodes)) if self.model.classes else None
         if shares is None:
-            return self._openings.of(Answers(self.tree.value[nodes], np.empty(0)), end)
-        return self._openings.of(Answers(self.model.decision.answers(shares), shares), end)
+            return self._openings.of(
+                PredictionArrays(self.tree.answers.value[nodes], np.empty(0)), end
+            )
+        return self._openings.of(PredictionArrays(self.model.decision.answers(shares), shares), end)
 
     def _plain_replies(self, nodes: list[int]) -> list[bytes]:
         known = self._plain
@@ -106,11 +104,11 @@ class TreeWriter:
         return [made.get(node) or known[node] for node in nodes]
 
     def _explained_replies(
-        self, batch: Batch, rows: Ints, nodes: list[int], marks: list[int]
+        self, batch: Batch, rows: Ints, nodes: list[int], flags: list[int]
     ) -> list[bytes]:
         """Those of marked rows are left empty."""
         features, dumps, replies = self.model.features, orjson.dumps, []
-        for row, node, mark in zip(batch.values.T[rows].tolist(), nodes, marks, strict=True):
+        for row, node, mark in zip(batch.values.T[rows].tolist(), nodes, flags, strict=True):
             if mark:
                 replies.append(b"")
                 continue
@@ -131,34 +129,34 @@ class TreeWriter:
         self._explained[node] = found
         return found
 
-    def _special_rows(self, batch: Batch, rows: Ints) -> Iterator[tuple[Row, Answers]]:
+    def _special_rows(self, batch: Batch, rows: Ints) -> Iterator[tuple[Row, PredictionArrays]]:
         size = CELLS_AT_ONCE // (len(self.model.classes) + 1) + 1
         for start in range(0, len(rows), size):
             part = rows[start : start + size]
-            (nodes, marks), (values, shares) = self._apply(batch, part), self.answers(batch, part)
+            (nodes, flags), (values, shares) = self._apply(batch, part), self.answers(batch, part)
             for at, index in enumerate(part.tolist()):
                 row = Row(
                     batch.values[:, index],
                     partial(batch.cell, index),
                     int(nodes[at]),
-                    int(marks[at]),
+                    int(flags[at]),
                 )
-                yield row, Answers(values[at : at + 1], shares[at : at + 1])
+                yield row, PredictionArrays(values[at : at + 1], shares[at : at + 1])
 
     def _special_replies(self, batch: Batch, rows: Ints, explain: bool) -> Iterator[bytes]:
         explainer = self._explainer
         for row, answer in self._special_rows(batch, rows):
             rest: Json = {"notes": explainer.notes(row)}
-            if row.marks & OUT_OF_RANGE:
+            if row.flags & OUT_OF_RANGE:
                 rest["notes"] += self.checker.range_notes(row.values)
             if explain:
                 rest["path"] = explainer.path(row)
                 rest |= {"reason": explainer.reason(row, answer.probabilities[0]), "leaf": row.node}
-            if explain and row.marks & FORKED:
+            if explain and row.flags & BLENDED:
                 rest["branches"] = explainer.branches(row)
             opening = (
                 self._openings.of(answer)[0]
-                if row.marks & FORKED
+                if row.flags & BLENDED
                 else self._plain_replies([row.node])[0][:-1]
             )
             yield b"%s,%s" % (opening, orjson.dumps(rest)[1:])

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from gaintree.domain.models.checking import UnusualCells
-from gaintree.domain.models.model import Model
+from gaintree.domain.models.model import Model, PredictionArrays
 from gaintree.domain.types import Floats, Ints
 from gaintree.tables.writing import Labels
 
@@ -23,11 +23,6 @@ class Batch(NamedTuple):
     unusual: UnusualCells
 
 
-class Answers(NamedTuple):
-    values: Floats  # a class or a number
-    probabilities: Floats  # [rows, classes]
-
-
 class Writer(Protocol):
     reason_columns: list[str]  # what `explain` adds to a scored file
 
@@ -38,7 +33,7 @@ class Writer(Protocol):
     def work(self, batch: Batch, explain: bool) -> float:
         """About how many microseconds `replies` would take, beyond those of any plain row."""
 
-    def answers(self, batch: Batch, rows: Ints) -> Answers: ...
+    def answers(self, batch: Batch, rows: Ints) -> PredictionArrays: ...
 
     def replies(self, batch: Batch, rows: Ints, explain: bool) -> list[bytes]:
         """A JSON object for each row."""
@@ -55,7 +50,7 @@ class Openings:
         shares = b",".join(b"%s:%%s" % label for label in self._labels)
         self._rest = b',"probabilities":{%s}' % shares
 
-    def of(self, answers: Answers, end: bytes = b"") -> list[bytes]:
+    def of(self, answers: PredictionArrays, end: bytes = b"") -> list[bytes]:
         """Numbers are written all at once, which is far quicker than an object for each row."""
         if not self._labels:
             return [b'{"value":%s%s' % (number, end) for number in _numbers(answers.values)]

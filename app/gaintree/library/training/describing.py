@@ -10,7 +10,6 @@ from gaintree.domain.evaluation.ranking import leaf_cutoffs
 from gaintree.domain.models.model import Model
 from gaintree.domain.trees.decision import Decision
 from gaintree.domain.trees.ensemble import Estimator
-from gaintree.domain.trees.traversal import node_probabilities
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Json
 from gaintree.library.training.fitting import Evaluation, Fitter
@@ -25,7 +24,7 @@ def describe(
     if evaluation:
         scores = _with_leaf_cutoffs(evaluation.scores, estimator, fitter.decision)
     model = Model(
-        trees=(estimator,) if isinstance(estimator, Tree) else estimator,
+        estimator=estimator,
         features=training_set.features,
         target=training_set.target,
         columns=training_set.columns,
@@ -51,9 +50,9 @@ def _with_leaf_cutoffs(scores: Json, estimator: Estimator, decision: Decision) -
     """Adds the cut-offs that fall between a single tree's own leaves."""
     if not (scores.get("cutoffs") and isinstance(estimator, Tree)):
         return scores
-    leaves = np.flatnonzero(~estimator.splits & (estimator.n_samples > 0))
-    risks = node_probabilities(estimator, leaves)[:, decision.positive]
-    cutoffs = leaf_cutoffs(scores["cutoffs"], risks, estimator.n_samples[leaves])
+    leaves = np.flatnonzero(estimator.splits.is_leaf)
+    risks = estimator.probabilities(leaves)[:, decision.positive]
+    cutoffs = leaf_cutoffs(scores["cutoffs"], risks, estimator.counts.n_samples[leaves])
     return scores | {"leaf_cutoffs": cutoffs}
 
 

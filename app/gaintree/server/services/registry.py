@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError, UnavailableError
-from gaintree.library import documents
+from gaintree.library import loading
 from gaintree.library.predictor import Predictor
 from gaintree.server.db import aliases, keys, models
 from gaintree.server.db.database import Database
@@ -101,7 +101,7 @@ class Registry:
                 document = models.document(connection, model_id)
             if document is None:
                 raise no_model(name)
-            predictor = MeteredPredictor(model_id, documents.load(document))
+            predictor = MeteredPredictor(model_id, loading.load(document))
             with self._refreshing, self._caching:
                 self._cache[model_id] = predictor
                 if revision != self._revision:  # its deletion may have been seen meanwhile

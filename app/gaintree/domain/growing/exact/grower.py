@@ -9,70 +9,42 @@ depends on its batch, so the tree is the same on any number of threads.
 import math
 import threading
 from collections import Counter
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.domain.arrays import sizes_of, starts_of
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.exact.fixed_splits import FixedSplits
+from gaintree.domain.growing.exact.assembling import Nodes, assemble
+from gaintree.domain.growing.exact.candidates import EXPLAINED_SPLITS, candidate_figures
 from gaintree.domain.growing.exact.params import NO_COLUMN, GrowerParams
 from gaintree.domain.growing.exact.partitioning import (
-    branch_counts,
-    part_of,
+    batch_size,
+    in_batches,
     partition_nodes,
-    root_of,
     too_many_blanks,
     without_lists,
 )
 from gaintree.domain.growing.exact.splitting import Splitter
-from gaintree.domain.kernels.layout import (
-    ENTROPY,
-    WEIGHT_TOLERANCE,
-    Candidates,
-    Frontier,
-    FrontierSplits,
-)
+from gaintree.domain.kernels.layout import WEIGHT_TOLERANCE, Frontier, FrontierSplits
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import thread_count, work_through
-from gaintree.domain.trees.tree import CUT, GAIN, GAIN_RATIO, Tree
+from gaintree.domain.trees.splits import children_by_kind
+from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
 
-EXPLAINED_SPLITS = 200
-BATCH_CELLS = 1_500_000
-# Blanks may multiply the work of a tree by this much, or take it to this many steps of a cell.
-MOST_SPREAD, MOST_STEPS = 40, 4e9
+# A fit is refused once blanks have multiplied its work by this much, and it has also taken this
+# many steps of a cell.
+MOST_SPREAD = 40
+MOST_STEPS = 4e9
 
 
 class _Batch(NamedTuple):
     frontier: Frontier
     first_id: int
     depth: int
-    shares: Floats
-    fixed_nodes: Ints
-
-
-class _Level(NamedTuple):
-    """What one step adds to the trees."""
-
-    first_id: int
-    unknown: Floats
-    n_samples: Floats
-    impurity: Floats
-    value: Floats
-    present: Ints
-    classes: Ints
-    class_counts: Floats
-    split_ids: Ints
-    kind: Ints
-    column: Ints
-    threshold: Floats
-    first_child: Ints
-    children: Ints
-    listed: Ints
-    categories: Ints
+    unknown_shares: Floats
 
 
 def grow(
@@ -80,214 +52,147 @@ def grow(
     params: GrowerParams,
     roots: Frontier | None = None,
     *,
-    fixed: FixedSplits | None = None,
     explain: bool = False,
     progress: Progress | None = None,
 ) -> list[Tree]:
     """Grow a tree from each root; by default one, from all the rows.
 
-    With `fixed` splits the one tree takes those tests, and only its counts come from these rows.
     With `explain` the one tree keeps the candidates of its first splits. Roots that are not the
     table's own are used up.
     """
     roots = roots or data.root
-    growth = _Growth(data, params, fixed, explain, progress or Progress(), len(roots.starts) - 1)
+    growth = _Growth(data, params, roots, explain, progress or Progress())
     growth.run(roots)
     return growth.trees()
 
 
-def with_candidates(
-    data: Dataset, rows: Ints, params: GrowerParams, tree: Tree, progress: Progress
-) -> Tree:
-    """The tree with the candidates of its first splits, found again if pruning dropped them."""
-    if len(tree) == 1 or len(tree.candidates):
-        return tree
-    root = root_of(data, rows, for_last_time=True)
-    (again,) = grow(data, params, root, fixed=FixedSplits.of(tree), explain=True, progress=progress)
-    return replace(tree, candidates=again.candidates)
-
-
-@dataclass
 class _Growth:
-    data: Dataset
-    params: GrowerParams
-    fixed: FixedSplits | None
-    explain: bool
-    progress: Progress
-    roots: int
+    """The state that the threads share."""
 
-    def __post_init__(self) -> None:
-        self.batch_size = max(1000, BATCH_CELLS // max(10, len(self.data.values)))
-        self.levels: list[_Level] = []
-        self.candidates: dict[int, Floats] = {}
-        self.splits_by_depth: Counter[int] = Counter()
-        self.explained_depth = math.inf if self.explain else -1
-        self.next_id = self.roots
-        self.instances_seen = self.samples_seen = self.expected_samples = 0.0
-        self.mean_weight = 1.0 if self.data.weights is None else float(self.data.weights.mean())
+    def __init__(
+        self,
+        data: Dataset,
+        params: GrowerParams,
+        roots: Frontier,
+        explain: bool,
+        progress: Progress,
+    ) -> None:
+        self.data, self.params, self.progress = data, params, progress
+        self.n_trees = len(roots.starts) - 1
         self.lock = threading.Lock()
+        self.next_id = self.n_trees
+        self.steps: dict[int, Nodes] = {}  # by the id of their first node
+
+        self.candidates: dict[int, Floats] = {}  # by id
+        self.splits_by_depth: Counter[int] = Counter()
+        self.explained_depth = math.inf if explain else -1
+
+        self.mean_weight = 1.0 if data.weights is None else float(data.weights.mean())
+        self.instances_seen = 0.0
+        self.rows_seen = 0.0  # the same, less the copies that blanks made
+        usual_depth = 1.2 * math.log2(len(roots.rows) + 1)
+        self.expected_rows = len(roots.rows) * min(params.max_depth + 1, usual_depth)
 
     def run(self, roots: Frontier) -> None:
         size = len(roots.rows)
-        self.expected_samples = size * min(self.params.max_depth + 1, 1.2 * math.log2(size + 1))
-        large = [_Batch(roots, 0, 0, np.ones(self.roots), np.zeros(self.roots, np.int64))]
+        largest_small = max(2 * batch_size(self.data), size / (2 * thread_count()))
+        large = [_Batch(roots, 0, 0, np.ones(self.n_trees))]
         small: list[_Batch] = []
         while large:
             for batch in self.step(large.pop()):
-                is_large = len(batch.frontier.rows) > max(
-                    2 * self.batch_size, size / (2 * thread_count())
-                )
-                (large if is_large else small).append(batch)
+                if len(batch.frontier.rows) > largest_small:
+                    large.append(batch)
+                else:
+                    small.append(batch)
             if not large or sum(len(batch.frontier.rows) for batch in small) > 2 * size:
                 work_through(self.step, small)
         self.progress.finish()
 
-    def may_split(self, batch: _Batch) -> bool:
-        return batch.depth < self.params.max_depth and len(self.data.values) > 0
-
     def step(self, batch: _Batch) -> list[_Batch]:
         """Describe a batch's nodes, split those that should be, and return their children."""
-        explaining = self.may_split(batch) and batch.depth <= self.explained_depth
-        frontier = batch.frontier if explaining or not self.fixed else without_lists(batch.frontier)
+        frontier = batch.frontier
         splitter = Splitter(self.data, self.params, frontier)
-        if self.fixed:
-            splits, fixed_nodes = self.fixed.follow(splitter, batch.fixed_nodes)
-            if explaining:
-                found = splitter.candidates(splits.nodes)
-                self.params.choose(found, splitter.summary, splits.nodes)
-                self.keep_candidates(batch, splitter, splits, found, np.arange(len(splits.nodes)))
-        else:
-            splits, fixed_nodes = self.search(batch, splitter, explaining), batch.fixed_nodes
+        splits = self.search(batch, splitter)
         first_child = self.record(batch, splitter, splits)
         if len(splits.nodes) == 0:
             return []
         if batch.depth + 1 >= self.params.max_depth:  # the children will not be searched
             frontier = without_lists(frontier)
-        children, shares = partition_nodes(
-            self.data, frontier, splits, spent=not self.data.holds(frontier)
-        )
+        is_spent = not self.data.holds(frontier)
+        children, shares = partition_nodes(self.data, frontier, splits, spent=is_spent)
         return [
-            _Batch(
-                part_of(children, first, last),
-                first_child + first,
-                batch.depth + 1,
-                shares[first:last],
-                fixed_nodes[first:last],
-            )
-            for first, last in pairwise(self.batch_bounds(children))
+            _Batch(own, first_child + part.start, batch.depth + 1, shares[part])
+            for own, part in in_batches(self.data, children)
         ]
 
-    def search(self, batch: _Batch, splitter: Splitter, explaining: bool) -> FrontierSplits:
-        params, summary = self.params, splitter.summary
-        least = max(2 * params.min_leaf, params.min_split) - WEIGHT_TOLERANCE
-        may_split = self.may_split(batch)
-        nodes = np.flatnonzero(summary.mixed & (summary.n_samples >= least) & may_split)
+    def search(self, batch: _Batch, splitter: Splitter) -> FrontierSplits:
+        params, stats = self.params, splitter.summary
+        may_split = batch.depth < params.max_depth and len(self.data.values) > 0
+        fewest_rows = max(2 * params.min_leaf, params.min_split) - WEIGHT_TOLERANCE
+        nodes = np.flatnonzero(stats.mixed & (stats.n_samples >= fewest_rows) & may_split)
         found = splitter.candidates(nodes)
-        column = params.choose(found, summary, nodes) if may_split else nodes
-        at = np.flatnonzero(column != NO_COLUMN)
-        splits = splitter.splits(nodes[at], column[at], found, at)
-        if explaining:
-            self.keep_candidates(batch, splitter, splits, found, at)
+        columns = params.choose(found, stats, nodes) if may_split else np.empty(0, np.int64)
+        places = np.flatnonzero(columns != NO_COLUMN)
+        splits = splitter.splits(nodes[places], columns[places], found, places)
+        if may_split and batch.depth <= self.explained_depth:
+            first = places[:EXPLAINED_SPLITS]
+            figures = candidate_figures(splitter, nodes[first], found, first)
+            self.keep_candidates(batch.first_id + nodes[first], batch.depth, figures)
         return splits
 
-    def keep_candidates(
-        self, batch: _Batch, splitter: Splitter, splits: FrontierSplits, found: Candidates, at: Ints
-    ) -> None:
-        at, nodes = at[:EXPLAINED_SPLITS], splits.nodes[:EXPLAINED_SPLITS]
-        gain = found.gain[at]
-        usable = gain >= 0
-        candidates = np.full((*gain.shape, 3), np.nan)
-        candidates[usable, GAIN] = gain[usable]
-        if self.params.criterion == ENTROPY:
-            candidates[usable, GAIN_RATIO] = gain[usable] / found.split_info[at][usable].clip(1e-12)
-        index, column = np.nonzero(usable & (self.data.categories == 0))
-        position = found.position[at[index], column]
-        candidates[index, column, CUT] = splitter.thresholds(nodes[index], column, position)
+    def keep_candidates(self, ids: Ints, depth: int, figures: Floats) -> None:
+        """Keep them, and find the depth below which no more are needed."""
         with self.lock:
-            self.candidates.update(zip((batch.first_id + nodes).tolist(), candidates, strict=True))
-            self.splits_by_depth[batch.depth] += len(nodes)
-            kept = 0
-            for depth, count in sorted(self.splits_by_depth.items()):
-                kept += count
-                if kept >= EXPLAINED_SPLITS:
-                    self.explained_depth = depth
+            self.candidates.update(zip(ids.tolist(), figures, strict=True))
+            self.splits_by_depth[depth] += len(ids)
+            n_kept = 0
+            for level, n_splits in sorted(self.splits_by_depth.items()):
+                n_kept += n_splits
+                if n_kept >= EXPLAINED_SPLITS:
+                    self.explained_depth = level
                     break
 
     def record(self, batch: _Batch, splitter: Splitter, splits: FrontierSplits) -> int:
         """Note the batch's nodes, and return the id of their first child."""
-        summary, children = splitter.summary, branch_counts(splits)
-        child_starts, runs = starts_of(children), summary.run_starts[-1]
-        n_samples = float(summary.n_samples.sum()) / self.mean_weight
+        stats = splitter.summary
+        child_starts = starts_of(children_by_kind(splits.kind, splits.category_starts))
+        rows = float(stats.n_samples.sum()) / self.mean_weight
         with self.lock:
             first_child = self.next_id
             self.next_id += int(child_starts[-1])
-            self.instances_seen += len(batch.frontier.rows)
-            self.samples_seen += n_samples
-            steps = self.instances_seen * len(self.data.values)
-            if steps > MOST_STEPS and self.instances_seen > MOST_SPREAD * self.samples_seen:
-                raise too_many_blanks()
-            self.progress.advance(n_samples / self.expected_samples)
-        self.levels.append(
-            _Level(
-                batch.first_id,
-                batch.shares,
-                summary.n_samples,
-                summary.impurity,
-                summary.value,
-                sizes_of(summary.run_starts),
-                summary.run_classes[:runs].copy(),
-                summary.run_counts[:runs].copy(),
-                batch.first_id + splits.nodes,
-                splits.kind,
-                splits.column,
-                splits.threshold,
-                first_child + child_starts[:-1],
-                children,
-                sizes_of(splits.category_starts),
-                splits.categories,
-            )
+            self.count_work(len(batch.frontier.rows), rows)
+        n_runs = stats.run_starts[-1]
+        self.steps[batch.first_id] = Nodes(
+            unknown_shares=batch.unknown_shares,
+            n_samples=stats.n_samples,
+            impurity=stats.impurity,
+            mean=stats.value,
+            n_classes=sizes_of(stats.run_starts),
+            classes=stats.run_classes[:n_runs].copy(),
+            class_counts=stats.run_counts[:n_runs].copy(),
+            split_ids=batch.first_id + splits.nodes,
+            kind=splits.kind,
+            column=splits.column,
+            threshold=splits.threshold,
+            first_child=first_child + child_starts[:-1],
+            n_categories=sizes_of(splits.category_starts),
+            categories=splits.categories,
         )
         return first_child
 
-    def batch_bounds(self, frontier: Frontier) -> list[int]:
-        nodes, size = len(frontier.starts) - 1, len(frontier.rows)
-        if size <= 2 * self.batch_size:
-            return [0, nodes]
-        marks = frontier.starts.searchsorted(np.arange(0, size, self.batch_size))
-        return sorted({*marks.tolist(), nodes})
+    def count_work(self, instances: int, rows: float) -> None:
+        self.instances_seen += instances
+        self.rows_seen += rows
+        is_long = self.instances_seen * len(self.data.values) > MOST_STEPS
+        if is_long and self.instances_seen > MOST_SPREAD * self.rows_seen:
+            raise too_many_blanks()
+        self.progress.advance(rows / self.expected_rows)
 
     def trees(self) -> list[Tree]:
-        self.levels.sort(key=lambda level: level.first_id)
-        joined = _Level(0, *map(np.concatenate, list(zip(*self.levels, strict=True))[1:]))
-
-        def by_node(values: np.ndarray) -> np.ndarray:
-            spread = np.zeros(self.next_id, values.dtype)
-            spread[joined.split_ids] = values
-            return spread
-
-        forest = Tree(
-            kind=by_node(joined.kind),
-            column=by_node(joined.column),
-            threshold=by_node(joined.threshold),
-            first_child=by_node(joined.first_child),
-            children=by_node(joined.children),
-            category_starts=starts_of(by_node(joined.listed)),
-            categories=joined.categories,
-            unknown=joined.unknown,
-            n_samples=joined.n_samples,
-            impurity=joined.impurity,
-            value=joined.value,
-            shrinkage=np.ones(self.next_id),
-            class_starts=starts_of(joined.present),
-            classes=joined.classes,
-            class_counts=joined.class_counts,
-            class_weights=self.params.class_weights,
-        )
-        orders = [forest.level_order(forest.splits, root) for root in range(self.roots)]
-        trees = [forest.subset(order, forest.splits) for order in orders]
-        if self.candidates:
-            first = orders[0][trees[0].splits][:EXPLAINED_SPLITS].tolist()
-            trees[0] = replace(
-                trees[0], candidates=np.array([self.candidates[node] for node in first])
-            )
-        return trees
+        steps = [self.steps[first_id] for first_id in sorted(self.steps)]
+        grown = assemble(steps, self.n_trees, self.params)
+        if not self.candidates:
+            return [tree for tree, _ in grown]
+        ((tree, ids),) = grown
+        explained = ids[tree.splits.is_split][:EXPLAINED_SPLITS].tolist()
+        return [replace(tree, candidates=np.array([self.candidates[id_] for id_ in explained]))]

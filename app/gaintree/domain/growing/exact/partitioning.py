@@ -1,6 +1,7 @@
 """Partitioning the rows of split nodes among their children."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,24 +13,21 @@ from gaintree.domain.kernels.exact.partitioning import (
     partition_lists,
 )
 from gaintree.domain.kernels.layout import (
-    EACH_CATEGORY,
     NO_BRANCH,
     Frontier,
     FrontierSplits,
     Partition,
 )
 from gaintree.domain.threads import in_slices
+from gaintree.domain.trees.splits import children_by_kind
 from gaintree.domain.types import Floats, Ints
 from gaintree.errors import TooLargeError
 
 # The copies of rows that unknown values may need in one step, when that is more than the table.
 MOST_COPIES = 20_000_000
+BATCH_CELLS = 1_500_000  # about what fits in the cache
 
 _NO_IDS = np.empty(0, np.uint32)
-
-
-def branch_counts(splits: FrontierSplits) -> Ints:
-    return np.where(splits.kind == EACH_CATEGORY, sizes_of(splits.category_starts), 2)
 
 
 def partition_nodes(
@@ -41,7 +39,7 @@ def partition_nodes(
     quicker than filling fresh memory.
     """
     starts = starts_of(sizes_of(frontier.starts)[splits.nodes])
-    child_starts = starts_of(branch_counts(splits))
+    child_starts = starts_of(children_by_kind(splits.kind, splits.category_starts))
     branches, places = np.empty(starts[-1], np.int64), np.empty(starts[-1], np.uint32)
     partition = Partition(splits.nodes, starts, child_starts, branches, places, _NO_IDS)
     sizes, shares = np.zeros(child_starts[-1], np.int64), np.zeros(child_starts[-1])
@@ -50,9 +48,8 @@ def partition_nodes(
     if copies > max(MOST_COPIES, 2 * len(data)):
         raise too_many_blanks()
     partition = partition._replace(copies=np.empty(copies, np.uint32))
-    return _fill_children(
-        frontier, partition, sizes, shares, in_place=spent and copies == 0
-    ), shares
+    in_place = spent and copies == 0
+    return _fill_children(frontier, partition, sizes, shares, in_place), shares
 
 
 def too_many_blanks() -> TooLargeError:
@@ -88,7 +85,22 @@ def samples(data: Dataset, sampled: Sequence[Ints]) -> Frontier:
     return _fill_children(root, partition, kept.sum(axis=1), np.ones(count))
 
 
-def part_of(frontier: Frontier, first: int, last: int) -> Frontier:
+def batch_size(data: Dataset) -> int:
+    """In instances."""
+    return max(1000, BATCH_CELLS // max(10, len(data.values)))
+
+
+def in_batches(data: Dataset, frontier: Frontier) -> list[tuple[Frontier, slice]]:
+    """Views of a frontier's nodes, a batch in each, and which nodes those are."""
+    n_nodes, size, step = len(frontier.starts) - 1, len(frontier.rows), batch_size(data)
+    if size <= 2 * step:
+        return [(frontier, slice(0, n_nodes))]
+    firsts = frontier.starts.searchsorted(np.arange(0, size, step)).tolist()
+    bounds = pairwise(sorted({*firsts, n_nodes}))
+    return [(_part_of(frontier, first, last), slice(first, last)) for first, last in bounds]
+
+
+def _part_of(frontier: Frontier, first: int, last: int) -> Frontier:
     """A view of the nodes from `first` up to `last`."""
     start, end = frontier.starts[first], frontier.starts[last]
     return Frontier(

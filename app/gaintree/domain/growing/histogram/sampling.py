@@ -54,12 +54,12 @@ def _exact_cuts(data: Dataset) -> dict[int, Floats]:
     criterion = ENTROPY if data.classes else SQUARED_ERROR
     params = GrowerParams(criterion, np.ones(data.classes), min_leaf=0.0, max_depth=EXACT_DEPTH)
     (tree,) = grow(numbers, params)
-    gains = tree.savings(tree.impurity * tree.weighted_count) * (tree.kind == THRESHOLD)
+    gains = np.where(tree.splits.kind == THRESHOLD, tree.gains, 0.0)
     best = np.argsort(-gains, kind="stable")[:EXACT_CUTS]
     # An edge that chance has placed would let the teacher seem to predict noise.
-    unit = 1 / (2 * np.log(2)) if data.classes else tree.impurity[best]
+    unit = 1 / (2 * np.log(2)) if data.classes else tree.counts.impurity[best]
     best = best[gains[best] > (SHARP + 3 * max(0, data.classes - 2)) * unit]
     return {
-        int(columns[place]): tree.threshold[best[tree.column[best] == place]]
-        for place in np.unique(tree.column[best])
+        int(columns[place]): tree.splits.threshold[best[tree.splits.column[best] == place]]
+        for place in np.unique(tree.splits.column[best])
     }

@@ -37,28 +37,31 @@ def add_leaves_by_row(
     """Many rows, or many trees for few rows, take each step together, so that no step waits for
     the one before it. `lists` is [4, room] scratch for them."""
     roots = starts[:-1]
-    nodes, places, sources, moving = lists[0], lists[1], lists[2], lists[3]
+    # A walk is one row in one tree. `moving` lists the walks that have not reached a leaf; each is
+    # written there, and counted only if it goes on, which takes no branch.
+    nodes, places, walk_rows, moving = lists[0], lists[1], lists[2], lists[3]
     for start in range(0, len(rows), len(nodes)):
         stop = min(start + len(nodes), len(rows))
-        together = len(nodes) // (stop - start)
-        for first in range(0, len(roots), together):
-            count = walks = 0
-            for root in roots[first : first + together]:
+        trees_together = len(nodes) // (stop - start)
+        for first in range(0, len(roots), trees_together):
+            n_moving = n_walks = 0
+            for root in roots[first : first + trees_together]:
                 for place in range(start, stop):
-                    nodes[walks], places[walks], sources[walks] = root, place, rows[place]
-                    moving[count] = walks
-                    count, walks = count + (routes.kind[root] != LEAF), walks + 1
-            while count:
-                going, count = count, 0
-                for i in range(uint64(going)):
+                    nodes[n_walks], places[n_walks], walk_rows[n_walks] = root, place, rows[place]
+                    moving[n_moving] = n_walks
+                    n_moving += routes.kind[root] != LEAF
+                    n_walks += 1
+            while n_moving:
+                n_before, n_moving = n_moving, 0
+                for i in range(uint64(n_before)):
                     walk = uint64(moving[i])
-                    value = values[
-                        uint64(routes.column[uint64(nodes[walk])]), uint64(sources[walk])
-                    ]
+                    column = routes.column[uint64(nodes[walk])]
+                    value = values[uint64(column), uint64(walk_rows[walk])]
                     node = next_node(routes, nodes[walk], value)
-                    nodes[walk], moving[uint64(count)] = node, walk
-                    count += routes.kind[uint64(node)] != LEAF
-            for i in range(uint64(walks)):
+                    nodes[walk] = node
+                    moving[uint64(n_moving)] = walk
+                    n_moving += routes.kind[uint64(node)] != LEAF
+            for i in range(uint64(n_walks)):
                 _add_leaf(leaves, nodes[i], totals[uint64(places[i])])
 
 
@@ -66,6 +69,7 @@ def add_leaves_by_row(
 def _move_on(
     nodes: Ints, node: int, column: Floats, bound: float, mask: int, first: int, unknown: int
 ) -> None:
+    """Move the rows that stand at `node`. With no branch, the loop takes many rows at once."""
     for i in range(len(nodes)):
         child = child_by(bound, mask, first, unknown, column[i])
         nodes[i] += (child - node) * (nodes[i] == node)
@@ -90,11 +94,8 @@ def add_leaves_by_node(
         for node in range(starts[tree], starts[tree + 1]):
             if routes.kind[node] == LEAF:
                 continue
-            column, bound, mask = (
-                values[routes.column[node]],
-                routes.bounds[node],
-                routes.masks[node],
-            )
+            column = values[routes.column[node]]
+            bound, mask = routes.bounds[node], routes.masks[node]
             first, unknown = routes.first_child[node], routes.unknown_child[node]
             if math.isnan(bound):
                 for i in range(len(nodes)):

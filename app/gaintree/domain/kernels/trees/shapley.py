@@ -20,7 +20,7 @@ from gaintree.domain.types import Floats, Ints
 PASSES, FAILS_HERE, FAILED_BEFORE = range(3)
 
 
-class Workspace(NamedTuple):
+class ShapleyScratch(NamedTuple):
     """Arrays by the nodes of one tree."""
 
     points: Floats
@@ -35,7 +35,7 @@ class Workspace(NamedTuple):
 
 @inner
 def _prepare(
-    routes: Routes, parents: Ints, n_samples: Floats, root: int, end: int, space: Workspace
+    routes: Routes, parents: Ints, n_samples: Floats, root: int, end: int, space: ShapleyScratch
 ) -> None:
     space.shares[0], space.standings[0] = 1.0, PASSES
     for node in range(root + 1, end):
@@ -66,11 +66,14 @@ def add_contributions(
     leaves: LeafValues,
     values: Floats,
     rows: Ints,
-    mixes: Floats,
-    space: Workspace,
+    output_weights: Floats,
+    space: ShapleyScratch,
     contributions: Floats,
 ) -> None:
-    """Add to `contributions[i]` each column's for `rows[i]`, to the outputs times `mixes[i]`."""
+    """Add to `contributions[i]` what each column gives `rows[i]`.
+
+    What is explained is the sum of that row's outputs, each times its `output_weights[i]`.
+    """
     sums, standings, points = space.sums, space.standings, uint64(len(space.points))
     for tree in range(len(starts) - 1):
         root, end = starts[tree], starts[tree + 1]
@@ -83,7 +86,7 @@ def add_contributions(
                 if routes.kind[node] == LEAF:
                     value = 0.0
                     for entry in range(leaves.starts[node], leaves.starts[node + 1]):
-                        value += leaves.values[entry] * mixes[i, leaves.outputs[entry]]
+                        value += leaves.values[entry] * output_weights[i, leaves.outputs[entry]]
                     for point in range(points):
                         own[point] *= value
                     continue
@@ -91,14 +94,16 @@ def add_contributions(
                 for child in range(routes.first_child[node], routes.first_child[node] + 2):
                     at = uint64(child - root)
                     has_failed = standings[uint64(space.earlier[at])] != PASSES
-                    standings[at] = FAILED_BEFORE if has_failed else int(child != taken)
+                    here = PASSES if child == taken else FAILS_HERE
+                    standings[at] = FAILED_BEFORE if has_failed else here
                     factors = space.factors[at, uint64(standings[at])]
                     for point in range(points):
                         sums[at, point] = own[point] * factors[point]
             for node in range(end - 1, root - 1, -1):
                 if routes.kind[node] == LEAF:
                     continue
-                first, own, credit = routes.first_child[node] - root, sums[uint64(node - root)], 0.0
+                first, own = routes.first_child[node] - root, sums[uint64(node - root)]
+                credit = 0.0
                 one, other = sums[uint64(first)], sums[uint64(first + 1)]
                 of_one = space.credits[uint64(first), uint64(standings[first])]
                 of_other = space.credits[uint64(first + 1), uint64(standings[first + 1])]

@@ -17,9 +17,9 @@ from gaintree.domain.kernels.layout import (
 )
 from gaintree.domain.types import Flags, Floats, Ints
 
-# Why a row's way was not plain, as bits.
-STEERED = 1  # by an unknown value, or a category that was never seen there
-FORKED = 2  # it stopped at a node where it takes every branch
+# A row's flags.
+MET_UNKNOWN = 1  # it met an unknown value, or a category that was never seen there
+BLENDED = 2  # it stopped at a node where it takes every branch
 
 MASKED_CODES = 62  # with a bit for never seen and one for all later codes, they fill a mask
 _TOGETHER = 60  # rows
@@ -44,7 +44,8 @@ def child_by(bound: float, mask: int, first_child: int, unknown_child: int, valu
     """For a test that has a bound. It has no branch, so it can take many values at once."""
     code = value if value > -1.0 else -1.0
     code = code if code < MASKED_CODES else float(MASKED_CODES)
-    child = first_child + ((value > bound) | uint64(mask) >> uint64(int32(code) + 1) & 1)
+    is_unlisted = uint64(mask) >> uint64(int32(code) + 1) & 1
+    child = first_child + ((value > bound) | is_unlisted)
     return int(child if value == value else unknown_child)
 
 
@@ -63,47 +64,51 @@ def next_node(routes: Routes, node: int, value: float) -> int:
 
 @inline
 def _step(routes: Routes, node: int, value: float) -> tuple[int, int]:
-    """The child that a value goes to, or the split itself if no one child takes it; and marks."""
-    mark = math.isnan(value) | ((value < 0) & (routes.kind[uint64(node)] == CATEGORY_SET))
+    """The child that a value goes to, or the split itself if no one child takes it; and flags."""
+    is_never_seen = (value < 0) & (routes.kind[uint64(node)] == CATEGORY_SET)
     child = next_node(routes, node, value)
     if child < 0:
-        return node, STEERED | FORKED * (child == EVERY_BRANCH)
-    return child, int(mark)
+        return node, MET_UNKNOWN | BLENDED if child == EVERY_BRANCH else MET_UNKNOWN
+    return child, MET_UNKNOWN if math.isnan(value) | is_never_seen else 0
 
 
 @inline
 def _follow(routes: Routes, values: Floats, row: int, node: int, tests: Ints) -> tuple[int, int]:
-    """Move a row down as far as one path goes. Returns that node, and the last step's marks."""
-    mark, before = 0, -1
+    """Move a row down as far as one path goes. Returns that node, and the last step's flags."""
+    flags, before = 0, -1
     while routes.kind[node] != LEAF and node != before:
         column, before = routes.column[node], node
         if len(tests) and tests[column] < 0:
             tests[column] = node
-        node, mark = _step(routes, node, values[column, row])
-    return node, mark
+        node, flags = _step(routes, node, values[column, row])
+    return node, flags
 
 
 @kernel
-def descend(routes: Routes, values: Floats, rows: Ints, nodes: Ints, marks: Ints) -> None:
-    """Move `rows[i]` down as far as one path goes, and set its node and marks.
+def descend(routes: Routes, values: Floats, rows: Ints, nodes: Ints, flags: Ints) -> None:
+    """Move `rows[i]` down from `nodes[i]` as far as one path goes, and set its node and flags.
 
     `values` is [columns, rows]: NaN is unknown, and a category never seen in training is -1.
+    Some rows take turns, and bits stand in for branches, so that no step waits for the one before.
     """
     for start in range(0, len(rows), _TOGETHER):
-        moving = 0  # a bit for each row. They take turns, so that no step waits for the one before.
+        moving = 0  # a bit for each row
         for i in range(start, min(start + _TOGETHER, len(rows))):
-            nodes[i] = marks[i] = 0
-            moving |= (routes.kind[0] != LEAF) << i - start
+            flags[i] = 0
+            moving |= (routes.kind[nodes[i]] != LEAF) << (i - start)
         while moving:
             waiting = moving
             while waiting:
                 turn = lowest_bit(waiting)
-                at, waiting = uint64(start + turn), waiting & waiting - 1
+                waiting &= waiting - 1
+                at = uint64(start + turn)
                 node = nodes[at]
                 value = values[uint64(routes.column[uint64(node)]), uint64(rows[at])]
-                child, mark = _step(routes, node, value)
-                nodes[at], marks[at] = child, marks[at] | mark
-                moving ^= ((child == node) | (routes.kind[uint64(child)] == LEAF)) << turn
+                child, step_flags = _step(routes, node, value)
+                nodes[at] = child
+                flags[at] |= step_flags
+                has_stopped = (child == node) | (routes.kind[uint64(child)] == LEAF)
+                moving ^= has_stopped << turn
 
 
 @kernel
@@ -116,23 +121,28 @@ def blend(
     weights: Floats,
     tests: Ints,
 ) -> int:
-    """Follow a row down every branch of each fork. Returns how many ends it has listed.
+    """Follow a row down every branch at each unknown value. Returns how many ends it has listed.
 
-    The branches that wait are kept at the far end of the same lists.
+    The branches that wait are kept at the far end of the same lists. `tests`, unless it is empty,
+    gets the first split that the row met on each column.
     """
     count, top = 0, len(nodes) - 1
     nodes[top], weights[top] = 0, 1.0
     while top < len(nodes):
-        node, mark = _follow(routes, values, row, nodes[top], tests)
-        weight, top = weights[top], top + 1
-        if mark & FORKED:
-            is_each = routes.kind[node] == EACH_CATEGORY
-            listed = routes.category_starts[node + 1] - routes.category_starts[node]
-            for branch in range((listed if is_each else 2) - 1, -1, -1):
-                top, child = top - 1, routes.first_child[node] + branch
-                nodes[top], weights[top] = child, weight * unknown[child]
-        else:
-            nodes[count], weights[count], count = node, weight, count + 1
+        node, flags = _follow(routes, values, row, nodes[top], tests)
+        weight = weights[top]
+        top += 1
+        if not flags & BLENDED:
+            nodes[count], weights[count] = node, weight
+            count += 1
+            continue
+        n_children = 2
+        if routes.kind[node] == EACH_CATEGORY:
+            n_children = routes.category_starts[node + 1] - routes.category_starts[node]
+        for branch in range(n_children - 1, -1, -1):
+            top -= 1
+            child = routes.first_child[node] + branch
+            nodes[top], weights[top] = child, weight * unknown[child]
     return count
 
 
@@ -160,15 +170,15 @@ def add_blends(
     shares: Shares,
     values: Floats,
     rows: Ints,
-    places: Ints,
     nodes: Ints,
     weights: Floats,
     probabilities: Floats,
 ) -> None:
-    """Add the blend of `rows[i]` to `probabilities[places[i]]`. The two lists are scratch."""
+    """Add the blend of `rows[i]` to `probabilities[i]`. The two lists are scratch."""
     for i in range(len(rows)):
-        for end in range(blend(routes, unknown, values, rows[i], nodes, weights, nodes[:0])):
-            _add_node(shares, nodes[end], weights[end], probabilities[places[i]])
+        n_ends = blend(routes, unknown, values, rows[i], nodes, weights, nodes[:0])
+        for end in range(n_ends):
+            _add_node(shares, nodes[end], weights[end], probabilities[i])
 
 
 @kernel

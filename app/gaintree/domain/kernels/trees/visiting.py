@@ -30,9 +30,10 @@ def add_matches(shares: Shares, leaves: Ints, labels: Ints, weights: Floats, sum
             low, high = shares.starts[node], shares.starts[node + 1] - 1
             while low < high:
                 middle = (low + high) >> 1
-                low, high = (
-                    (middle + 1, high) if shares.classes[middle] < labels[row] else (low, middle)
-                )
+                if shares.classes[middle] < labels[row]:
+                    low = middle + 1
+                else:
+                    high = middle
             if shares.classes[low] == labels[row]:
                 sums[node] += weights[row] * shares.shares[low]
             node = shares.parents[node]

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.domain.growing.counting import counted
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.exact.grower import grow, with_candidates
+from gaintree.domain.growing.exact.candidates import with_candidates
+from gaintree.domain.growing.exact.grower import grow
 from gaintree.domain.growing.exact.params import NO_LIMIT, GrowerParams
 from gaintree.domain.growing.histogram.sampling import binning_for, sample_of
-from gaintree.domain.growing.histogram.unbinning import routes_of
+from gaintree.domain.growing.histogram.unbinning import splits_of
 from gaintree.domain.growing.monotone import made_monotone
 from gaintree.domain.growing.pruning import limit_leaves
 from gaintree.domain.growing.selection import prune_by_validation
@@ -29,9 +29,10 @@ from gaintree.domain.learners.learner import (
     Learner,
 )
 from gaintree.domain.progress import Progress
+from gaintree.domain.trees.counting import count, send_down
 from gaintree.domain.trees.ensemble import every_class
-from gaintree.domain.trees.traversal import apply, apply_routes
-from gaintree.domain.trees.tree import Tree
+from gaintree.domain.trees.traversal import apply
+from gaintree.domain.trees.tree import Method, Tree
 from gaintree.domain.types import Floats, Ints
 
 # A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
@@ -101,9 +102,12 @@ def _fit(
 
     def best(leaves: int, data: Dataset) -> Tree:
         trees = student.search.subtrees.tree(leaves)
-        routes = routes_of(trees, binning)
-        ends = apply_routes(routes, data.values)[0]
-        tree = with_round_thresholds(counted(routes, data, ends, params.class_weights), data, ends)
+        splits = splits_of(trees, binning)
+        arrivals = send_down(splits, data.values, np.arange(len(data)), data.row_weights)
+        criterion = LEARNER.criteria[data.task]
+        counts = count(splits, arrivals, data.target, criterion, params.class_weights)
+        splits = with_round_thresholds(splits, data, arrivals.nodes)
+        tree = Tree.of(splits, counts, Method(splits="searched"))
         if data.classes > MANY_CLASSES:
             return toward_parents(tree)
         answers = student.node_answers(trees, tree)
@@ -122,7 +126,7 @@ def _fit(
     student.search.improve(size, times * search_work, progress.part(0.15))
     refit(student.search, size(), times * refit_work, progress.part(0.15))
     tree, sizes, until = best(size(), data), {}, float(student.search.work)
-    for leaves in (shown := _sizes(tree.leaves, params) if with_sizes else []):
+    for leaves in (shown := _sizes(tree.n_leaves, params) if with_sizes else []):
         until += OTHER_SIZES_WORK * search_work / len(shown)  # less what the last overspent
         student.search.improve(leaves.__int__, until - student.search.work, progress.part(0.01))
         sizes[leaves] = tree if leaves == params.max_leaves else best(leaves, drawn)
@@ -159,35 +163,38 @@ def _validated(
     whole = prune_by_validation(whole, data, np.arange(len(data)), exact, progress.part(0.6))
     size = readable_size(whole) if params.max_leaves == NO_LIMIT else params.max_leaves
     tree = _cut_down(whole, size, data, params)
-    shown = _sizes(tree.leaves, params) if with_sizes else []
+    shown = _sizes(tree.n_leaves, params) if with_sizes else []
     return tree, {leaves: _cut_down(whole, leaves, data, params) for leaves in shown}
 
 
 def _cut_down(tree: Tree, leaves: int, data: Dataset, params: Hyperparameters) -> Tree:
     tree = limit_leaves(tree, leaves)
-    tree = with_round_thresholds(tree, data, apply(tree, data.values)[0])
+    ends, _ = apply(tree.splits, data.values)
+    tree = replace(tree, splits=with_round_thresholds(tree.splits, data, ends))
     return made_monotone(toward_parents(tree), params.directions)
 
 
 def _with_own_gains(tree: Tree) -> Tree:
     """The tested column's candidate is the split that the tree makes, not that column's best."""
-    nodes = np.flatnonzero(tree.splits)[: len(tree.candidates)]
-    weights, first = tree.weighted_count, tree.first_child[nodes]
-    gain = (tree.savings(weights * tree.impurity) / weights)[nodes].clip(0)
+    if tree.candidates is None:
+        return tree
+    nodes = np.flatnonzero(tree.splits.is_split)[: len(tree.candidates)]
+    weights, first = tree.counts.weighted_count, tree.splits.first_child[nodes]
+    gain = (tree.gains / weights)[nodes].clip(0)
     sides = np.array([weights[first], weights[first + 1]]) / weights[nodes]
     ratio = gain / -(sides * np.log2(sides)).sum(axis=0).clip(max=-1e-12)
     candidates = tree.candidates.copy()
-    candidates[np.arange(len(nodes)), tree.column[nodes]] = np.transpose(
+    candidates[np.arange(len(nodes)), tree.splits.column[nodes]] = np.transpose(
         [
             gain,
-            ratio if len(tree.class_weights) else np.full(len(nodes), np.nan),
-            np.where(tree.kind[nodes] == THRESHOLD, tree.threshold[nodes], np.nan),
+            ratio if tree.is_classifier else np.full(len(nodes), np.nan),
+            np.where(tree.splits.kind[nodes] == THRESHOLD, tree.splits.threshold[nodes], np.nan),
         ]
     )
     return replace(tree, candidates=candidates)
 
 
-LEARNER = Learner(
+LEARNER: Learner = Learner(
     "auto",
     fit,
     {"classification": "entropy", "regression": "squared_error"},

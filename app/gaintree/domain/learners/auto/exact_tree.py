@@ -46,16 +46,16 @@ def beats_teacher(
     # A fixed price for a leaf takes no further fits.
     price = LEAF_PRICE * (1 / (2 * math.log(2)) if data.classes else theirs) / len(train)
     tree = limit_leaves(tree.prune(ccp_alphas(tree) > price), max_leaves)
-    own, own_error = loss(tree.value[apply(tree, data.values, test)[0]], test)
-    single, _ = loss(tree.value[:1], test)
+    own, own_error = loss(tree.answers.value[apply(tree.splits, data.values, test)[0]], test)
+    single, _ = loss(tree.answers.value[:1], test)
     least = max(LEAST_LEAD * single, SIGNIFICANT * math.hypot(own_error, their_error))
     return min(theirs, single) - own > least
 
 
 def readable_size(tree: Tree) -> int:
     """The leaves past which a better fit is not worth the reading."""
-    gains = np.sort(ccp_alphas(tree)[tree.splits])[::-1].cumsum()
-    prices = reading_prices(tree.leaves, len(tree.class_weights)) * gains.max(initial=0)
+    gains = np.sort(ccp_alphas(tree)[tree.splits.is_split])[::-1].cumsum()
+    prices = reading_prices(tree.n_leaves, tree.is_classifier) * gains.max(initial=0)
     return int((prices - np.append(0.0, gains)).argmin()) + 1
 
 

@@ -96,8 +96,10 @@ class Student:
         width = max(1, self.data.classes)
         cells = (leaves[:, None] * np.int64(width) + self.classes).ravel()
         sums = sum_by(cells, (self.answers * self.weights[:, None]).ravel(), nodes * width)
-        totals = np.array([tree.subtree_sums(part) for part in sums.reshape(nodes, width).T]).T
-        weights = tree.subtree_sums(sum_by(leaves.astype(np.int64), self.weights, nodes))
+        totals = np.array(
+            [tree.splits.subtree_sums(part) for part in sums.reshape(nodes, width).T]
+        ).T
+        weights = tree.splits.subtree_sums(sum_by(leaves.astype(np.int64), self.weights, nodes))
         means: Floats = totals / (totals.sum(axis=1) if self.data.classes else weights)[:, None]
         return means
 

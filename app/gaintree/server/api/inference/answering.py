@@ -8,11 +8,10 @@ import numpy as np
 import orjson
 
 from gaintree.domain.messages import quote
-from gaintree.domain.models.model import Model
+from gaintree.domain.models.model import Model, PredictionArrays
 from gaintree.domain.schema.schema import Names
 from gaintree.errors import InvalidInputError
 from gaintree.library.predictor import Predictor
-from gaintree.library.replies.writer import Answers
 from gaintree.server.api.inference.tensors import Cells, InferenceRequest, as_binary, parse_request
 from gaintree.tables.options import Limits
 from gaintree.types.inference import Datatype, InferenceReply, OutputTensor
@@ -124,7 +123,7 @@ def _columns(
 
 
 def _replies(
-    predictor: Predictor, name: str, questions: Sequence[_Question], answers: Answers
+    predictor: Predictor, name: str, questions: Sequence[_Question], answers: PredictionArrays
 ) -> list[Reply]:
     classes, values = predictor.model.classes, answers.values
     labels = classes and [*map(classes.__getitem__, values.astype(np.int64).tolist())]

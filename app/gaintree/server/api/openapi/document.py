@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from gaintree.domain.types import Json
 from gaintree.exports.document import as_json
-from gaintree.library import documents, training
+from gaintree.library import loading, training
 from gaintree.library.uploads import Upload
 from gaintree.server.api.bodies import TENNIS_CSV
 from gaintree.server.api.gateway import access
@@ -83,7 +83,7 @@ def describe(app: FastAPI, service: Service) -> Json:
 
 
 def _shapes_outside_routes() -> Json:
-    undeclared = (Problem, ProtocolError, documents.Document)
+    undeclared = (Problem, ProtocolError, loading.Document)
     _, named = TypeAdapter.json_schemas(
         [(shape, "validation", TypeAdapter(shape)) for shape in undeclared],
         ref_template=REFERENCE,

@@ -13,7 +13,7 @@ from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.exports import FORMATS, export
-from gaintree.library import documents, training
+from gaintree.library import loading, training
 from gaintree.library.options import ExportOptions, TrainOptions
 from gaintree.library.uploads import Upload
 from gaintree.server.api import schemas
@@ -104,7 +104,7 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
         data = await read_body(request, service, claim)
 
     def load() -> Model:
-        return documents.load_foreign(parse_json(data, service.limits), service.limits)
+        return loading.load_foreign(parse_json(data, service.limits), service.limits)
 
     async def store(record: Record) -> Created:
         model = await while_connected(request, claim, load)

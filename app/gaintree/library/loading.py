@@ -1,27 +1,21 @@
 """Loading a model from its JSON document."""
 
-from collections.abc import Sequence
-from itertools import repeat
 from typing import Annotated, Any, Literal
 
-import numpy as np
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import quote
-from gaintree.domain.models.document import check_moments, check_tree, tree_from_lists
-from gaintree.domain.models.ensemble_document import ensemble_from_lists
-from gaintree.domain.models.model import Model, check_two_classes
-from gaintree.domain.schema.features import Feature, FeatureType
-from gaintree.domain.schema.profiles import Profile
-from gaintree.domain.schema.text import UNKNOWN, category_key, tidy
-from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.models.model import Model
+from gaintree.domain.models.serialization import FORMAT, VERSION
+from gaintree.domain.models.serialization.importing import check_model
+from gaintree.domain.models.serialization.reading import model_of
+from gaintree.domain.models.serialization.upgrading import upgraded
+from gaintree.domain.schema.features import FeatureType
 from gaintree.domain.trees.ensemble import Scale
-from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Json, Task
+from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
-from gaintree.exports.document import FORMAT, VERSION
 from gaintree.library.options import Algorithm, Threshold
 from gaintree.tables.formats import FORMATS
 from gaintree.tables.options import Limits
@@ -46,6 +40,9 @@ class TreeLists(_Strict):
     column: Indexes = Field(description="The tested feature's place; -1 at a leaf.")
     first_child: Indexes = Field(description="A node's children lie together from here.")
     children: Indexes = Field(description="How many it has.")
+    unknown_child: Indexes = Field(
+        [], description="The child that takes an unknown value; -1 if all do. From version 3 on."
+    )
     category_starts: Indexes = Field(description="Where each node's part of `categories` starts.")
     categories: Indexes = Field(description="The categories that the tests list, by their places.")
     class_starts: Indexes = Field(
@@ -99,6 +96,20 @@ class EnsembleLists(_Strict):
     values: Numbers = Field(description="What it adds to each.")
 
 
+class TreeMethod(_Strict):
+    """How a single tree was made."""
+
+    splits: Literal["greedy", "searched"] = Field(
+        description="Whether each split was the best at its node, or a search chose them all."
+    )
+    prior: Literal["none", "parent", "teacher"] = Field(
+        description="What a node's answer is pulled toward, from that of its own rows."
+    )
+    is_pooled: bool = Field(
+        description="Whether leaves that broke a monotone constraint share their answers."
+    )
+
+
 class FeatureEntry(_Strict):
     name: str = Field(min_length=1, description="The column.")
     type: FeatureType = Field(description="How its cells are read.")
@@ -132,7 +143,7 @@ class Document(_Strict):
     """The `json` export of a model."""
 
     format: Literal["gaintree"] = Field(description="Marks it as a Gaintree model.")
-    version: Literal[1, 2] = Field(
+    version: Literal[1, 2, 3] = Field(
         description="Of this layout. A server reads its own and all earlier ones."
     )
     name: str | None = Field(max_length=200, description="A free label.")
@@ -158,6 +169,7 @@ class Document(_Strict):
     profiles: list[ProfileEntry] = Field(
         [], description="For drift: one for each feature, then one for the answers."
     )
+    method: TreeMethod | None = Field(None, description="Of a `tree`, from version 3 on.")
     data_sha256: str | None = Field(
         None, pattern="^[0-9a-f]{64}$", description="Of the training table, as it was sent."
     )
@@ -165,7 +177,7 @@ class Document(_Strict):
 
 def load(stored: str | bytes) -> Model:
     """A document that was checked before it was stored."""
-    return _model(orjson.loads(stored), is_foreign=False)
+    return _model(upgraded(orjson.loads(stored)))
 
 
 def load_foreign(document: Any, limits: Limits) -> Model:
@@ -190,100 +202,18 @@ def load_foreign(document: Any, limits: Limits) -> Model:
         )
     if bool(document.get("tree")) == bool(document.get("ensemble")):
         raise InvalidInputError("The document must have either a tree or an ensemble.")
-    model = _model(document, is_foreign=True)
+    document = upgraded(document)
+    if document.get("tree") and not (
+        document.get("method") and "unknown_child" in document["tree"]
+    ):
+        raise InvalidInputError("The document's tree must have its unknown_child and its method.")
+    model = _model(document)
+    check_model(model, document)
     limits.check_shape(0, len(model.columns))
     limits.check_classes(len(model.classes), quote(model.target.name))
-    _check_features(model)
-    if model.decision.threshold is not None or document.get("positive") is not None:
-        check_two_classes("A document's positive or threshold", model.target)
-        if document.get("positive") != model.positive:
-            raise InvalidInputError("The document's positive is not one of its classes.")
-    _check_profiles(model)
     return model
 
 
-def _model(document: Json, is_foreign: bool) -> Model:
-    features = tuple(Feature(**_with_tuples(entry)) for entry in document["features"])
-    target, learner = Feature(**_with_tuples(document["target"])), LEARNERS[document["algorithm"]]
-    classes, trees = target.categories, _trees(document, features, target, is_foreign)
-    if (positive := document.get("positive")) in classes:
-        code = classes.index(positive)
-    else:
-        code = rarer_class(trees[0].class_counts[: len(classes)]) if len(classes) == 2 else 1
-    task: Task = "classification" if classes else "regression"
-    return Model(
-        trees,
-        features,
-        target,
-        tuple(document["columns"]),
-        document["algorithm"],
-        task,
-        learner.criteria.get(task, "squared_error"),
-        document["name"],
-        document["options"],
-        tuple(document["ignored"]),
-        tuple(document["notes"]),
-        document["reading"],
-        document["evaluation"],
-        document.get("rows") or max(1, round(trees[0].n_samples[0])),
-        Decision(code, document.get("threshold")),
-        learner.is_textbook,
-        tuple(Profile(**_with_tuples(entry)) for entry in document.get("profiles", ())),
-        data_sha256=document.get("data_sha256"),
-    )
-
-
-def _trees(
-    document: Json, features: Sequence[Feature], target: Feature, is_foreign: bool
-) -> Sequence[Tree]:
-    classes = len(target.categories)
-    if document.get("ensemble"):
-        return ensemble_from_lists(document["ensemble"], features, classes, is_foreign)
-    tree = tree_from_lists(document["tree"], len(features))
-    if is_foreign:
-        check_tree(tree, features, classes)
-    return (tree,)
-
-
-def _with_tuples(entry: Json) -> Json:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
-
-
-def _check_features(model: Model) -> None:
-    names, columns = {feature.name for feature in model.features}, set(model.columns)
-    is_whole = len(names) == len(model.features) and len(columns) == len(model.columns)
-    if (
-        not is_whole
-        or names - columns
-        or model.target.name in columns
-        or model.target.type in ("date", "time")
-    ):
-        raise InvalidInputError("The document's target, features and columns do not agree.")
-    for feature in (*model.features, model.target):
-        labels = feature.categories
-        keys = {category_key(label, feature.case_sensitive) for label in labels}
-        is_tidy = all(
-            x == tidy(x) and x not in UNKNOWN and x.lower() not in feature.blanks for x in labels
-        )
-        if bool(labels) == feature.is_ordered or len(keys) < len(labels) or not is_tidy:
-            raise InvalidInputError(
-                f"The categories of {quote(feature.name)} do not fit its type, or are not distinct."
-            )
-
-
-def _check_profiles(model: Model) -> None:
-    """There is one for each feature and one for the answers, or in an old document none."""
-    fits = len(model.profiles) in (0, len(model.features) + 1) and all(
-        len(p.counts) == len(p.edges) + 2 and list(p.edges) == sorted(p.edges) and p.low <= p.high
-        for p in model.profiles
-    )
-    for feature, profile in zip(model.features, model.profiles or repeat(None), strict=False):
-        ends = profile and (profile.low, profile.high)
-        fits &= not profile or profile.is_ordered == feature.is_ordered
-        fits &= not feature.flag or (feature.type == "numeric" and feature.flag == ends)
-        if profile and feature.type in ("date", "time"):
-            check_moments(feature, np.array([profile.low, profile.high, *profile.edges]))
-        if profile and not feature.is_ordered:
-            fits &= all(0 <= code < len(feature.categories) for code in profile.edges)
-    if not fits:
-        raise InvalidInputError("The document's profiles do not fit its features.")
+def _model(document: Json) -> Model:
+    learner = LEARNERS[document["algorithm"]]
+    return model_of(document, learner.criteria, learner.is_textbook)
