@@ -42,8 +42,7 @@ def test_examples_and_ones_own_files_are_tried_without_getting_in_each_others_wa
     train.get_by_label("more options").check()
     separator = train.get_by_placeholder("separator")
     separator.fill("tab")
-    separator.blur()
-    page.wait_for_timeout(500)  # Swagger UI takes up what is typed only after a pause
+    separator.blur()  # Swagger UI then takes the value at once, without its usual delay
     summary = executed(train)
     assert (summary["name"], summary["options"]["separator"]) == (None, "\t")
 
