@@ -6,6 +6,7 @@ import re
 import openpyxl
 from playwright.sync_api import expect
 
+from gaintree.domain.learners import LEARNERS
 from tests.server.web.using import (
     TENNIS,
     as_csv,
@@ -31,6 +32,24 @@ def test_options_settle_a_file_and_reach_the_model(page, server):
     button(page, "Train").click()
     expect(node(page, "day ≤ 2024-02-04")).to_be_visible()
     expect(page.get_by_role("region", name="Notes")).to_contain_text("noise")
+
+
+def test_every_algorithm_is_offered_with_the_options_that_it_takes(page, server):
+    page.goto(server.url)
+    upload(page, customers())
+    page.get_by_text("Tree options").click()
+    menu = page.get_by_label("Algorithm")
+    offered = menu.evaluate("menu => [...menu.options].map(option => option.value)")
+    assert sorted(offered) == sorted(LEARNERS)
+    for name, learner in LEARNERS.items():
+        menu.select_option(name)
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        expect(page.get_by_label("Greatest depth")).to_be_visible()
+        for option in ("prune", "max_leaves", "trees", "learning_rate", "cut_penalty"):
+            field = page.locator(f"[name={option}]")
+            expect(field).to_be_visible(visible=option in learner.options)
+        effect = page.get_by_label("Effect of age")
+        expect(effect).to_be_visible(visible="increasing" in learner.options)
 
 
 def test_refusals_are_shown(page, server, expected_statuses):

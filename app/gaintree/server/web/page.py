@@ -1,12 +1,16 @@
-"""Serving the page. It is static files only, and talks to the same API as any other client."""
+"""Serving the page. It talks to the same API as any other client."""
 
+import json
 import mimetypes
 from pathlib import Path
+from string import Template
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
+
+from gaintree.domain.learners import LEARNERS
 
 _HERE = Path(__file__).parent
 _POLICY = (
@@ -28,8 +32,18 @@ class _Assets(StaticFiles):
         return response
 
 
-async def _index(_request: Request) -> Response:
-    return FileResponse(_HERE / "index.html", headers=_HEADERS)
+def _index(_request: Request) -> Response:
+    """The page, with the learners' traits written into it for `js/learners.js`."""
+    traits = {
+        name: {
+            "options": learner.options,
+            "prunes_by_default": learner.prunes_by_default,
+            "is_textbook": learner.is_textbook,
+        }
+        for name, learner in LEARNERS.items()
+    }
+    template = Template((_HERE / "index.html").read_text(encoding="utf-8"))
+    return HTMLResponse(template.substitute(learners=json.dumps(traits)), headers=_HEADERS)
 
 
 async def _docs(_request: Request) -> Response:

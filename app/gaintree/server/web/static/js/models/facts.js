@@ -1,6 +1,7 @@
 // What tells one model from another: its options, its size and its score.
 
 import { ALGORITHMS, counted, listed, number, percent } from "../format.js";
+import { isEnsemble } from "../learners.js";
 import { LABELS } from "../messages.js";
 import { optionsOf } from "../train/again.js";
 import { asText } from "../train/options.js";
@@ -29,10 +30,6 @@ export function mainScore(evaluation) {
   if (evaluation.auc != null && evaluation.baseline >= LOPSIDED) key = "auc";
   const baseline = key === "auc" ? 0.5 : evaluation.baseline;
   return { key, ...SCORES[key], value: evaluation[key], baseline };
-}
-
-export function isEnsemble(model) {
-  return model.algorithm === "forest" || model.algorithm === "boosting";
 }
 
 export function sizeText(model) {

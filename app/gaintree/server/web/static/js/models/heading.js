@@ -4,10 +4,11 @@ import { toast } from "../dialog.js";
 import { el, fill } from "../dom.js";
 import { ALGORITHMS, count, modelTitle, moment } from "../format.js";
 import { mayOnlyPredict } from "../key.js";
+import { isEnsemble } from "../learners.js";
 import { changeAndTrain } from "../train/again.js";
 import { badges, button, figures } from "../widgets.js";
 import { chooseRival } from "./compare.js";
-import { isEnsemble, mainScore, optionsText } from "./facts.js";
+import { mainScore, optionsText } from "./facts.js";
 import { deleteModel, renameModel } from "./manage.js";
 
 export function modelHeading(model) {

@@ -3,6 +3,7 @@
 import { call, modelPath } from "../api.js";
 import { el } from "../dom.js";
 import { mayOnlyPredict } from "../key.js";
+import { isEnsemble } from "../learners.js";
 import { leavesCard } from "../node/leaves.js";
 import { calibrationCard } from "../scores/calibration.js";
 import { Cutoff, cutoffCard } from "../scores/cutoff.js";
@@ -12,7 +13,6 @@ import { aliasCard } from "../use/aliases.js";
 import { curlCard } from "../use/curl.js";
 import { exportsCard } from "../use/exports.js";
 import { driftCard, scoreFileCard } from "../use/files.js";
-import { isEnsemble } from "./facts.js";
 import { modelHeading } from "./heading.js";
 import { Workbench } from "./workbench.js";
 

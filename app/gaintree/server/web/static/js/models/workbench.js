@@ -4,13 +4,13 @@ import { toast } from "../dialog.js";
 import { el, fill } from "../dom.js";
 import { count } from "../format.js";
 import { mayOnlyPredict, needsAdmin } from "../key.js";
+import { isEnsemble } from "../learners.js";
 import { nodePanel } from "../node/panel.js";
 import { Palette } from "../tree/palette.js";
 import { TreeStore } from "../tree/store.js";
 import { TreeView } from "../tree/view.js";
 import { predictForm } from "../use/predict.js";
 import { alertBox, showFailure, tabs } from "../widgets.js";
-import { isEnsemble } from "./facts.js";
 
 const [NODE_TAB, PREDICT_TAB] = [0, 1];
 

@@ -2,6 +2,7 @@
 
 import { el } from "../dom.js";
 import { answer, count, counted, number, percent, signs, times } from "../format.js";
+import { isTextbook } from "../learners.js";
 import { probabilityName, ranked } from "../tree/palette.js";
 import { compared, meter, row, shortTable } from "../widgets.js";
 import { workingParts } from "./working.js";
@@ -17,7 +18,7 @@ export function nodePanel(node, detail, store, palette) {
   const working = workingParts(node, detail.working, store);
   const classes = node.distribution && el("section", el("h3", "Counts"), counts(node, palette));
   const standing = el("section.standing", comparison(detail, model, palette));
-  if (store.isTextbook) return [top, working[0], classes, working.slice(1), standing];
+  if (isTextbook(model)) return [top, working[0], classes, working.slice(1), standing];
   const ontoggle = ({ target }) => (wantsWorking = target.open);
   return [
     top,

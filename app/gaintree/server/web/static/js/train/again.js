@@ -2,6 +2,7 @@
 
 import { ask } from "../dialog.js";
 import { el } from "../dom.js";
+import { prunesByDefault } from "../learners.js";
 import { field } from "../widgets.js";
 import { fileOf, keepFile, train } from "./jobs.js";
 import { applicable } from "./options.js";
@@ -11,7 +12,7 @@ import { openSetup } from "./view.js";
 export function optionsOf({ options, algorithm }) {
   const chosen = { ...options, algorithm };
   if (chosen.evaluate) delete chosen.evaluate;
-  if (chosen.prune === (algorithm !== "id3")) delete chosen.prune;
+  if (chosen.prune === prunesByDefault(algorithm)) delete chosen.prune;
   return chosen;
 }
 

@@ -1,6 +1,7 @@
 // The fields for the options of training and of reading a file. Each is named as in the API.
 
 import { el, fill } from "../dom.js";
+import { takesOption } from "../learners.js";
 import { LABELS } from "../messages.js";
 import { field, option, select } from "../widgets.js";
 
@@ -12,26 +13,14 @@ const ALGORITHMS = [
   ["boosting", "Boosting: many trees, most accurate"],
   ["forest", "Random forest: many trees"],
 ];
-const MONOTONE = ["auto", "cart", "forest", "boosting"];
-const TAKEN_BY = {
-  prune: ["auto", "id3", "c45", "cart"],
-  max_leaves: ["auto", "id3", "c45", "cart", "boosting"],
-  trees: ["forest", "boosting"],
-  learning_rate: ["boosting"],
-  cut_penalty: ["c45"],
-  increasing: MONOTONE,
-  decreasing: MONOTONE,
-};
 const YES_NO = { true: "Yes", false: "No" };
-
-export function applies(name, algorithm) {
-  return TAKEN_BY[name]?.includes(algorithm) ?? true;
-}
 
 /** The options less those that their algorithm would refuse. */
 export function applicable(options) {
   const algorithm = options.algorithm ?? "auto";
-  return Object.fromEntries(Object.entries(options).filter(([name]) => applies(name, algorithm)));
+  return Object.fromEntries(
+    Object.entries(options).filter(([name]) => takesOption(algorithm, name)),
+  );
 }
 
 function choice(name, choices, unset = "Automatic", hint = null) {

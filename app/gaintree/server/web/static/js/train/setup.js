@@ -3,6 +3,7 @@
 import { call } from "../api.js";
 import { el, fill } from "../dom.js";
 import { counted, fileStem, listed } from "../format.js";
+import { takesOption } from "../learners.js";
 import { LABELS, plainly } from "../messages.js";
 import { alertBox, attempt, fileButton, markFields, option, showFailure } from "../widgets.js";
 import { Choices, ROLES } from "./choices.js";
@@ -57,7 +58,7 @@ export class Setup {
   refresh() {
     for (const control of this.form.querySelectorAll(":not([name=sheet])[name]")) {
       const { value } = this.form.elements.algorithm;
-      control.closest(".field").hidden = !fields.applies(control.name, value);
+      control.closest(".field").hidden = !takesOption(value, control.name);
     }
     const query = this.#query();
     for (const name of LEAVE_PREVIEW) delete query[name];
@@ -113,7 +114,7 @@ export class Setup {
     const scrolled = preview.querySelector(".scroller")?.scrollLeft ?? 0;
     const grid = previewTable(found, choices, () => this.refresh(), {
       wanted: preview.querySelectorAll("thead th").length,
-      hasDirections: fields.applies("increasing", this.form.elements.algorithm.value),
+      hasDirections: takesOption(this.form.elements.algorithm.value, "increasing"),
     });
     fill(preview, el("h2", "First rows"), grid, el("ul.notes", notes));
     preview.hidden = false;

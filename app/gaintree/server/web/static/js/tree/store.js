@@ -1,7 +1,7 @@
 // The part of a tree that has been fetched. A big tree comes a node at a time, as it is opened.
 
 import { call, modelPath } from "../api.js";
-import { isEnsemble } from "../models/facts.js";
+import { isEnsemble, isTextbook } from "../learners.js";
 
 // A tree this small comes in one request. Each split brings a gain for every column.
 const WHOLE_LEAVES = 300;
@@ -20,7 +20,6 @@ export class TreeStore {
   /** `number` is that of an ensemble's tree. */
   constructor(model, number) {
     Object.assign(this, { model, number, criterion: null });
-    this.isTextbook = model.algorithm === "id3" || model.algorithm === "c45";
     this.#hasBlanks = new Set(model.features.filter((f) => f.missing).map((f) => f.name));
   }
 
@@ -28,7 +27,7 @@ export class TreeStore {
   get leadsWithRisk() {
     const isUnsure = ({ children, probabilities }) =>
       !children && probabilities[this.model.positive] % 1 > 0;
-    if (!this.model.positive || this.isTextbook || isEnsemble(this.model)) return false;
+    if (!this.model.positive || isTextbook(this.model) || isEnsemble(this.model)) return false;
     this.#isRisk ??=
       this.#nodes.size < this.model.leaves || [...this.#nodes.values()].some(isUnsure);
     return this.#isRisk;

@@ -3,7 +3,7 @@
 import { download, modelPath } from "../api.js";
 import { el } from "../dom.js";
 import { exportName } from "../format.js";
-import { isEnsemble } from "../models/facts.js";
+import { isEnsemble } from "../learners.js";
 import { alertBox, attempt, button, card, field, select } from "../widgets.js";
 import { choosePicture } from "./picture.js";
 
