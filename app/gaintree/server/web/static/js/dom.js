@@ -5,10 +5,12 @@ export function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
-  if (children[0]?.constructor === Object) setAttributes(element, children.shift());
+  const hasAttributes = children[0]?.constructor === Object;
+  if (hasAttributes) setAttributes(element, children.shift());
   return fill(element, children);
 }
 
+/** `on…` adds a listener. Null and false remove an attribute, and true sets an empty one. */
 export function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -19,7 +21,10 @@ export function setAttributes(element, attributes) {
   }
 }
 
-/** Replace an element's children. Lists are flattened; null and false are left out. */
+/**
+ * Replace an element's children. Lists are flattened. Null and false are left out, so
+ * `isShown && child` is an optional child.
+ */
 export function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
   for (const child of children.flat(Infinity)) {

@@ -1,12 +1,14 @@
 // Numbers, dates and conditions as the page writes them.
 
 const LOCALE = "en-US"; // as in the API's own sentences, which stand beside these
+const EPSILON = 1e-9; // anything smaller is a rounding error
 
 /** A count of rows. Unknown values can spread a row over branches, so it may have a fraction. */
 export function count(value) {
   return value.toLocaleString(LOCALE, { maximumFractionDigits: value < 100 ? 2 : 0 });
 }
 
+/** "1 row", "2 rows". */
 export function counted(value, one, many = `${one}s`) {
   return `${count(value)} ${value === 1 ? one : many}`;
 }
@@ -16,21 +18,27 @@ export function counted(value, one, many = `${one}s`) {
  * in the server's sentences, in which a small risk keeps two digits.
  */
 export function percent(share, digits = null) {
-  if (share > 1e-9 && share < 1e-4) return "<0.01%";
-  if (share >= 0.9995 && share < 1 - 1e-9) return ">99.9%";
-  if (digits !== null) return `${(100 * share).toFixed(digits)}%`;
-  if (share < 0.0995) return `${share > 1e-9 ? Number((100 * share).toPrecision(2)) : 0}%`;
-  const places = share >= 0.995 && share < 0.9995 ? 1 : 0;
-  const style = { maximumFractionDigits: places, roundingMode: "halfEven" };
-  return `${(100 * share).toLocaleString(LOCALE, style)}%`;
+  if (share > EPSILON && share < 0.0001) return "<0.01%";
+  if (share >= 0.9995 && share < 1 - EPSILON) return ">99.9%";
+  const percentage = 100 * share;
+  if (digits !== null) return `${percentage.toFixed(digits)}%`;
+  if (share <= EPSILON) return "0%";
+  if (share < 0.0995) return `${Number(percentage.toPrecision(2))}%`;
+  const wouldRoundToAll = share >= 0.995 && share < 0.9995;
+  const style = { maximumFractionDigits: wouldRoundToAll ? 1 : 0, roundingMode: "halfEven" };
+  return `${percentage.toLocaleString(LOCALE, style)}%`;
+}
+
+export function axisPercent(share) {
+  return `${number(100 * share)}%`;
 }
 
 /** A number on any scale, to about four digits. */
-export function number(value, most = 4) {
+export function number(value, significantDigits = 4) {
   const size = Math.abs(value);
   if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
-  const digits = size >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: most };
-  return value.toLocaleString(LOCALE, digits);
+  if (size >= 1000) return value.toLocaleString(LOCALE, { maximumFractionDigits: 0 });
+  return value.toLocaleString(LOCALE, { maximumSignificantDigits: significantDigits });
 }
 
 /** For an axis, where there is little room. */
@@ -45,34 +53,36 @@ export function times(factor) {
 
 /** An entropy, a Gini or a gain in them: three decimals, and more only if those are all zero. */
 export function decimal(value) {
-  if (Math.abs(value) < 1e-9) return "0.000";
+  if (Math.abs(value) < EPSILON) return "0.000";
   return Math.abs(value) < 0.0005 ? value.toPrecision(2) : value.toFixed(3);
 }
 
-export function answer(value) {
+export function answerText(value) {
   return typeof value === "number" ? number(value) : value;
 }
 
-export function moment(text) {
+export function dateTime(text) {
   const style = { dateStyle: "medium", timeStyle: "short" };
   return new Date(text).toLocaleString(undefined, style).replaceAll(" ", "\u00a0");
 }
 
+/** "a, b and 3 more". */
 export function listed(names, most = 4) {
   const shown = names.slice(0, most);
   if (names.length > most) shown.push(`${count(names.length - most)} more`);
-  return new Intl.ListFormat("en-GB").format(shown);
+  return new Intl.ListFormat("en-GB").format(shown); // which has no comma before "and"
 }
 
-export function sentence(text) {
+export function capitalized(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** A file's name without its extension, and short enough to be a model's name. */
 export function fileStem(file) {
   return file.name.replace(/(\.[a-z]+)?(\.gz)?$/i, "").slice(0, 200);
 }
 
-export const ALGORITHMS = {
+export const ALGORITHM_NAMES = {
   auto: "Auto",
   id3: "ID3",
   c45: "C4.5",
@@ -80,7 +90,7 @@ export const ALGORITHMS = {
   forest: "Forest",
   boosting: "Boosting",
 };
-export const TYPES = {
+export const TYPE_NAMES = {
   numeric: "number",
   categorical: "category",
   boolean: "boolean",
@@ -92,20 +102,25 @@ export function modelTitle(model) {
   return model.name || `Model of ${model.target}`;
 }
 
-export function exportName(model, ending) {
-  const stem = modelTitle(model).replace(/[^\p{L}\p{N}_-]+/gu, "-");
-  return `${stem.slice(0, 80)}.${ending}`;
+/** Class weights make a probability that of a table in which the classes are that common. */
+export function probabilityName(model) {
+  return "class_weight" in model.options ? "Weighted probability" : "Probability";
 }
 
-/** The server's text of a condition, with the signs of print. */
-export function signs(text) {
+export function exportName(model, extension) {
+  const stem = modelTitle(model).replace(/[^\p{L}\p{N}_-]+/gu, "-");
+  return `${stem.slice(0, 80)}.${extension}`;
+}
+
+/** The server's text of a condition, with ≤ and ≠. */
+export function withMathSigns(text) {
   return text.replaceAll(" <= ", " ≤ ").replaceAll(" != ", " ≠ ");
 }
 
 /** A branch as it is labelled under the node that names the column: "sunny", "≤ 4.5". */
 export function branchText({ feature, text }) {
-  return signs(text)
-    .slice(feature.length + 1)
-    .replace(/^(?:in|(not) in) \{(.*)\}$/s, (_, not, values) => (not ? `not ${values}` : values))
-    .replace(/^(?:= (?!-?\d+$)|is )/, "");
+  const test = withMathSigns(text).slice(feature.length + 1);
+  const withoutBraces = test.replace(/^(not )?in \{(.*)\}$/s, "$1$2");
+  // A whole number keeps its "=", or it would read as a count.
+  return withoutBraces.replace(/^(?:= (?!-?\d+$)|is )/, "");
 }

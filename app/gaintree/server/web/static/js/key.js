@@ -4,15 +4,15 @@ import { ask, toast } from "./dialog.js";
 import { el } from "./dom.js";
 import { button, field } from "./widgets.js";
 
-const ITEM = "gaintree.key";
-const SCOPES = { admin: "may do everything", predict: "may list models and predict" };
+const STORAGE_NAME = "gaintree.key";
+const SCOPE_TEXTS = { admin: "may do everything", predict: "may list models and predict" };
 
 let key = "";
 let scope = null; // until the server has said
-let asking = null;
+let openDialog = null;
 
 try {
-  key = sessionStorage.getItem(ITEM) ?? "";
+  key = sessionStorage.getItem(STORAGE_NAME) ?? "";
 } catch {
   // Storage is switched off: the key then lasts until the page is reloaded.
 }
@@ -25,8 +25,9 @@ export function mayOnlyPredict() {
   return scope === "predict";
 }
 
-export function needsAdmin(what) {
-  return el("p.hint", `${what} an admin key. This key may only predict.`);
+/** `subjectAndVerb` begins the sentence, as in "Training needs". */
+export function needsAdmin(subjectAndVerb) {
+  return el("p.hint", `${subjectAndVerb} an admin key. This key may only predict.`);
 }
 
 /** Find out what the present key may do. Resolves to its scope, or to null. */
@@ -35,10 +36,12 @@ export async function checkKey() {
   return scope;
 }
 
-/** Whether the key has changed. Requests that are refused together share one dialog. */
+/** Resolves to whether the key has changed. Requests that are refused together share a dialog. */
 export function askForKey(why) {
-  asking ??= showDialog(why).finally(() => (asking = null));
-  return asking;
+  openDialog ??= showDialog(why).finally(() => {
+    openDialog = null;
+  });
+  return openDialog;
 }
 
 async function scopeOf(tried) {
@@ -64,7 +67,9 @@ async function showDialog(why) {
     remember("", null);
     target.closest("dialog").close();
   };
-  const present = scope ? `The present key ${SCOPES[scope]}.` : "The present key is not accepted.";
+  const present = scope
+    ? `The present key ${SCOPE_TEXTS[scope]}.`
+    : "The present key is not accepted.";
   await ask({
     title: "Enter an API key",
     content: [
@@ -77,19 +82,20 @@ async function showDialog(why) {
       const given = input.value.trim();
       if (!given) return;
       remember(given, await scopeOf(given));
-      toast(`The key is accepted. It ${SCOPES[scope]}.`);
+      toast(`The key is accepted. It ${SCOPE_TEXTS[scope]}.`);
     },
   });
   return key !== before;
 }
 
-function remember(given, itsScope) {
-  [key, scope] = [given, itsScope];
+function remember(newKey, newScope) {
+  key = newKey;
+  scope = newScope;
   document.getElementById("set-key").textContent = key && scope ? `Key: ${scope}` : "API key";
   try {
-    if (key) sessionStorage.setItem(ITEM, key);
-    else sessionStorage.removeItem(ITEM);
+    if (key) sessionStorage.setItem(STORAGE_NAME, key);
+    else sessionStorage.removeItem(STORAGE_NAME);
   } catch {
-    // As above.
+    // Storage is switched off.
   }
 }

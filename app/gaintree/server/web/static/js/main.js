@@ -1,5 +1,6 @@
-// Shows the view that the address names, and keeps each view's place for Back.
+// Shows the view that the address names, and keeps each view's scroll position for Back.
 
+import { alertBox, showFailure } from "./alerts.js";
 import { el, fill, setAttributes } from "./dom.js";
 import { askForKey, checkKey } from "./key.js";
 import { compareView } from "./models/compare.js";
@@ -7,72 +8,83 @@ import { modelListView } from "./models/list.js";
 import { modelView } from "./models/view.js";
 import { followOpenJobs } from "./train/jobs.js";
 import { hasSetup, setupView, welcomeView } from "./train/view.js";
-import { alertBox, showFailure } from "./widgets.js";
 
 const main = document.getElementById("view");
-const places = new Map(); // an entry of the history → how far it was scrolled
-let visits = 0;
-let entry = null;
+// Each entry of the browser's history is given an id, as its `history.state`.
+const scrollPositions = new Map(); // by that id
+let shownEntry = null; // null while a view is loading, when there is no position to keep
+let latestVisit = 0;
 
 function viewAt(section, ids, isReturn) {
   if (section === "compare") return compareView(ids.map(decodeURIComponent));
   if (section === "models" && ids[0]) return modelView(decodeURIComponent(ids[0]));
   if (section === "models") return modelListView(isReturn);
-  return section !== "new" && hasSetup() ? setupView() : welcomeView();
+  if (section === "new" || !hasSetup()) return welcomeView();
+  return setupView();
 }
 
-async function show() {
-  const visit = ++visits;
+async function showView() {
+  const visit = ++latestVisit;
   const [, section, ...ids] = location.hash.split("/");
-  if (entry) places.set(entry, scrollY);
+  if (shownEntry) scrollPositions.set(shownEntry, scrollY);
+  shownEntry = null;
   if (!history.state) history.replaceState(`${Date.now()} ${visit}`, "");
-  entry = null; // until there is something to scroll
   markNavigation(section);
   fill(main, el("p.loading", { role: "status" }, "Loading…"));
   let view;
   try {
-    await started;
-    view = await viewAt(section, ids, places.has(history.state));
+    await keyChecked;
+    view = await viewAt(section, ids, scrollPositions.has(history.state));
   } catch (error) {
-    view = failure(error);
+    view = failureView(error);
   }
-  if (visit !== visits) return; // the user has moved on
+  if (visit !== latestVisit) return; // the user has moved on
   fill(main, view);
   document.title = `${view.querySelector("h1").textContent} · Gaintree`;
   if (visit > 1) main.focus({ preventScroll: true });
-  entry = history.state;
-  scrollTo(0, places.get(entry) ?? 0);
+  shownEntry = history.state;
+  scrollTo(0, scrollPositions.get(shownEntry) ?? 0);
 }
 
 function markNavigation(section) {
-  let current = section === "new" || !hasSetup() ? "to-new" : "to-setup";
-  if (section === "models" || section === "compare") current = "to-models";
+  const currentId = navigationIdOf(section);
   document.getElementById("to-setup").hidden = !hasSetup();
   for (const link of document.querySelectorAll("nav a")) {
-    setAttributes(link, { "aria-current": link.id === current && "page" });
+    setAttributes(link, { "aria-current": link.id === currentId ? "page" : null });
   }
 }
 
-function failure(error) {
+function navigationIdOf(section) {
+  if (section === "models" || section === "compare") return "to-models";
+  if (section === "new" || !hasSetup()) return "to-new";
+  return "to-setup";
+}
+
+function failureView(error) {
   const alert = alertBox();
-  showFailure(alert, error, show);
+  showFailure(alert, error, showView);
   const toList = el("p", el("a", { href: "#/models" }, "See all models"));
   return el("div.narrow.stack", el("h1", "This cannot be shown"), alert, toList);
 }
 
+async function changeKey() {
+  const hasChanged = await askForKey("A server that has keys needs one with every request.");
+  if (!hasChanged) return;
+  showView();
+  followOpenJobs();
+}
+
 history.scrollRestoration = "manual";
-addEventListener("hashchange", show);
+addEventListener("hashchange", showView);
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => {
     if (event.dataTransfer.types.includes("Files")) event.preventDefault();
   });
 }
-document.getElementById("set-key").addEventListener("click", async () => {
-  if (!(await askForKey("A server that has keys needs one with every request."))) return;
-  show();
-  followOpenJobs();
+document.getElementById("set-key").addEventListener("click", changeKey);
+const keyChecked = checkKey();
+keyChecked.then((scope) => {
+  if (scope) followOpenJobs();
 });
-const started = checkKey();
-started.then((scope) => scope && followOpenJobs());
-show();
+showView();

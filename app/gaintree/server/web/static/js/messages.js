@@ -35,7 +35,7 @@ export const LABELS = {
   decreasing: "Only lowers",
 };
 
-const VALUES = {
+const VALUE_LABELS = {
   true: "Yes",
   false: "No",
   dmy: "day first",
@@ -44,35 +44,44 @@ const VALUES = {
 };
 const NAMES = Object.keys(LABELS).join("|");
 // Most options are also plain words, so one counts only where a sentence uses it as an option.
-const OPTION = new RegExp(
+const MENTION = new RegExp(
   [
-    String.raw`(?<quoted>(?<!\w)'[^']*'|"[^"]*")`, // the user's own text
-    String.raw`\b(?<set>${NAMES})=(?<value>[\w.]*\w)`,
-    String.raw`(?<=\b(?:[Ss]et|[Ll]ist [\w ]+ in|out with) )(?:${NAMES})\b`,
-    String.raw`^(?:${NAMES})(?=:| (?:cannot|does not|applies|names|must))`,
-    String.raw`\b(?:${NAMES})(?= (?:changes|overrides) th)`,
-    String.raw`(?<=\bor )skip\b|\b(?=[a-z]+_)(?:${NAMES})\b|\b(?:dmy|mdy|ymd)\b`,
+    String.raw`(?<quoted>(?<!\w)'[^']*'|"[^"]*")`, // the user's own text, which stays as it is
+    String.raw`\b(?<option>${NAMES})=(?<value>[\w.]*\w)`, // "header=false"
+    String.raw`(?<=\b(?:[Ss]et|[Ll]ist [\w ]+ in|out with) )(?:${NAMES})\b`, // "Set sheet"
+    String.raw`^(?:${NAMES})(?=:| (?:cannot|does not|applies|names|must))`, // "trees cannot"
+    String.raw`\b(?:${NAMES})(?= (?:changes|overrides) th)`, // "task overrides this"
+    String.raw`(?<=\bor )skip\b`,
+    String.raw`\b(?=[a-z]+_)(?:${NAMES})\b`, // a name with an underscore is never a plain word
+    String.raw`\b(?:dmy|mdy|ymd)\b`,
   ].join("|"),
   "g",
 );
-// Advice for those who call the API themselves.
-const FOR_CALLERS = / (?:GET \/|curl's -d|Send one as|evaluation\.cutoffs).*?(?:\.(?= |$)|$)/g;
+// A sentence of advice for those who call the API themselves.
+const API_ADVICE = / (?:GET \/|curl's -d|Send one as|evaluation\.cutoffs).*?(?:\.(?= |$)|$)/g;
 
 /** The text for the page, and the options that it speaks of. */
-export function inPlainWords(message) {
+export function rewordedWithOptions(message) {
   const options = [];
-  const text = message.replace(FOR_CALLERS, "").replace(OPTION, (found, ...rest) => {
-    const { quoted, set, value } = rest.at(-1);
+  const text = message.replace(API_ADVICE, "").replace(MENTION, (mention, ...details) => {
+    const { quoted, option, value } = details.at(-1); // the named groups come last
     if (quoted) return quoted;
-    if (Object.hasOwn(VALUES, found)) return VALUES[found];
-    options.push(set ?? found);
-    if (!set) return `“${LABELS[found]}”`;
-    return `“${LABELS[set]}: ${Object.hasOwn(VALUES, value) ? VALUES[value] : value}”`;
+    if (Object.hasOwn(VALUE_LABELS, mention)) return VALUE_LABELS[mention];
+    if (option) {
+      options.push(option);
+      return `“${LABELS[option]}: ${valueLabel(value)}”`;
+    }
+    options.push(mention);
+    return `“${LABELS[mention]}”`;
   });
   return { text, options };
 }
 
-export function plainly(message) {
+function valueLabel(value) {
+  return Object.hasOwn(VALUE_LABELS, value) ? VALUE_LABELS[value] : value;
+}
+
+export function reworded(message) {
   if (message === "It is listed in ignore.") return "You chose so.";
-  return inPlainWords(message).text;
+  return rewordedWithOptions(message).text;
 }

@@ -1,35 +1,50 @@
 // What tells one model from another: its options, its size and its score.
 
-import { ALGORITHMS, counted, listed, number, percent } from "../format.js";
+import { ALGORITHM_NAMES, counted, listed, number, percent } from "../format.js";
 import { isEnsemble } from "../learners.js";
 import { LABELS } from "../messages.js";
-import { optionsOf } from "../train/again.js";
-import { asText } from "../train/options.js";
+import { asText, optionsOf } from "../train/options.js";
 
 const SAID_ELSEWHERE = ["target", "task", "algorithm"];
-const LOPSIDED = 2 / 3; // from this share of one class on, accuracy says little
+const IMBALANCED_SHARE = 2 / 3; // from this share of one class on, accuracy says little
+const CHANCE_AUC = 0.5;
 
-const decimals = (value) => value?.toFixed(3) ?? "–";
-const share = (value) => percent(value, 1);
+const threeDecimals = (value) => value?.toFixed(3) ?? "–";
+const finePercent = (value) => percent(value, 1);
+
 export const SCORES = {
-  auc: { name: "AUC", show: decimals },
-  accuracy: { name: "Accuracy", show: share },
-  balanced_accuracy: { name: "Balanced accuracy", show: share },
-  average_precision: { name: "Average precision", show: decimals },
-  ks: { name: "KS", show: decimals },
-  log_loss: { name: "Log loss", show: decimals },
-  brier: { name: "Brier score", show: decimals },
-  r2: { name: "R²", show: decimals },
-  rmse: { name: "Root mean squared error", show: number },
-  mae: { name: "Mean absolute error", show: number },
+  auc: { name: "AUC", format: threeDecimals },
+  accuracy: { name: "Accuracy", format: finePercent },
+  balanced_accuracy: { name: "Balanced accuracy", format: finePercent },
+  average_precision: { name: "Average precision", format: threeDecimals },
+  ks: { name: "KS", format: threeDecimals },
+  log_loss: { name: "Log loss", format: threeDecimals },
+  brier: { name: "Brier score", format: threeDecimals },
+  r2: { name: "R²", format: threeDecimals },
+  rmse: { name: "Root mean squared error", format: number },
+  mae: { name: "Mean absolute error", format: number },
 };
 
 /** The score to judge a model by, with what a model that knows nothing would get. */
 export function mainScore(evaluation) {
-  let key = "accuracy" in evaluation ? "accuracy" : "r2";
-  if (evaluation.auc != null && evaluation.baseline >= LOPSIDED) key = "auc";
-  const baseline = key === "auc" ? 0.5 : evaluation.baseline;
-  return { key, ...SCORES[key], value: evaluation[key], baseline };
+  const key = mainScoreKey(evaluation);
+  return {
+    key,
+    ...SCORES[key],
+    value: evaluation[key],
+    interval: evaluation[`${key}_interval`],
+    baseline: key === "auc" ? CHANCE_AUC : evaluation.baseline,
+  };
+}
+
+function mainScoreKey(evaluation) {
+  if (evaluation.auc != null && evaluation.baseline >= IMBALANCED_SHARE) return "auc";
+  return "accuracy" in evaluation ? "accuracy" : "r2";
+}
+
+/** The columns that some split tests, and so a prediction needs. */
+export function testedFeatures(model) {
+  return model.features.filter((feature) => feature.required);
 }
 
 export function sizeText(model) {
@@ -37,21 +52,23 @@ export function sizeText(model) {
 }
 
 export function kindText(model) {
-  return `${ALGORITHMS[model.algorithm]} · ${counted(model.rows, "row")} · ${sizeText(model)}`;
+  return `${ALGORITHM_NAMES[model.algorithm]} · ${counted(model.rows, "row")} · ${sizeText(model)}`;
 }
 
 /** The options that were chosen, as a map from each one's label to its value. */
-export function chosenTexts(model) {
+export function optionTextsByLabel(model) {
   const chosen = Object.entries(optionsOf(model)).filter(([key]) => !SAID_ELSEWHERE.includes(key));
   return new Map(chosen.map(([key, value]) => [LABELS[key] ?? key, valueText(value)]));
 }
 
 export function optionsText(model) {
-  return [...chosenTexts(model)].map((pair) => pair.join(": ")).join(" · ");
+  return [...optionTextsByLabel(model)].map((pair) => pair.join(": ")).join(" · ");
 }
 
 function valueText(value) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (Array.isArray(value)) return listed(value, 6);
-  return value === "\t" ? "Tab" : value === " " ? "Space" : asText(value);
+  if (value === "\t") return "Tab";
+  if (value === " ") return "Space";
+  return asText(value);
 }

@@ -1,129 +1,177 @@
 // The list of models, a page at a time: searching, choosing two to compare, and importing.
 
-import { call, modelPath } from "../api.js";
+import { alertBox, attempt, clearFailure, showFailure } from "../alerts.js";
+import { modelAddress, requestJson } from "../api.js";
 import { el, fill } from "../dom.js";
-import { modelTitle, moment } from "../format.js";
+import { dateTime, modelTitle } from "../format.js";
 import { mayOnlyPredict } from "../key.js";
-import { aliasList, namesOf } from "../use/aliases.js";
-import { alertBox, attempt, badges, button, field, fileButton, showFailure } from "../widgets.js";
+import { aliasList, aliasNamesOf } from "../use/aliases.js";
+import { clamp, settled } from "../util.js";
+import { badges, button, field, fileButton } from "../widgets.js";
 import { compareAddress } from "./compare.js";
 import { kindText, mainScore, optionsText } from "./facts.js";
 import { deleteModel } from "./manage.js";
 
 const PAGE_SIZE = 20;
-const LONGEST_PAGE = 1000;
-const TYPING_MS = 200;
+const LARGEST_PAGE = 1000; // that the API gives
+const TYPING_PAUSE_MS = 200;
 
-let last = { search: "", shown: 0 }; // so that Back finds the list as it was left
+let remembered = { search: "", shownCount: 0 }; // so that Back finds the list as it was left
 
 export async function modelListView(isReturn) {
-  if (!isReturn) last = { search: "", shown: 0 };
-  const [list, alert, importAlert] = [el("ul.models"), alertBox(), alertBox()];
-  const status = el("p.empty", { role: "status" });
-  const search = el("input", { type: "search", value: last.search, maxlength: 200, oninput });
-  const more = button("Show older models", () => load(cursor));
-  const compare = button(
-    "Compare",
-    () => (location.hash = compareAddress([...ticked])),
-    ".primary",
-  );
-  const ticked = new Set();
-  const importer = fileButton("Import a JSON export", (file) =>
-    attempt(importer, importAlert, async () => {
-      location.hash = `#/${modelPath((await call("models/import", { file })).id)}`;
-    }),
-  );
-  let [cursor, turn, typing] = [null, 0, null];
+  if (!isReturn) remembered = { search: "", shownCount: 0 };
+  const list = new ModelList();
+  await list.loadFirstPage(clamp(remembered.shownCount, PAGE_SIZE, LARGEST_PAGE));
+  return list.element;
+}
 
-  async function load(from, limit = PAGE_SIZE) {
-    const mine = ++turn;
-    fill(status, "Loading…");
-    more.ariaBusy = "true";
-    const query = { limit, cursor: from, search: last.search };
-    const page = await call("models", { query }).catch((error) => error);
-    if (page.items && !from) await aliases.load();
-    if (mine !== turn) return;
-    more.ariaBusy = null;
-    fill(status);
-    showFailure(alert, page instanceof Error && page, () => load(from, limit));
-    if (page instanceof Error) return;
-    const items = page.items.map(item);
-    if (from) list.append(...items);
-    else fill(list, items);
-    if (from) items[0]?.querySelector("a").focus();
-    cursor = page.next;
-    showEnd();
+class ModelList {
+  #tickedIds = new Set();
+  #nextCursor = null;
+  #latestRequest = 0;
+  #typingTimer = null;
+
+  constructor() {
+    this.list = el("ul.models");
+    this.status = el("p.empty", { role: "status" });
+    this.alert = alertBox();
+    this.aliases = aliasList((aliases) => this.#showBadges(aliases));
+    this.more = button("Show older models", () => this.#load(this.#nextCursor, PAGE_SIZE));
+    this.more.hidden = true;
+    this.compare = button("Compare", () => this.#compareTicked(), ".primary");
+    this.compare.disabled = true;
+    const importAlert = alertBox();
+    this.element = el(
+      "div.narrow.stack",
+      el("div.heading", el("h1", "Models"), !mayOnlyPredict() && importButton(importAlert)),
+      importAlert,
+      this.aliases.element,
+      el("div.finder", this.#searchField(), el("span.hint", "Tick two or more to"), this.compare),
+      this.list,
+      this.status,
+      this.alert,
+      this.more,
+    );
   }
 
-  function oninput() {
-    last.search = search.value.trim();
-    clearTimeout(typing);
-    typing = setTimeout(() => load(null), TYPING_MS);
+  loadFirstPage(limit = PAGE_SIZE) {
+    return this.#load(null, limit);
   }
 
-  function showEnd() {
-    last.shown = list.children.length;
-    more.hidden = !cursor;
-    compare.disabled = ticked.size < 2;
-    const first = ["No models yet. ", el("a", { href: "#/new" }, "Grow the first tree"), "."];
-    fill(status, !cursor && !last.shown && (last.search ? "No model matches." : first));
+  /** With a cursor the page is added to the list. Without one it replaces the list. */
+  async #load(cursor, limit) {
+    const thisRequest = ++this.#latestRequest;
+    fill(this.status, "Loading…");
+    this.more.ariaBusy = "true";
+    const query = { limit, cursor, search: remembered.search };
+    const { value: page, error } = await settled(requestJson("models", { query }));
+    if (!error && !cursor) await this.aliases.load();
+    if (thisRequest !== this.#latestRequest) return;
+    this.more.ariaBusy = null;
+    this.status.replaceChildren();
+    if (error) {
+      showFailure(this.alert, error, () => this.#load(cursor, limit));
+      return;
+    }
+    clearFailure(this.alert);
+    const entries = page.items.map((model) => this.#entry(model));
+    if (cursor) {
+      this.list.append(...entries);
+      entries[0]?.querySelector("a").focus();
+    } else {
+      fill(this.list, entries);
+    }
+    this.#nextCursor = page.next;
+    this.#updateControls();
   }
 
-  function item(model) {
-    const tick = el("input", {
-      type: "checkbox",
-      checked: ticked.has(model.id),
-      "aria-label": `Compare ${modelTitle(model)}`,
-      onchange() {
-        ticked[tick.checked ? "add" : "delete"](model.id);
-        showEnd();
-      },
+  #searchField() {
+    const input = el("input", { type: "search", value: remembered.search, maxlength: 200 });
+    input.addEventListener("input", () => {
+      remembered.search = input.value.trim();
+      clearTimeout(this.#typingTimer);
+      this.#typingTimer = setTimeout(() => this.loadFirstPage(), TYPING_PAUSE_MS);
     });
-    const remove = button("Delete", onDelete, ".quiet");
-    remove.ariaLabel = `Delete ${modelTitle(model)}`;
-    const entry = el("li", tick, description(model), score(model), !mayOnlyPredict() && remove);
-    async function onDelete() {
-      if (!(await deleteModel(model))) return;
-      (entry.nextSibling ?? entry.previousSibling)?.querySelector("a").focus();
-      entry.remove();
-      ticked.delete(model.id);
-      showEnd();
+    return field("Search by name or target", input);
+  }
+
+  #updateControls() {
+    remembered.shownCount = this.list.children.length;
+    this.more.hidden = !this.#nextCursor;
+    this.compare.disabled = this.#tickedIds.size < 2;
+    const isEmpty = remembered.shownCount === 0 && !this.#nextCursor;
+    fill(this.status, isEmpty && emptyListMessage());
+  }
+
+  #entry(model) {
+    const checkbox = el("input", {
+      type: "checkbox",
+      checked: this.#tickedIds.has(model.id),
+      "aria-label": `Compare ${modelTitle(model)}`,
+    });
+    checkbox.addEventListener("change", () => {
+      if (checkbox.checked) this.#tickedIds.add(model.id);
+      else this.#tickedIds.delete(model.id);
+      this.#updateControls();
+    });
+    const entry = el("li", checkbox, description(model), score(model));
+    if (!mayOnlyPredict()) {
+      const remove = button("Delete", () => this.#delete(model, entry), ".quiet");
+      remove.ariaLabel = `Delete ${modelTitle(model)}`;
+      entry.append(remove);
     }
     return entry;
   }
 
-  more.hidden = compare.disabled = true;
-  const aliases = aliasList((items) => {
-    for (const box of list.querySelectorAll("[data-model]")) {
-      fill(box, badges(namesOf(box.dataset.model, items)));
+  async #delete(model, entry) {
+    const isGone = await deleteModel(model);
+    if (!isGone) return;
+    const neighbour = entry.nextSibling ?? entry.previousSibling;
+    neighbour?.querySelector("a").focus();
+    entry.remove();
+    this.#tickedIds.delete(model.id);
+    this.#updateControls();
+  }
+
+  #compareTicked() {
+    location.hash = compareAddress([...this.#tickedIds]);
+  }
+
+  #showBadges(aliases) {
+    for (const holder of this.list.querySelectorAll("[data-model]")) {
+      fill(holder, badges(aliasNamesOf(holder.dataset.model, aliases)));
     }
-  });
-  await load(null, Math.min(LONGEST_PAGE, Math.max(PAGE_SIZE, last.shown)));
-  const finder = el(
-    "div.finder",
-    field("Search by name or target", search),
-    el("span.hint", "Tick two or more to"),
-    compare,
+  }
+}
+
+function importButton(alert) {
+  const control = fileButton("Import a JSON export", (file) =>
+    attempt(control, alert, async () => {
+      const model = await requestJson("models/import", { file });
+      location.hash = modelAddress(model.id);
+    }),
   );
-  const heading = el("div.heading", el("h1", "Models"), !mayOnlyPredict() && importer);
-  const top = [heading, importAlert, aliases.element, finder];
-  return el("div.narrow.stack", top, list, status, alert, more);
+  return control;
+}
+
+function emptyListMessage() {
+  if (remembered.search) return "No model matches.";
+  return ["No models yet. ", el("a", { href: "#/new" }, "Grow the first tree"), "."];
 }
 
 function description(model) {
-  const link = el("a", { href: `#/${modelPath(model.id)}` }, modelTitle(model));
   return el(
     "div",
-    link,
+    el("a", { href: modelAddress(model.id) }, modelTitle(model)),
     el("span", { "data-model": model.id }, badges(model.aliases)),
     el("small", `predicts ${model.target} · ${kindText(model)}`),
     el("small.chosen", optionsText(model)),
-    el("small", `${moment(model.created_at)} · `, el("code", model.id)),
+    el("small", `${dateTime(model.created_at)} · `, el("code", model.id)),
   );
 }
 
 function score({ evaluation }) {
   if (!evaluation) return el("div.score", el("small", "not scored"));
-  const { name, value, show } = mainScore(evaluation);
-  return el("div.score", el("strong", show(value)), el("small", name));
+  const { name, value, format } = mainScore(evaluation);
+  return el("div.score", el("strong", format(value)), el("small", name));
 }

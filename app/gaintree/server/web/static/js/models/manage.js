@@ -1,6 +1,6 @@
 // Renaming and deleting a model.
 
-import { call, modelPath, request } from "../api.js";
+import { modelPath, request, requestJson } from "../api.js";
 import { ask, toast } from "../dialog.js";
 import { el } from "../dom.js";
 import { modelTitle } from "../format.js";
@@ -15,7 +15,8 @@ export function renameModel(model) {
     confirm: "Save name",
     async onConfirm() {
       const json = { name: input.value.trim() || null };
-      model.name = (await call(modelPath(model.id), { method: "PATCH", json })).name;
+      const renamed = await requestJson(modelPath(model.id), { method: "PATCH", json });
+      model.name = renamed.name;
     },
   });
 }
@@ -29,7 +30,8 @@ export function deleteModel(model) {
     isDangerous: true,
     async onConfirm() {
       await request(modelPath(model.id), { method: "DELETE" }).catch((error) => {
-        if (error.status !== 404) throw error;
+        const isAlreadyGone = error.status === 404;
+        if (!isAlreadyGone) throw error;
       });
       toast("The model is deleted.");
     },

@@ -1,6 +1,6 @@
 // The page of one model.
 
-import { call, modelPath } from "../api.js";
+import { modelPath, requestJson } from "../api.js";
 import { el } from "../dom.js";
 import { mayOnlyPredict } from "../key.js";
 import { isEnsemble } from "../learners.js";
@@ -16,32 +16,32 @@ import { driftCard, scoreFileCard } from "../use/files.js";
 import { modelHeading } from "./heading.js";
 import { Workbench } from "./workbench.js";
 
-export async function modelView(name) {
-  const model = await call(modelPath(name));
+export async function modelView(idOrAlias) {
+  const model = await requestJson(modelPath(idOrAlias));
   const cutoff = new Cutoff(model);
-  const [heading, curl] = [modelHeading(model), curlCard(model, cutoff)];
-  const bench = new Workbench(model, cutoff, curl.showRow);
+  const heading = modelHeading(model);
+  const curl = curlCard(model, cutoff);
+  const workbench = new Workbench(model, cutoff, curl.showRow);
   const isAdmin = !mayOnlyPredict();
-  const hasLeaves = isAdmin && !isEnsemble(model);
+  const listsLeaves = isAdmin && !isEnsemble(model);
   const [leaves] = await Promise.all([
-    hasLeaves && leavesCard(model, (id) => bench.goTo(id)),
-    bench.showTree(0),
+    listsLeaves ? leavesCard(model, (id) => workbench.goTo(id)) : null,
+    workbench.showTree(0),
   ]);
-  const exports = isAdmin && exportsCard(model, cutoff, () => bench.store);
-  const parts = {
+  const sections = {
     Notes: notesCard(model),
     Scores: el("div.cards", scoreCard(model), sizesCard(model), importanceCard(model)),
     "Cut-off": cutoffCard(model, cutoff),
     Leaves: leaves,
-    Errors: model.evaluation && el("div.cards", confusionCard(model), calibrationCard(model)),
+    Errors: model.evaluation ? el("div.cards", confusionCard(model), calibrationCard(model)) : null,
     Files: el("div.cards", scoreFileCard(model, cutoff), driftCard(model)),
     "Export and serve": el(
       "div.cards",
-      exports,
+      isAdmin && exportsCard(model, cutoff, () => workbench.store.treeIndex),
       aliasCard(model, heading.showAliases),
       curl.element,
     ),
   };
-  heading.showParts(parts);
-  return el("div.stack", heading.element, bench.element, Object.values(parts));
+  heading.linkToSections(sections);
+  return el("div.stack", heading.element, workbench.element, Object.values(sections));
 }

@@ -1,6 +1,7 @@
 // The drawn tree, beside the chosen node and the form that predicts.
 
-import { toast } from "../dialog.js";
+import { fillWithFailure } from "../alerts.js";
+import { toastError } from "../dialog.js";
 import { el, fill } from "../dom.js";
 import { count } from "../format.js";
 import { mayOnlyPredict, needsAdmin } from "../key.js";
@@ -10,56 +11,72 @@ import { Palette } from "../tree/palette.js";
 import { TreeStore } from "../tree/store.js";
 import { TreeView } from "../tree/view.js";
 import { predictForm } from "../use/predict.js";
-import { alertBox, showFailure, tabs } from "../widgets.js";
+import { settled } from "../util.js";
+import { tabs } from "../widgets.js";
 
-const [NODE_TAB, PREDICT_TAB] = [0, 1];
+const NODE_TAB = 0;
+const PREDICT_TAB = 1;
+const LOWEST_PANEL_TOP = 0.7; // as a share of the window's height
 
 export class Workbench {
-  tree = null;
-  #shown = null; // the node in the panel
+  treeView = null;
+  #shownNode = null;
 
+  /** `onRow` is given each row that the form has predicted. */
   constructor(model, cutoff, onRow) {
-    Object.assign(this, { model, cutoff, palette: new Palette(model) });
+    this.model = model;
+    this.cutoff = cutoff;
+    this.palette = new Palette(model);
     this.store = new TreeStore(model, 0);
-    [this.frame, this.panel] = [el("div.frame"), el("div.working")];
+    this.frame = el("div.frame");
+    this.panel = el("div.working");
     const form = predictForm(this, onRow);
     if (mayOnlyPredict()) {
       const why = needsAdmin("The tree, its leaves, exports and training need");
       this.element = el("section.card.stack", el("h2", "Predict"), why, form);
       return;
     }
-    this.side = tabs("About the model", [
+    this.tabs = tabs("About the model", [
       ["Node", this.panel],
       ["Predict", form],
     ]);
-    if (isEnsemble(model)) this.side.show(PREDICT_TAB);
-    const left = el("div.left", isEnsemble(model) && this.#picker(), this.frame);
-    this.element = el("section.workbench", { "aria-label": "The tree" }, left, this.side.element);
-    cutoff.watch(() => this.#shown && this.#showNode(this.#shown));
+    if (isEnsemble(model)) this.tabs.show(PREDICT_TAB);
+    const left = el("div.left", isEnsemble(model) && this.#treePicker(), this.frame);
+    this.element = el("section.workbench", { "aria-label": "The tree" }, left, this.tabs.element);
+    cutoff.watch(() => {
+      if (this.#shownNode) this.#showNode(this.#shownNode);
+    });
   }
 
-  /** Of an ensemble, the tree with this number; otherwise 0. */
-  async showTree(number) {
+  /** `treeIndex` picks one of an ensemble's trees, and is otherwise 0. */
+  async showTree(treeIndex) {
     if (mayOnlyPredict()) return;
-    const store = (this.store = new TreeStore(this.model, number));
-    const failure = await store.start().catch((error) => error);
-    if (store !== this.store) return;
-    this.tree = failure ? null : new TreeView(store, this.palette, (node) => this.#select(node));
-    fill(this.frame, this.tree?.element ?? alertBox());
-    if (failure) showFailure(this.frame.firstChild, failure, () => this.showTree(number));
-    else await this.#showNode(store.node(0));
+    const store = new TreeStore(this.model, treeIndex);
+    this.store = store;
+    const { error } = await settled(store.start());
+    if (store !== this.store) return; // another tree has been picked since
+    if (error) {
+      this.treeView = null;
+      fillWithFailure(this.frame, error, () => this.showTree(treeIndex));
+      return;
+    }
+    this.treeView = new TreeView(store, this.palette, (node) => this.#select(node));
+    fill(this.frame, this.treeView.element);
+    await this.#showNode(store.root);
   }
 
   /** Unfold the way to a node, select it, and bring the tree into view. */
   async goTo(id) {
-    await this.tree?.goTo(id).catch((error) => toast(error.message));
+    await this.treeView?.goTo(id).catch(toastError);
     this.element.scrollIntoView({ block: "start" });
   }
 
-  #picker() {
+  #treePicker() {
     const last = this.model.trees - 1;
     const input = el("input", { type: "number", min: 0, max: last, value: 0, required: true });
-    input.addEventListener("change", () => input.reportValidity() && this.showTree(input.value));
+    input.addEventListener("change", () => {
+      if (input.reportValidity()) this.showTree(input.value);
+    });
     const about = `of 0 to ${count(last)}. The answer is the sum of all; one alone says little.`;
     return el("p.picker", el("label", "Tree ", input), el("span.hint", about));
   }
@@ -67,21 +84,21 @@ export class Workbench {
   async #showNode(node) {
     const { store, palette } = this;
     const threshold = this.cutoff.value;
-    this.#shown = node;
-    const detail = await store.detail(node.id, threshold).catch((error) => error);
-    if (this.#shown !== node || threshold !== this.cutoff.value) return;
-    const isFailure = detail instanceof Error;
-    fill(this.panel, isFailure ? alertBox() : nodePanel(node, detail, store, palette));
-    if (isFailure) showFailure(this.panel.firstChild, detail, () => this.#showNode(node));
-    this.side.panels[NODE_TAB].scrollTop = 0;
+    this.#shownNode = node;
+    const { value: detail, error } = await settled(store.detail(node.id, threshold));
+    if (this.#shownNode !== node || threshold !== this.cutoff.value) return;
+    if (error) fillWithFailure(this.panel, error, () => this.#showNode(node));
+    else fill(this.panel, nodePanel(node, detail, store, palette));
+    this.tabs.panels[NODE_TAB].scrollTop = 0;
   }
 
   async #select(node) {
-    this.side.show(NODE_TAB);
+    this.tabs.show(NODE_TAB);
     await this.#showNode(node);
     // On a narrow screen the panel lies under the tree, perhaps out of sight.
-    const { top } = this.side.element.getBoundingClientRect();
-    const hiddenBy = top - 0.7 * innerHeight;
-    if (hiddenBy > 0 && top >= this.frame.getBoundingClientRect().bottom) scrollBy(0, hiddenBy);
+    const { top } = this.tabs.element.getBoundingClientRect();
+    const isUnderTree = top >= this.frame.getBoundingClientRect().bottom;
+    const tooLowBy = top - LOWEST_PANEL_TOP * innerHeight;
+    if (isUnderTree && tooLowBy > 0) scrollBy(0, tooLowBy);
   }
 }

@@ -1,77 +1,93 @@
 // The table of leaves: each one's rule, rows, rate and lift. The server sorts it.
 
-import { call, modelPath } from "../api.js";
-import { el, fill } from "../dom.js";
-import { answer, count, counted, number, percent, times } from "../format.js";
-import { probabilityName } from "../tree/palette.js";
-import { alertBox, button, card, scroller, showFailure, table } from "../widgets.js";
-import { conditions } from "./panel.js";
+import { alertBox, clearFailure, showFailure } from "../alerts.js";
+import { modelPath, requestJson } from "../api.js";
+import { el } from "../dom.js";
+import { answerText, count, counted, number, percent, probabilityName, times } from "../format.js";
+import { settled } from "../util.js";
+import { button, card, scroller, table, tableRow } from "../widgets.js";
+import { conditionList } from "./panel.js";
 
-const [FIRST_ROWS, MORE_ROWS] = [10, 100];
+const FIRST_ROWS = 10;
+const MORE_ROWS = 100;
 
 /** `onChoose` is given the id of a leaf that is to be shown in the tree. */
 export async function leavesCard(model, onChoose) {
   if (model.leaves < 2) return null;
-  const { classes, positive } = model;
-  const order = { sort: classes && !positive ? "rows" : "rate", descending: true };
-  const rateName = classes ? `Rate${positive ? ` of ${positive}` : ""}` : "Mean";
-  const sorters = Object.entries({ rows: "Rows", rate: rateName, lift: "Lift" }).map(
-    ([sort, label]) => [sort, button(label, () => sortBy(sort), ".link")],
-  );
-  const headings = [
-    "Rule",
-    ...(positive ? [] : ["Answer"]),
-    ...sorters.map(([, control]) => control),
-    ...(classes ? [probabilityName(model)] : []),
-    el("span.unseen", "In the tree"),
-  ];
-  const [grid, alert] = [table(headings, [], ".figures.leaves"), alertBox()];
-  const [body] = grid.tBodies;
+  const isMulticlass = model.classes && !model.positive;
+  const order = { sort: isMulticlass ? "rows" : "rate", descending: true };
+  const sortButtons = {
+    rows: button("Rows", () => sortBy("rows"), ".link"),
+    rate: button(rateHeading(model), () => sortBy("rate"), ".link"),
+    lift: button("Lift", () => sortBy("lift"), ".link"),
+  };
+  const grid = table(headings(model, sortButtons), [], ".figures.leaves");
+  const body = grid.tBodies[0];
+  const alert = alertBox();
   const more = button("", () => load(body.rows.length), ".link");
-  let turn = 0;
+  let latestRequest = 0;
 
   function sortBy(sort) {
-    Object.assign(order, { sort, descending: order.sort !== sort || !order.descending });
+    order.descending = sort === order.sort ? !order.descending : true;
+    order.sort = sort;
     load(0);
   }
 
   async function load(offset) {
-    const mine = ++turn;
-    const query = { ...order, offset, limit: offset ? MORE_ROWS : FIRST_ROWS };
-    const page = await call(modelPath(model.id, "/leaves"), { query }).catch((error) => error);
-    if (mine !== turn) return;
-    showFailure(alert, page instanceof Error && page, () => load(offset));
-    if (page instanceof Error) return;
-    if (!offset) fill(body);
-    body.append(...page.items.map(toRow));
-    const way = order.descending ? "descending" : "ascending";
-    for (const [sort, { parentNode }] of sorters)
-      parentNode.ariaSort = sort === order.sort ? way : null;
+    const thisRequest = ++latestRequest;
+    const query = { ...order, offset, limit: offset === 0 ? FIRST_ROWS : MORE_ROWS };
+    const { value: page, error } = await settled(
+      requestJson(modelPath(model.id, "/leaves"), { query }),
+    );
+    if (thisRequest !== latestRequest) return;
+    if (error) {
+      showFailure(alert, error, () => load(offset));
+      return;
+    }
+    clearFailure(alert);
+    if (offset === 0) body.replaceChildren();
+    body.append(...page.items.map((leaf) => leafRow(leaf, model, onChoose)));
+    const direction = order.descending ? "descending" : "ascending";
+    for (const [sort, control] of Object.entries(sortButtons)) {
+      control.closest("th").ariaSort = sort === order.sort ? direction : null;
+    }
     more.textContent = `Show more (${count(page.leaves - body.rows.length)} left)`;
     more.hidden = body.rows.length === page.leaves;
   }
 
-  function toRow(leaf) {
-    const beside = (figure, note) => [figure, el("small", note)];
-    const cells = [
-      !positive && answer(leaf.value),
-      beside(count(leaf.rows), `${percent(leaf.share)} of all`),
-      classes
-        ? beside(percent(leaf.rate), `${count(leaf.count)} of ${count(leaf.rows)}`)
-        : number(leaf.rate),
-      leaf.lift === null ? "–" : times(leaf.lift),
-      Boolean(classes) && percent(leaf.probability),
-      button("Show", () => onChoose(leaf.id), ".link"),
-    ];
-    const data = cells.filter((cell) => cell !== false).map((cell) => el("td", cell));
-    return el("tr", el("th", { scope: "row" }, conditions(leaf.rule)), data);
-  }
-
   await load(0);
-  const about = classes
+  const about = model.classes
     ? "The rate is what the training rows show, and the lift is that over the rate of all rows. " +
       "A prediction gives the probability."
     : "The mean is of the training rows, and the lift is that over the mean of all rows.";
   const title = `The ${counted(model.leaves, "leaf", "leaves")}`;
   return card(title, el("p.hint", about), scroller("Leaves", grid), alert, el("div", more));
+}
+
+function rateHeading({ classes, positive }) {
+  if (positive) return `Rate of ${positive}`;
+  return classes ? "Rate" : "Mean";
+}
+
+function headings(model, sortButtons) {
+  const cells = ["Rule"];
+  if (!model.positive) cells.push("Answer");
+  cells.push(sortButtons.rows, sortButtons.rate, sortButtons.lift);
+  if (model.classes) cells.push(probabilityName(model));
+  cells.push(el("span.visually-hidden", "In the tree"));
+  return cells;
+}
+
+function leafRow(leaf, model, onChoose) {
+  const rows = [count(leaf.rows), el("small", `${percent(leaf.share)} of all`)];
+  const rate = model.classes
+    ? [percent(leaf.rate), el("small", `${count(leaf.count)} of ${count(leaf.rows)}`)]
+    : number(leaf.rate);
+  const lift = leaf.lift === null ? "–" : times(leaf.lift);
+  const cells = [];
+  if (!model.positive) cells.push(answerText(leaf.value));
+  cells.push(rows, rate, lift);
+  if (model.classes) cells.push(percent(leaf.probability));
+  cells.push(button("Show", () => onChoose(leaf.id), ".link"));
+  return tableRow(conditionList(leaf.rule), ...cells);
 }

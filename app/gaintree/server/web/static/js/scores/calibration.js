@@ -2,28 +2,41 @@
 
 import { Chart, axisOver } from "../chart.js";
 import { el } from "../dom.js";
-import { compact, counted, number } from "../format.js";
+import { axisPercent, compact, counted } from "../format.js";
 import { card } from "../widgets.js";
+
+const ABOUT = "Each dot is a group of unseen rows with like predictions. On the line, they hold.";
 
 export function calibrationCard({ evaluation, positive, target }) {
   const bins = evaluation?.calibration;
   if (!bins?.length) return null;
-  const show = positive ? (share) => `${number(100 * share)}%` : compact;
+  const { title, xName, yName, format } = wording(positive);
   const points = bins.map(({ predicted, observed }) => [predicted, observed]);
-  const values = [...points.flat(), ...(positive ? [0] : [])];
-  const x = axisOver(positive ? `Predicted probability of ${positive}` : "Predicted", values, show);
-  const y = axisOver(positive ? "True rate" : "True mean", values, show);
-  const title = positive ? "Calibration" : "Predicted against true";
-  const chart = new Chart(`${title}, for ${target}`, x, y);
-  chart.line(
-    [x.ticks[0], x.ticks.at(-1)].map((end) => [end, end]),
-    "reference",
-  );
+  const values = points.flat();
+  if (positive) values.push(0); // axes of probability start at 0
+  const xAxis = axisOver(xName, values, format);
+  const yAxis = axisOver(yName, values, format);
+  const chart = new Chart(`${title}, for ${target}`, xAxis, yAxis);
+  const diagonal = [xAxis.ticks[0], xAxis.ticks.at(-1)].map((end) => [end, end]);
+  chart.line(diagonal, "reference");
   chart.line(points);
   for (const { predicted, observed, rows } of bins) {
-    const about = `${counted(rows, "row")}: predicted ${show(predicted)}, true ${show(observed)}`;
-    chart.dot([predicted, observed], "dot", about);
+    const both = `predicted ${format(predicted)}, true ${format(observed)}`;
+    chart.dot([predicted, observed], "dot", `${counted(rows, "row")}: ${both}`);
   }
-  const about = "Each dot is a group of unseen rows with like predictions. On the line, they hold.";
-  return card(title, chart.element, el("p.hint", about));
+  return card(title, chart.element, el("p.hint", ABOUT));
+}
+
+/** For two classes, or without a positive class for regression. */
+function wording(positive) {
+  if (positive) {
+    const xName = `Predicted probability of ${positive}`;
+    return { title: "Calibration", xName, yName: "True rate", format: axisPercent };
+  }
+  return {
+    title: "Predicted against true",
+    xName: "Predicted",
+    yName: "True mean",
+    format: compact,
+  };
 }

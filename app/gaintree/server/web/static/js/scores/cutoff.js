@@ -1,14 +1,27 @@
-// Choosing the probability from which to act, over the gains and ROC curves.
+// Choosing the probability from which to act, over the gains and ROC curves. A "stop" is one of an
+// evaluation's cut-offs: a threshold, and what it flags. They come with the highest first.
 
+import { alertBox, attempt } from "../alerts.js";
 import { Chart } from "../chart.js";
 import { el, fill } from "../dom.js";
 import { count, percent, times } from "../format.js";
 import { mayOnlyPredict } from "../key.js";
 import { trainAgain } from "../train/again.js";
-import { alertBox, attempt, button, card, field, figures } from "../widgets.js";
+import { sum } from "../util.js";
+import { button, card, definitionList, field } from "../widgets.js";
 
-const LIKELIER = 0.5;
-const chosen = new Map(); // by model, so that it is still there after a look at another view
+const DEFAULT_THRESHOLD = 0.5;
+const NOTHING_FLAGGED = {
+  threshold: 1,
+  flagged: 0,
+  recall: 0,
+  false_positive_rate: 0,
+  precision: null,
+};
+const MOST_ROUNDED_OFF = 0.02; // of a threshold
+const MOST_DECIMALS = 11;
+
+const chosenThresholds = new Map(); // by model, so that one outlasts a look at another view
 
 /** The cut-off that the form, scored files and exports use. Null leaves it to the model. */
 export class Cutoff {
@@ -19,11 +32,12 @@ export class Cutoff {
   }
 
   get value() {
-    return chosen.get(this.model.id) ?? null;
+    return chosenThresholds.get(this.model.id) ?? null;
   }
 
-  set value(threshold) {
-    chosen.set(this.model.id, threshold);
+  /** Keep a threshold, or null, and call the watchers. */
+  choose(threshold) {
+    chosenThresholds.set(this.model.id, threshold);
     for (const watcher of this.#watchers) watcher();
   }
 
@@ -35,9 +49,10 @@ export class Cutoff {
   note() {
     const line = el("p.cutoff-note");
     const update = () => {
-      const threshold = this.value ?? this.model.threshold ?? null;
-      const text = `Cut-off: ${this.model.positive} from a probability of ${inFull(threshold)}.`;
-      fill(line, threshold !== null && text);
+      const { positive } = this.model;
+      const threshold = this.value ?? this.model.threshold;
+      if (threshold == null) line.replaceChildren();
+      else fill(line, `Cut-off: ${positive} from a probability of ${exactPercent(threshold)}.`);
     };
     this.watch(update);
     update();
@@ -49,39 +64,46 @@ export function cutoffCard(model, cutoff) {
   const { evaluation, positive } = model;
   const offered = evaluation?.leaf_cutoffs ?? evaluation?.cutoffs ?? [];
   if (offered.length < 2) return null;
-  // The first stop flags nothing, as a model may that seldom finds its class the likelier.
-  const nothing = { threshold: 1, flagged: 0, recall: 0, false_positive_rate: 0, precision: null };
-  const [stops, points] = [offered, evaluation.cutoffs].map((each) => [nothing, ...each]);
+  // A model that seldom finds its class the likelier may flag nothing, so that is a stop too.
+  const sliderStops = [NOTHING_FLAGGED, ...offered];
+  const curveStops = [NOTHING_FLAGGED, ...evaluation.cutoffs];
   const curves = [
-    curve("Gains", "Rows flagged", points, (stop) => stop.flagged, positive),
-    curve("ROC", "Others flagged wrongly", points, (stop) => stop.false_positive_rate, positive),
+    recallCurve("Gains", curveStops, positive, { xName: "Rows flagged", xKey: "flagged" }),
+    recallCurve("ROC", curveStops, positive, {
+      xName: "Others flagged wrongly",
+      xKey: "false_positive_rate",
+    }),
   ];
-  const [counts, alert] = [el("div", { role: "status" }), alertBox()];
+  const summary = el("div", { role: "status" });
+  const alert = alertBox();
+  const canFlagNothing = offered[0].threshold < 1;
   const slider = el("input", {
     type: "range",
-    min: offered[0].threshold < 1 ? 0 : 1,
-    max: stops.length - 1,
-    oninput: () => show(thresholdAt(stops, slider.valueAsNumber)),
-    onchange: () => (cutoff.value = thresholdAt(stops, slider.valueAsNumber)),
+    min: canFlagNothing ? 0 : 1,
+    max: sliderStops.length - 1,
+    oninput: () => show(roundThreshold(sliderStops, slider.valueAsNumber)),
+    onchange: () => cutoff.choose(roundThreshold(sliderStops, slider.valueAsNumber)),
   });
-  const reset = button("Back to the model's own", () => (cutoff.value = null));
-  const keep = button("Train again with it built in", () =>
-    attempt(keep, alert, () => trainAgain(model, { threshold: cutoff.value }, keep)),
+  const reset = button("Back to the model's own", () => cutoff.choose(null));
+  const buildIn = button("Train again with it built in", () =>
+    attempt(buildIn, alert, () => trainAgain(model, { threshold: cutoff.value }, buildIn)),
   );
 
   function show(threshold) {
-    const at = stops.findLastIndex((stop, index) => !index || stop.threshold >= threshold);
-    for (const { mark } of curves) mark(stops[at]);
-    slider.value = at;
-    slider.ariaValueText = `${inFull(threshold)}, which flags ${percent(stops[at].flagged)} of rows`;
-    const rule = [`Flag as “${positive}” from a probability of `, el("b", inFull(threshold))];
-    fill(counts, el("p", rule), outcome(stops[at], evaluation));
+    const index = sliderStops.findLastIndex((each) => each.threshold >= threshold);
+    const stop = sliderStops[index];
+    const thresholdText = exactPercent(threshold);
+    for (const curve of curves) curve.mark(stop);
+    slider.value = index;
+    slider.ariaValueText = `${thresholdText}, which flags ${percent(stop.flagged)} of rows`;
+    const rule = el("p", `Flag as “${positive}” from a probability of `, el("b", thresholdText));
+    fill(summary, rule, expectedCounts(stop, evaluation));
   }
 
   function update() {
-    show(cutoff.value ?? model.threshold ?? LIKELIER);
+    show(cutoff.value ?? model.threshold ?? DEFAULT_THRESHOLD);
     reset.hidden = cutoff.value === null;
-    keep.hidden = reset.hidden || mayOnlyPredict();
+    buildIn.hidden = reset.hidden || mayOnlyPredict();
   }
 
   cutoff.watch(update);
@@ -89,57 +111,61 @@ export function cutoffCard(model, cutoff) {
   const about =
     `What to expect of ${count(evaluation.rows)} rows, judged on unseen ones. ` +
     "The form, scored files, exports and the command follow it.";
-  const control = el(
+  const controls = el(
     "div.stack",
     field("Flag fewer or more rows", slider),
-    counts,
-    el("div.actions", reset, keep),
+    summary,
+    el("div.actions", reset, buildIn),
   );
   const charts = curves.map(({ element }) => element);
-  return card("Cut-off", el("p.hint", about), el("div.cutoff", control, charts), alert);
+  return card("Cut-off", el("p.hint", about), el("div.cutoff", controls, charts), alert);
 }
 
-/** The roundest number that flags the rows of a stop, and lies close under it. */
-function thresholdAt(stops, at) {
-  const { threshold } = stops[at];
-  const least = Math.max(stops[at + 1]?.threshold ?? -1, 0.98 * threshold);
-  for (let digits = 2; digits < 12; digits++) {
-    const round = Math.floor(threshold * 10 ** digits) / 10 ** digits;
-    if (round > least && round <= threshold) return round;
+/** A stop's threshold, rounded down to as few decimals as still flag the same rows. */
+function roundThreshold(stops, index) {
+  const { threshold } = stops[index];
+  const nextThreshold = stops[index + 1]?.threshold ?? -Infinity;
+  const tooLow = Math.max(nextThreshold, (1 - MOST_ROUNDED_OFF) * threshold);
+  for (let decimals = 2; decimals <= MOST_DECIMALS; decimals++) {
+    const rounded = Math.floor(threshold * 10 ** decimals) / 10 ** decimals;
+    if (rounded > tooLow && rounded <= threshold) return rounded;
   }
   return threshold;
 }
 
-function inFull(threshold) {
+function exactPercent(threshold) {
   return `${Number((100 * threshold).toPrecision(10))}%`;
 }
 
-function curve(title, across, stops, toX, positive) {
-  const axis = (name) => ({ name, ticks: [0, 0.25, 0.5, 0.75, 1], show: (x) => `${100 * x}%` });
-  const chart = new Chart(`${title} curve`, axis(across), axis(`Share of “${positive}” caught`));
-  const point = (stop) => [toX(stop), stop.recall];
-  chart.line([point(stops[0]), [1, 1]], "reference");
-  chart.line(stops.map(point));
+/** Recall against another figure of each stop. `mark` moves a dot to a stop. */
+function recallCurve(title, stops, positive, { xName, xKey }) {
+  const yName = `Share of “${positive}” caught`;
+  const chart = new Chart(`${title} curve`, percentAxis(xName), percentAxis(yName));
+  const pointOf = (stop) => [stop[xKey], stop.recall];
+  chart.line([pointOf(NOTHING_FLAGGED), [1, 1]], "reference");
+  chart.line(stops.map(pointOf));
   const dot = chart.dot([0, 0], "mark");
   const element = el("figure", el("figcaption", title), chart.element);
-  return { element, mark: (stop) => chart.move(dot, point(stop)) };
+  return { element, mark: (stop) => chart.move(dot, pointOf(stop)) };
 }
 
-function outcome({ flagged, recall, precision, lift }, { per_class: classes, positive }) {
-  const all = Object.values(classes).reduce((sum, each) => sum + each.rows, 0);
-  const { rows } = classes[positive];
-  const part = (share, whole, of) =>
-    `${count(Math.round(share * whole))} · ${percent(share)} ${of}`;
-  return figures(
-    [
-      ["Flagged", part(flagged, all, "of rows")],
-      ["Caught", part(recall, rows, `of ${count(rows)}`)],
-      ["Missed", part(1 - recall, rows, `of ${count(rows)}`)],
-      [
-        "Right when flagged",
-        precision === null ? "–" : `${percent(precision)} · ${times(lift)} lift`,
-      ],
-    ],
-    ".details",
-  );
+function percentAxis(name) {
+  return { name, ticks: [0, 0.25, 0.5, 0.75, 1], format: exactPercent };
+}
+
+function expectedCounts({ flagged, recall, precision, lift }, evaluation) {
+  const allRows = sum(Object.values(evaluation.per_class).map(({ rows }) => rows));
+  const positiveRows = evaluation.per_class[evaluation.positive].rows;
+  const whenFlagged = precision === null ? "–" : `${percent(precision)} · ${times(lift)} lift`;
+  const pairs = [
+    ["Flagged", `${countAndPercent(flagged, allRows)} of rows`],
+    ["Caught", `${countAndPercent(recall, positiveRows)} of ${count(positiveRows)}`],
+    ["Missed", `${countAndPercent(1 - recall, positiveRows)} of ${count(positiveRows)}`],
+    ["Right when flagged", whenFlagged],
+  ];
+  return definitionList(pairs, ".details");
+}
+
+function countAndPercent(share, total) {
+  return `${count(Math.round(share * total))} · ${percent(share)}`;
 }

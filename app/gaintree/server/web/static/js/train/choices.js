@@ -1,38 +1,54 @@
-// What the user has said of each column. A choice is kept while its column is away, as it may be
+// What the user has said of each column. A choice is kept while its column is absent, as it may be
 // under a wrong separator, and is sent only while the column is there.
 
-export const ROLES = ["target", "weight", "group", "time"];
-const TYPES = ["ignore", "categorical", "numeric"];
-const DIRECTIONS = ["increasing", "decreasing"];
+export const ROLES = ["target", "weight", "group", "time"]; // options that name one column
+// Options that list columns:
+export const TYPE_OPTIONS = ["categorical", "numeric", "ignore"];
+export const DIRECTION_OPTIONS = ["increasing", "decreasing"];
 
-export class Choices {
+export class ColumnChoices {
   columns = null; // their names, once a preview has shown them
 
   constructor(options) {
-    const byColumn = (lists) =>
-      new Map(lists.flatMap((list) => (options[list] ?? []).map((column) => [column, list])));
     this.roles = Object.fromEntries(ROLES.map((role) => [role, options[role] ?? ""]));
-    [this.types, this.directions] = [byColumn(TYPES), byColumn(DIRECTIONS)];
+    this.types = optionByColumn(options, TYPE_OPTIONS);
+    this.directions = optionByColumn(options, DIRECTION_OPTIONS);
   }
 
-  has(column) {
-    return this.columns?.includes(column) ?? true;
+  /** Until a preview has shown the columns, any may be there. */
+  #isPresent(column) {
+    return this.columns === null || this.columns.includes(column);
   }
 
   /** The chosen columns that the table now lacks. */
   absent() {
     const named = [...Object.values(this.roles), ...this.types.keys(), ...this.directions.keys()];
-    return [...new Set(named)].filter((column) => column && !this.has(column));
+    return [...new Set(named)].filter((column) => column && !this.#isPresent(column));
   }
 
   query() {
-    const query = Object.fromEntries([...TYPES, ...DIRECTIONS].map((list) => [list, []]));
-    for (const role of ROLES) query[role] = this.has(this.roles[role]) ? this.roles[role] : "";
-    const isFeature = (column) => this.has(column) && !ROLES.some((role) => query[role] === column);
-    for (const [column, list] of this.types) if (isFeature(column)) query[list].push(column);
-    for (const [column, list] of this.directions) {
-      if (isFeature(column) && this.types.get(column) !== "ignore") query[list].push(column);
+    const query = {};
+    for (const option of [...TYPE_OPTIONS, ...DIRECTION_OPTIONS]) query[option] = [];
+    for (const [role, column] of Object.entries(this.roles)) {
+      query[role] = this.#isPresent(column) ? column : "";
+    }
+    const withRole = ROLES.map((role) => query[role]);
+    const isFeature = (column) => this.#isPresent(column) && !withRole.includes(column);
+    for (const [column, option] of this.types) {
+      if (isFeature(column)) query[option].push(column);
+    }
+    for (const [column, option] of this.directions) {
+      if (isFeature(column) && this.types.get(column) !== "ignore") query[option].push(column);
     }
     return query;
   }
+}
+
+/** For each column, which of the options of these names lists it. */
+function optionByColumn(options, names) {
+  const byColumn = new Map();
+  for (const name of names) {
+    for (const column of options[name] ?? []) byColumn.set(column, name);
+  }
+  return byColumn;
 }

@@ -1,19 +1,20 @@
 // Training as a job. Running jobs are listed above every view, each with a way to cancel it.
 
-import { call, modelPath } from "../api.js";
+import { modelAddress, requestJson } from "../api.js";
 import { toast } from "../dialog.js";
 import { el, fill } from "../dom.js";
 import { mayOnlyPredict } from "../key.js";
-import { plainly } from "../messages.js";
+import { reworded } from "../messages.js";
 import { button } from "../widgets.js";
 
 const FIRST_WAIT_MS = 80;
+const WAIT_GROWTH = 1.3;
 const LONGEST_WAIT_MS = 1000;
 const JOBS_LOOKED_AT = 200;
 
 const tray = document.getElementById("jobs");
-const followed = new Set();
-const files = new Map();
+const followedIds = new Set();
+const files = new Map(); // by the id of the model that was trained on each
 
 /** The file that a model was trained on, if that was in this tab. */
 export function fileOf(model) {
@@ -24,34 +25,47 @@ export function keepFile(model, file) {
   files.set(model.id, file);
 }
 
-/** While `origin` is on show, the model opens when it is ready, and a failure is thrown. */
+/**
+ * Train, with a line in the tray. If the element `origin` is still on show when the job ends, the
+ * model is opened, or the failure is thrown. If the user has moved on, the line says how it ended.
+ */
 export async function train(file, query, origin) {
   const line = new JobLine(query.name || file.name);
   let job;
   try {
-    job = await line.follow(await call("jobs", { file, query }));
+    const started = await requestJson("jobs", { file, query });
+    job = await line.follow(started);
   } catch (error) {
-    job = { status: "failed", error: error.message };
+    job = failedJob(error);
   }
   if (job.model_id) files.set(job.model_id, file);
-  if (!origin.isConnected || job.status === "cancelled") return line.end(job);
-  line.element.remove();
+  if (!origin.isConnected || job.status === "cancelled") {
+    line.showEnd(job);
+    return;
+  }
+  line.remove();
   if (job.status === "failed") throw new Error(job.error);
-  location.hash = `#/${modelPath(job.model_id)}`;
+  location.hash = modelAddress(job.model_id);
 }
 
-/** Those begun before a reload, or by someone else. */
+/** Follow the jobs that were begun before a reload, or by someone else. */
 export async function followOpenJobs() {
   if (mayOnlyPredict()) return;
-  const asked = { query: { limit: JOBS_LOOKED_AT }, isQuiet: true };
-  const { items } = await call("jobs", asked).catch(() => ({ items: [] }));
-  for (const job of items.filter((each) => isOpen(each) && !followed.has(each.id))) {
-    const line = new JobLine(job.name ?? "A model");
-    line
-      .follow(job)
-      .catch((error) => ({ status: "failed", error: error.message }))
-      .then((ended) => line.end(ended));
+  const options = { query: { limit: JOBS_LOOKED_AT }, mayAskForKey: false };
+  const { items } = await requestJson("jobs", options).catch(() => ({ items: [] }));
+  for (const job of items) {
+    if (isOpen(job) && !followedIds.has(job.id)) followInTray(job);
   }
+}
+
+async function followInTray(job) {
+  const line = new JobLine(job.name ?? "A model");
+  const ended = await line.follow(job).catch(failedJob);
+  line.showEnd(ended);
+}
+
+function failedJob(error) {
+  return { status: "failed", error: error.message };
 }
 
 function isOpen(job) {
@@ -69,48 +83,53 @@ class JobLine {
       this.#wantsCancel = true;
       fill(this.status, "Cancelling…");
     });
-    this.element = tray.appendChild(el("div.job", this.name, this.bar, this.status, cancel));
+    this.element = el("div.job", this.name, this.bar, this.status, cancel);
+    tray.append(this.element);
   }
 
   /** Resolves to the job once it has ended. */
   async follow(job) {
-    followed.add(job.id);
-    let [wait, isAway] = [FIRST_WAIT_MS, false];
+    followedIds.add(job.id);
+    let wait = FIRST_WAIT_MS;
+    let isServerAway = false;
     while (isOpen(job)) {
       if (job.status === "running") this.bar.value = job.progress;
-      if (isAway) fill(this.status, "Waiting for the server…");
-      else fill(this.status, this.#wantsCancel ? "Cancelling…" : statusText(job));
+      fill(this.status, isServerAway ? "Waiting for the server…" : this.#statusText(job));
       await new Promise((resolve) => setTimeout(resolve, wait));
-      wait = Math.min(wait * 1.3, LONGEST_WAIT_MS);
+      wait = Math.min(wait * WAIT_GROWTH, LONGEST_WAIT_MS);
       try {
-        job = await call(`jobs/${job.id}`, { method: this.#wantsCancel ? "DELETE" : "GET" });
-        isAway = false;
+        job = await requestJson(`jobs/${job.id}`, { method: this.#wantsCancel ? "DELETE" : "GET" });
+        isServerAway = false;
       } catch (error) {
         // A job outlives a restart of the server, so a failed poll is not a failed job.
-        if (!error.isPassing) throw error;
-        isAway = true;
+        if (!error.isTransient) throw error;
+        isServerAway = true;
       }
     }
     return job;
   }
 
-  end(job) {
-    const dismiss = () => this.element.remove();
+  #statusText(job) {
+    if (this.#wantsCancel) return "Cancelling…";
+    if (job.status === "queued") return "Waiting to start…";
+    return `Training: ${Math.floor(job.progress * 100)}%`;
+  }
+
+  showEnd(job) {
     if (job.status === "cancelled") {
       toast("Training is cancelled.");
-      return dismiss();
+      this.remove();
+      return;
     }
-    const href = job.model_id && `#/${modelPath(job.model_id)}`;
-    const outcome = href
-      ? el("a", { href, onclick: dismiss }, "Ready: open the model")
-      : `Training failed. ${plainly(job.error)}`;
-    const said = el("span.outcome", { role: "status" }, outcome);
-    fill(this.element, this.name, said, button("Dismiss", dismiss, ".quiet"));
+    const dismiss = () => this.remove();
+    const message = job.model_id
+      ? el("a", { href: modelAddress(job.model_id), onclick: dismiss }, "Ready: open the model")
+      : `Training failed. ${reworded(job.error)}`;
+    const outcome = el("span.outcome", { role: "status" }, message);
+    fill(this.element, this.name, outcome, button("Dismiss", dismiss, ".quiet"));
   }
-}
 
-function statusText(job) {
-  return job.status === "queued"
-    ? "Waiting to start…"
-    : `Training: ${Math.floor(job.progress * 100)}%`;
+  remove() {
+    this.element.remove();
+  }
 }

@@ -1,11 +1,11 @@
 // The fields for the options of training and of reading a file. Each is named as in the API.
 
 import { el, fill } from "../dom.js";
-import { takesOption } from "../learners.js";
+import { prunesByDefault, takesOption } from "../learners.js";
 import { LABELS } from "../messages.js";
 import { field, option, select } from "../widgets.js";
 
-const ALGORITHMS = [
+const ALGORITHM_CHOICES = [
   ["auto", "Auto: a small, accurate tree"],
   ["id3", "ID3: information gain"],
   ["c45", "C4.5: gain ratio"],
@@ -15,6 +15,14 @@ const ALGORITHMS = [
 ];
 const YES_NO = { true: "Yes", false: "No" };
 
+/** A model's options, without those that only repeat a default. */
+export function optionsOf({ options, algorithm }) {
+  const chosen = { ...options, algorithm };
+  if (chosen.evaluate) delete chosen.evaluate;
+  if (chosen.prune === prunesByDefault(algorithm)) delete chosen.prune;
+  return chosen;
+}
+
 /** The options less those that their algorithm would refuse. */
 export function applicable(options) {
   const algorithm = options.algorithm ?? "auto";
@@ -23,84 +31,87 @@ export function applicable(options) {
   );
 }
 
-function choice(name, choices, unset = "Automatic", hint = null) {
+function menuField(name, choices, unset = "Automatic", hint = null) {
   return field(LABELS[name], select({ name }, [["", unset], ...Object.entries(choices)]), hint);
 }
 
-function text(name, placeholder, hint) {
+function textField(name, placeholder, hint) {
   return field(LABELS[name], el("input", { name, placeholder, autocomplete: "off" }), hint);
 }
 
-function numeric(name, placeholder, bounds = { min: 1, step: 1 }) {
+function numberField(name, placeholder, bounds = { min: 1, step: 1 }) {
   return field(LABELS[name], el("input", { name, placeholder, type: "number", ...bounds }));
 }
 
-function group(title, ...fields) {
+function foldedGroup(title, ...fields) {
   return el("details", el("summary", title), el("div.fields", fields));
 }
 
 export function mainFields() {
   return [
     field(LABELS.target, el("select", { name: "target" })),
-    field(LABELS.algorithm, select({ name: "algorithm" }, ALGORITHMS)),
+    field(LABELS.algorithm, select({ name: "algorithm" }, ALGORITHM_CHOICES)),
     field(LABELS.name, el("input", { name: "name", maxlength: 200 })),
   ];
 }
 
 export function treeOptions() {
-  return group(
+  return foldedGroup(
     "Tree options",
-    numeric("max_leaves", "Automatic"),
-    numeric("max_depth", "No limit"),
-    numeric("min_leaf", "Automatic"),
-    numeric("trees", "Automatic", { min: 1, max: 10_000, step: 1 }),
-    numeric("learning_rate", "Automatic", { min: 0.0001, max: 1, step: "any" }),
-    choice("prune", YES_NO),
-    choice("cut_penalty", YES_NO),
-    choice("task", { classification: "Classification", regression: "Regression" }),
-    choice("evaluate", { false: "No" }, "Yes"),
+    numberField("max_leaves", "Automatic"),
+    numberField("max_depth", "No limit"),
+    numberField("min_leaf", "Automatic"),
+    numberField("trees", "Automatic", { min: 1, max: 10_000, step: 1 }),
+    numberField("learning_rate", "Automatic", { min: 0.0001, max: 1, step: "any" }),
+    menuField("prune", YES_NO),
+    menuField("cut_penalty", YES_NO),
+    menuField("task", { classification: "Classification", regression: "Regression" }),
+    menuField("evaluate", { false: "No" }, "Yes"),
   );
 }
 
 export function rowOptions() {
-  return group(
+  return foldedGroup(
     "Classes, weights, groups and time",
-    text("positive", "The rarer", "Of two classes"),
-    text("threshold", "0.5", "A probability from 0 to 1"),
-    text("class_weight", "None", "balanced, or yes:3; no:1"),
-    choice("weight", {}, "None", "A column of counts or weights"),
-    choice("group", {}, "Automatic", "A customer or a patient"),
-    choice("time", {}, "Automatic", "A date, to score on later rows"),
+    textField("positive", "The rarer", "Of two classes"),
+    textField("threshold", "0.5", "A probability from 0 to 1"),
+    textField("class_weight", "None", "balanced, or yes:3; no:1"),
+    menuField("weight", {}, "None", "A column of counts or weights"),
+    menuField("group", {}, "Automatic", "A customer or a patient"),
+    menuField("time", {}, "Automatic", "A date, to score on later rows"),
   );
 }
 
-export function fileOptions(...further) {
+export function fileOptions(extraField = null) {
   const separators = { ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space" };
   const orders = { dmy: "Day, month, year", mdy: "Month, day, year", ymd: "Year, month, day" };
-  return group(
+  const sheet = menuField("sheet", {});
+  sheet.hidden = true; // until `offerSheets` has some
+  return foldedGroup(
     "File options",
-    Object.assign(choice("sheet", {}), { hidden: true }),
-    choice("separator", separators),
-    choice("header", YES_NO),
-    numeric("skip", "Automatic", { min: 0, step: 1 }),
-    text("encoding", "Automatic"),
-    choice("decimal", { ".": "Point: 1.5", ",": "Comma: 1,5" }),
-    choice("date_order", orders),
-    text("missing", "-999; none"),
-    further,
+    sheet,
+    menuField("separator", separators),
+    menuField("header", YES_NO),
+    numberField("skip", "Automatic", { min: 0, step: 1 }),
+    textField("encoding", "Automatic"),
+    menuField("decimal", { ".": "Point: 1.5", ",": "Comma: 1,5" }),
+    menuField("date_order", orders),
+    textField("missing", "-999; none"),
+    extraField,
   );
 }
 
-/** Only for training: a model then keeps to it. */
+/** A file option for training only, since a model then reads every file the same way. */
 export function caseField() {
-  return choice("case_sensitive", YES_NO);
+  return menuField("case_sensitive", YES_NO);
 }
 
 /** Offer a workbook's sheets. Any other file has none, and no such field. */
 export function offerSheets(form, sheets) {
   const menu = form.elements.sheet;
   const chosen = menu.value;
-  fill(menu, [["", "Automatic"], ...sheets.map((name) => [name, name])].map(option));
+  const entries = [["", "Automatic"], ...sheets.map((name) => [name, name])];
+  fill(menu, entries.map(option));
   menu.value = sheets.includes(chosen) ? chosen : "";
   menu.closest(".field").hidden = sheets.length === 0;
 }
@@ -111,14 +122,18 @@ export function setOptions(form, options) {
     const given = options[control.name];
     if (given == null) continue;
     const value = asText(given);
-    if (control.options && ![...control.options].some((each) => each.value === value)) {
-      control.append(option([value, value]));
-    }
+    if (control.matches("select")) addIfMissing(control, value);
     control.value = value;
     control.closest("details")?.setAttribute("open", "");
   }
 }
 
+function addIfMissing(menu, value) {
+  const isOffered = [...menu.options].some((each) => each.value === value);
+  if (!isOffered) menu.append(option([value, value]));
+}
+
+/** An option's value as it is typed: "a; b" for a list, and "yes:3; no:1" for weights. */
 export function asText(value) {
   if (Array.isArray(value)) return value.join("; ");
   if (typeof value !== "object") return String(value);
@@ -128,6 +143,11 @@ export function asText(value) {
 /** The form's options as a query. */
 export function chosenOptions(form) {
   const options = Object.fromEntries(new FormData(form));
-  const parts = (list = "") => list.split(";").map((part) => part.trim());
-  return { ...options, missing: parts(options.missing), class_weight: parts(options.class_weight) };
+  options.missing = splitList(options.missing);
+  options.class_weight = splitList(options.class_weight);
+  return options;
+}
+
+function splitList(text = "") {
+  return text.split(";").map((part) => part.trim());
 }

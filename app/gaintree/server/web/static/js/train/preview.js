@@ -1,60 +1,64 @@
 // A table's first rows, under menus for each column's type and effect.
 
 import { el, fill } from "../dom.js";
-import { TYPES, counted, sentence } from "../format.js";
+import { TYPE_NAMES, capitalized, counted } from "../format.js";
 import { LABELS } from "../messages.js";
 import { button, scroller, select, table } from "../widgets.js";
+import { DIRECTION_OPTIONS, TYPE_OPTIONS } from "./choices.js";
 
 const COLUMNS_AT_ONCE = 60;
-const choicesOf = (...names) => names.map((name) => [name, LABELS[name]]);
-const OVERRIDES = choicesOf("categorical", "numeric", "ignore");
-const DIRECTIONS = [["", "Any effect"], ...choicesOf("increasing", "decreasing")];
-const ORDERED = ["numeric", "date", "time"];
+const LONGEST_WHOLE_CELL = 24; // characters; a longer text may be cut off, and gets a tooltip
+const ORDERED_TYPES = ["numeric", "date", "time"];
 const DIRECTIONS_HINT =
   "“Only raises” guarantees that as a column rises, the answer, or the probability of the class " +
   "that is looked for, never falls.";
 
-/** The menus edit `choices` and call `onChange`. At least `wanted` columns are shown. */
-export function previewTable(found, choices, onChange, { wanted, hasDirections }) {
+/** `preview` is the server's reply. The menus edit `choices` and call `onChange`. */
+export function previewTable(preview, choices, { onChange, minColumns, offersDirections }) {
   const frame = scroller("First rows");
-  const more = button("", () => draw(shown + COLUMNS_AT_ONCE), ".link");
-  let shown = 0;
+  const more = button("", () => draw(shownCount + COLUMNS_AT_ONCE), ".link");
+  let shownCount = 0;
 
-  function draw(most) {
-    const columns = found.columns.slice(0, most);
-    const rows = found.first_rows.map((cells) =>
-      el(
-        "tr",
-        columns.map((column, index) => cell(cells[index], column)),
-      ),
-    );
+  function draw(maxColumns) {
+    const columns = preview.columns.slice(0, maxColumns);
+    const rows = preview.first_rows.map((values) => {
+      const cells = columns.map((column, index) => cell(values[index], column));
+      return el("tr", cells);
+    });
     fill(frame, table(columns.map(heading), rows, ".preview"));
-    shown = columns.length;
-    more.textContent = `Show more (${counted(found.columns.length - shown, "column")} left)`;
-    more.hidden = shown === found.columns.length;
+    shownCount = columns.length;
+    const hiddenCount = preview.columns.length - shownCount;
+    more.textContent = `Show more (${counted(hiddenCount, "column")} left)`;
+    more.hidden = hiddenCount === 0;
   }
 
-  function heading({ name, type, ignored }) {
+  function heading(column) {
+    const { name, type } = column;
     const title = el("span.name", { title: name }, name);
-    if (name === found.target) return [title, el("span.badge", `Target · ${TYPES[type]}`)];
-    const inferred = ignored ? "Left out" : sentence(TYPES[type] ?? "automatic");
-    const unset = ["", choices.types.has(name) ? "Automatic" : inferred];
-    const mayBeMonotone = (ORDERED.includes(type) && !ignored) || choices.directions.has(name);
-    return [
-      title,
-      menu(`Type of ${name}`, [unset, ...OVERRIDES], choices.types, name),
-      hasDirections &&
-        mayBeMonotone &&
-        menu(`Effect of ${name}`, DIRECTIONS, choices.directions, name),
-    ];
+    if (name === preview.target) return [title, el("span.badge", `Target · ${TYPE_NAMES[type]}`)];
+    return [title, typeMenu(column), offersDirections && directionMenu(column)];
   }
 
-  function menu(label, offered, chosen, name) {
-    const control = select({ "aria-label": label }, offered);
-    control.value = chosen.get(name) ?? "";
+  function typeMenu({ name, type, ignored }) {
+    const inferred = ignored ? "Left out" : capitalized(TYPE_NAMES[type] ?? "automatic");
+    // Once the user has chosen a type, the reply no longer tells which would be inferred.
+    const unset = choices.types.has(name) ? "Automatic" : inferred;
+    return menu(`Type of ${name}`, menuEntries(unset, TYPE_OPTIONS), choices.types, name);
+  }
+
+  function directionMenu({ name, type, ignored }) {
+    const mayBeMonotone = ORDERED_TYPES.includes(type) && !ignored;
+    if (!mayBeMonotone && !choices.directions.has(name)) return null;
+    const entries = menuEntries("Any effect", DIRECTION_OPTIONS);
+    return menu(`Effect of ${name}`, entries, choices.directions, name);
+  }
+
+  function menu(label, entries, chosenByColumn, column) {
+    const control = select({ "aria-label": label }, entries);
+    control.value = chosenByColumn.get(column) ?? "";
     control.addEventListener("change", () => {
-      if (control.value) chosen.set(name, control.value);
-      else chosen.delete(name);
+      if (control.value) chosenByColumn.set(column, control.value);
+      else chosenByColumn.delete(column);
       onChange();
     });
     return control;
@@ -62,11 +66,18 @@ export function previewTable(found, choices, onChange, { wanted, hasDirections }
 
   function cell(value, column) {
     const text = String(value ?? "");
-    const style = column.name === found.target ? ".target" : column.ignored ? ".ignored" : "";
-    return el(`td${style}`, { title: text.length > 24 && text }, text);
+    const element = el("td", { title: text.length > LONGEST_WHOLE_CELL ? text : null }, text);
+    if (column.name === preview.target) element.classList.add("target");
+    else if (column.ignored) element.classList.add("ignored");
+    return element;
   }
 
-  draw(Math.max(wanted, COLUMNS_AT_ONCE));
-  const isHinted = hasDirections && found.columns.some(({ type }) => ORDERED.includes(type));
-  return el("div", frame, more, isHinted && el("p.hint", DIRECTIONS_HINT));
+  draw(Math.max(minColumns, COLUMNS_AT_ONCE));
+  const hasOrderedColumn = preview.columns.some(({ type }) => ORDERED_TYPES.includes(type));
+  const hint = offersDirections && hasOrderedColumn && el("p.hint", DIRECTIONS_HINT);
+  return el("div", frame, more, hint);
+}
+
+function menuEntries(unsetLabel, options) {
+  return [["", unsetLabel], ...options.map((name) => [name, LABELS[name]])];
 }

@@ -1,35 +1,65 @@
 // A chosen file: its preview, the options, and the button that trains.
 
-import { call } from "../api.js";
+import { alertBox, attempt, clearFailure, markFields, showFailure } from "../alerts.js";
+import { requestJson } from "../api.js";
 import { el, fill } from "../dom.js";
 import { counted, fileStem, listed } from "../format.js";
 import { takesOption } from "../learners.js";
-import { LABELS, plainly } from "../messages.js";
-import { alertBox, attempt, fileButton, markFields, option, showFailure } from "../widgets.js";
-import { Choices, ROLES } from "./choices.js";
+import { LABELS, reworded } from "../messages.js";
+import { settled } from "../util.js";
+import { fileButton, notesList, option } from "../widgets.js";
+import { ColumnChoices, ROLES } from "./choices.js";
 import { train } from "./jobs.js";
-import * as fields from "./options.js";
+import {
+  applicable,
+  caseField,
+  chosenOptions,
+  fileOptions,
+  mainFields,
+  offerSheets,
+  rowOptions,
+  setOptions,
+  treeOptions,
+} from "./options.js";
 import { previewTable } from "./preview.js";
 
-const LEAVE_PREVIEW = [
-  ...["name", "max_depth", "max_leaves", "min_leaf", "prune", "evaluate", "trees"],
-  ...["learning_rate", "cut_penalty", "class_weight", "positive", "threshold"],
+// These do not change how the table is read, so changing one asks for no new preview.
+const NOT_FOR_PREVIEW = [
+  "name",
+  "max_depth",
+  "max_leaves",
+  "min_leaf",
+  "prune",
+  "evaluate",
+  "trees",
+  "learning_rate",
+  "cut_penalty",
+  "class_weight",
+  "positive",
+  "threshold",
 ];
-const OF_THE_TARGET = ["task", "positive", "threshold", "class_weight"];
-const UNSET = { target: "The last column", weight: "None", group: "Automatic", time: "Automatic" };
-const MOST_REASONS = 50;
+const CLEARED_WITH_TARGET = ["task", "positive", "threshold", "class_weight"];
+const UNSET_ROLE_LABELS = {
+  target: "The last column",
+  weight: "None",
+  group: "Automatic",
+  time: "Automatic",
+};
+const MOST_IGNORED_LISTED = 50;
 
 export class Setup {
-  #asked = null; // the query of the newest preview
-  #previewed = Promise.resolve();
+  #previewQuery = null; // of the newest preview; null if it was refused
+  #previewLoaded = Promise.resolve();
 
-  constructor(file, options, openAnother) {
-    Object.assign(this, { file, choices: new Choices(options), alert: alertBox() });
+  constructor(file, options, onOtherFile) {
+    this.file = file;
+    this.choices = new ColumnChoices(options);
+    this.alert = alertBox();
     this.facts = el("p.hint", { role: "status" }, "Reading the file…");
     this.warning = el("p.warning", { role: "status" });
-    this.preview = el("section.card.stack", { hidden: true });
+    this.previewCard = el("section.card.stack", { hidden: true });
     this.submit = el("button.primary", "Train");
-    this.reading = fields.fileOptions(fields.caseField());
+    this.fileFields = fileOptions(caseField());
     this.form = el(
       "form.card.stack",
       {
@@ -39,110 +69,120 @@ export class Setup {
         onkeydown: (event) => this.#onKey(event),
         onsubmit: (event) => this.#onSubmit(event),
       },
-      el("div.fields.main", fields.mainFields(), this.submit),
+      el("div.fields.main", mainFields(), this.submit),
       this.warning,
       this.alert,
-      el("div", fields.treeOptions(), fields.rowOptions(), this.reading),
+      el("div", treeOptions(), rowOptions(), this.fileFields),
     );
-    fields.setOptions(this.form, { name: fileStem(file), ...options });
+    setOptions(this.form, { name: fileStem(file), ...options });
     const title = el("div", el("h1", file.name), this.facts);
-    const heading = el("div.heading", title, fileButton("Choose another file", openAnother));
-    this.element = el("div.medium.stack", heading, this.form, this.preview);
+    const heading = el("div.heading", title, fileButton("Choose another file", onOtherFile));
+    this.element = el("div.medium.stack", heading, this.form, this.previewCard);
+  }
+
+  get #algorithm() {
+    return this.form.elements.algorithm.value;
   }
 
   #query() {
-    return fields.applicable({ ...fields.chosenOptions(this.form), ...this.choices.query() });
+    return applicable({ ...chosenOptions(this.form), ...this.choices.query() });
   }
 
-  /** Preview the table as the options now read it, unless that is done. */
+  /** Show the fields that the algorithm takes, and a new preview if the options call for one. */
   refresh() {
-    for (const control of this.form.querySelectorAll(":not([name=sheet])[name]")) {
-      const { value } = this.form.elements.algorithm;
-      control.closest(".field").hidden = !takesOption(value, control.name);
+    for (const control of this.form.querySelectorAll("[name]")) {
+      if (control.name === "sheet") continue; // `offerSheets` shows and hides it
+      control.closest(".field").hidden = !takesOption(this.#algorithm, control.name);
     }
     const query = this.#query();
-    for (const name of LEAVE_PREVIEW) delete query[name];
-    if (JSON.stringify(query) === JSON.stringify(this.#asked)) return;
-    this.#asked = query;
-    this.#previewed = this.#load(query);
+    for (const name of NOT_FOR_PREVIEW) delete query[name];
+    if (JSON.stringify(query) === JSON.stringify(this.#previewQuery)) return;
+    this.#previewQuery = query;
+    this.#previewLoaded = this.#loadPreview(query);
   }
 
-  async #load(query) {
-    this.preview.ariaBusy = "true";
-    const found = await call("preview", { file: this.file, query }).catch((error) => error);
-    if (query !== this.#asked) return;
-    this.preview.ariaBusy = null;
-    if (found instanceof Error) return this.#showRefusal(found);
-    this.choices.columns = found.columns.map((column) => column.name);
-    this.#show(found);
+  async #loadPreview(query) {
+    this.previewCard.ariaBusy = "true";
+    const { value: preview, error } = await settled(
+      requestJson("preview", { file: this.file, query }),
+    );
+    if (query !== this.#previewQuery) return; // the options have changed since
+    this.previewCard.ariaBusy = null;
+    if (error) {
+      this.#showRefusal(error);
+      return;
+    }
+    this.choices.columns = preview.columns.map((column) => column.name);
+    this.#offerColumns(preview.target);
+    offerSheets(this.form, preview.sheets);
+    fill(this.facts, factsText(preview));
+    this.#warnOfAbsentColumns();
+    if (preview.problem) showFailure(this.alert, new Error(preview.problem));
+    else clearFailure(this.alert);
+    this.#showTable(preview);
     this.refresh(); // chosen columns may have gone, or come back
   }
 
-  #show(found) {
-    const { choices, form } = this;
-    const chosen = choices.query();
+  /** Fill the menus that each name one column. */
+  #offerColumns(defaultTarget) {
+    const chosen = this.choices.query();
+    if (!chosen.target) chosen.target = defaultTarget ?? "";
     for (const role of ROLES) {
-      const value = chosen[role] || (role === "target" && found.target) || "";
-      const unset = role === "target" && value ? [] : [["", UNSET[role]]];
-      const menu = form.elements[role];
-      fill(menu, [...unset, ...choices.columns.map((name) => [name, name])].map(option));
-      menu.value = value;
+      const entries = this.choices.columns.map((name) => [name, name]);
+      const mayBeUnset = role !== "target" || !chosen.target;
+      if (mayBeUnset) entries.unshift(["", UNSET_ROLE_LABELS[role]]);
+      const menu = this.form.elements[role];
+      fill(menu, entries.map(option));
+      menu.value = chosen[role];
     }
-    fields.offerSheets(form, found.sheets);
-    const size = [counted(found.rows, "row"), counted(found.columns.length, "column")];
-    const { format, sheet } = found.reading;
-    fill(
-      this.facts,
-      [...size, format.toUpperCase(), sheet, found.task].filter(Boolean).join(" · "),
-    );
-    const absent = choices.absent();
-    const lost = `As it is now read, the table has no ${listed(absent)}. Check the choices below.`;
-    fill(this.warning, absent.length > 0 && lost);
-    showFailure(this.alert, found.problem && new Error(found.problem));
-    this.#showTable(found);
   }
 
-  #showTable(found) {
-    const { preview, choices } = this;
-    const left = found.columns.filter((column) => column.ignored).slice(0, MOST_REASONS);
-    const reasons = left.map(({ name, ignored }) => [
-      el("b", name),
-      ` is left out. ${plainly(ignored)}`,
-    ]);
-    const notes = [...found.notes.map(plainly), ...reasons].map((note) => el("li", note));
-    const focused = preview.contains(document.activeElement) && document.activeElement.ariaLabel;
-    const scrolled = preview.querySelector(".scroller")?.scrollLeft ?? 0;
-    const grid = previewTable(found, choices, () => this.refresh(), {
-      wanted: preview.querySelectorAll("thead th").length,
-      hasDirections: takesOption(this.form.elements.algorithm.value, "increasing"),
+  #warnOfAbsentColumns() {
+    const absent = this.choices.absent();
+    const text = `As it is now read, the table has no ${listed(absent)}. Check the choices below.`;
+    fill(this.warning, absent.length > 0 && text);
+  }
+
+  /** The new table keeps the old one's number of columns, scroll position and focus. */
+  #showTable(preview) {
+    const { previewCard } = this;
+    const { activeElement } = document;
+    const focusedMenu = previewCard.contains(activeElement) ? activeElement.ariaLabel : null;
+    const scrollLeft = previewCard.querySelector(".scroller")?.scrollLeft ?? 0;
+    const grid = previewTable(preview, this.choices, {
+      onChange: () => this.refresh(),
+      minColumns: previewCard.querySelectorAll("thead th").length,
+      offersDirections: takesOption(this.#algorithm, "increasing"),
     });
-    fill(preview, el("h2", "First rows"), grid, el("ul.notes", notes));
-    preview.hidden = false;
-    preview.querySelector(".scroller").scrollLeft = scrolled;
-    [...preview.querySelectorAll("select")].find((menu) => menu.ariaLabel === focused)?.focus();
+    fill(previewCard, el("h2", "First rows"), grid, previewNotes(preview));
+    previewCard.hidden = false;
+    previewCard.querySelector(".scroller").scrollLeft = scrollLeft;
+    const menus = [...previewCard.querySelectorAll("select")];
+    menus.find((menu) => menu.ariaLabel === focusedMenu)?.focus();
   }
 
   #showRefusal(error) {
-    this.#asked = null;
-    this.preview.hidden = true;
+    this.#previewQuery = null;
+    this.previewCard.hidden = true;
     fill(this.facts, "No preview yet");
-    if (error.sheets) fields.offerSheets(this.form, error.sheets);
-    if (error.status === 422) this.reading.open = true;
+    if (error.sheets) offerSheets(this.form, error.sheets);
+    if (error.status === 422) this.fileFields.open = true;
     showFailure(this.alert, error, () => this.refresh());
   }
 
   #onChange(control) {
     if (ROLES.includes(control.name)) this.choices.roles[control.name] = control.value;
     if (control.name === "target") {
-      for (const name of OF_THE_TARGET) this.form.elements[name].value = "";
+      for (const name of CLEARED_WITH_TARGET) this.form.elements[name].value = "";
     }
     this.refresh();
   }
 
-  /** Enter in a file option shows what it does. It trains on nothing that has not been seen. */
+  /** Enter in a file option shows its effect in the preview, and does not start training. */
   #onKey(event) {
-    const isField = event.target.matches("input, select") && this.reading.contains(event.target);
-    if (event.key !== "Enter" || !isField) return;
+    const { key, target } = event;
+    const isFileField = target.matches("input, select") && this.fileFields.contains(target);
+    if (key !== "Enter" || !isFileField) return;
     event.preventDefault();
     this.refresh();
   }
@@ -150,18 +190,42 @@ export class Setup {
   #onSubmit(event) {
     event.preventDefault();
     attempt(this.submit, this.alert, async () => {
-      // First, since a preview that ends later would clear the mark.
+      // The preview comes first, since one that ended later would clear an invalid field's mark.
       this.refresh();
-      for (let waited; waited !== this.#previewed;) await (waited = this.#previewed);
+      await this.#lastPreviewLoaded();
       const invalid = this.form.querySelector(".field:not([hidden]) :invalid");
       if (invalid) {
         fill(this.alert, `${LABELS[invalid.name]}: ${invalid.validationMessage}`);
         markFields(this.form, [invalid.name]);
-        return invalid.focus();
+        invalid.focus();
+        return;
       }
-      if (!this.#asked) return; // the preview has said why not
+      if (!this.#previewQuery) return; // the preview was refused, and has said why
       await train(this.file, this.#query(), this.form);
       if (this.form.isConnected) this.submit.focus();
     });
   }
+
+  /** One preview may start another, so this waits until none has. */
+  async #lastPreviewLoaded() {
+    let awaited;
+    do {
+      awaited = this.#previewLoaded;
+      await awaited;
+    } while (awaited !== this.#previewLoaded);
+  }
+}
+
+function factsText({ rows, columns, reading, task }) {
+  const size = [counted(rows, "row"), counted(columns.length, "column")];
+  return [...size, reading.format.toUpperCase(), reading.sheet, task].filter(Boolean).join(" · ");
+}
+
+function previewNotes({ notes, columns }) {
+  const leftOut = columns.filter((column) => column.ignored).slice(0, MOST_IGNORED_LISTED);
+  const reasons = leftOut.map(({ name, ignored }) => [
+    el("b", name),
+    ` is left out. ${reworded(ignored)}`,
+  ]);
+  return notesList([...notes.map(reworded), ...reasons]);
 }

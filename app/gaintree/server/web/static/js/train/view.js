@@ -1,11 +1,11 @@
 // The first view: choosing a table. Its set-up is kept until another table is chosen.
 
+import { alertBox, attempt } from "../alerts.js";
 import { request } from "../api.js";
 import { ask } from "../dialog.js";
 import { el } from "../dom.js";
-import { acceptDrops } from "../drop.js";
 import { mayOnlyPredict, needsAdmin } from "../key.js";
-import { alertBox, attempt, button, field, fileButton } from "../widgets.js";
+import { acceptDrops, button, field, fileButton } from "../widgets.js";
 import { Setup } from "./setup.js";
 
 const STEPS = [
@@ -31,18 +31,14 @@ export function setupView() {
 export function openSetup(file, options = {}) {
   setup = new Setup(file, options, openSetup);
   acceptDrops(setup.element, openSetup);
+  // Setting the address that is already there would fire no event, and so show nothing new.
   if (location.hash === "#/") dispatchEvent(new HashChangeEvent("hashchange"));
   else location.hash = "#/";
 }
 
 export function welcomeView() {
   const alert = alertBox();
-  const example = button("Try the tennis example", () =>
-    attempt(example, alert, async () => {
-      const response = await request("static/examples/tennis.csv");
-      openSetup(new File([await response.blob()], "tennis.csv"));
-    }),
-  );
+  const example = button("Try the tennis example", () => attempt(example, alert, openExample));
   const view = el(
     "div.narrow.welcome",
     el("h1", "Turn a table into a tree you can read"),
@@ -69,6 +65,11 @@ export function welcomeView() {
   return acceptDrops(view, openSetup);
 }
 
+async function openExample() {
+  const response = await request("static/examples/tennis.csv");
+  openSetup(new File([await response.blob()], "tennis.csv"));
+}
+
 async function typeTable() {
   const placeholder = "outlook,wind,play\nsunny,weak,no\nrain,weak,yes";
   const area = el("textarea", { rows: 10, required: true, wrap: "off", placeholder });
@@ -80,7 +81,8 @@ async function typeTable() {
 }
 
 document.addEventListener("paste", ({ clipboardData: pasted }) => {
-  if (!document.querySelector(".dropzone") || document.querySelector("dialog")) return;
+  const isWelcomeInFront = document.querySelector(".dropzone") && !document.querySelector("dialog");
+  if (!isWelcomeInFront) return;
   // A spreadsheet also offers a picture of its cells, so text comes before a file.
   const text = pasted.getData("text/plain");
   if (text.trim().includes("\n")) openSetup(new File([text], PASTED));

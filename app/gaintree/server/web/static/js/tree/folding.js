@@ -1,17 +1,19 @@
 // Which nodes are on show: what is unfolded, and what a prediction has lit.
 
+import { ROOT } from "./store.js";
+
 const BRANCHES_AT_ONCE = 10;
 const SMALL_TREE_LEAVES = 6;
 const FIRST_VIEW_DEPTH = 3;
 
 export class Folding {
+  lit = new Map(); // node id → the share of the predicted row that reaches it
   #open = new Set();
-  #openedByLight = []; // folded again by the next prediction
-  #pages = new Map(); // for a node of many branches, which of them are shown
+  #openedByPrediction = []; // folded again by the next one
+  #pages = new Map(); // node id → which page of its branches is shown
 
   constructor(store) {
     this.store = store;
-    this.lit = new Map(); // node → the share of the predicted row that reaches it
   }
 
   async unfold(id) {
@@ -22,21 +24,22 @@ export class Folding {
   /** Down to a depth; with null, all. */
   async unfoldAll(depth) {
     await this.store.loadDown(depth);
-    const waiting = [0];
-    for (const id of waiting) {
+    const waiting = [ROOT];
+    while (waiting.length) {
+      const id = waiting.pop();
       const children = this.store.childrenOf(id);
       if (children.length) this.#open.add(id);
       for (const child of children) waiting.push(child.id);
     }
-    this.#openedByLight = [];
+    this.#openedByPrediction = [];
   }
 
   async unfoldTo(id) {
     await this.store.loadPathTo(id);
     for (const node of this.store.pathTo(id).slice(1)) {
-      const place = this.store.childrenOf(node.parent).indexOf(node);
+      const index = this.store.childrenOf(node.parent).indexOf(node);
       this.#open.add(node.parent);
-      this.#pages.set(node.parent, Math.floor(place / BRANCHES_AT_ONCE));
+      this.#pages.set(node.parent, Math.floor(index / BRANCHES_AT_ONCE));
     }
   }
 
@@ -48,72 +51,111 @@ export class Folding {
     this.#pages.set(id, (this.#pages.get(id) ?? 0) + step);
   }
 
-  /** The first view: all of a small tree, or else the heaviest nodes that fit `room` abreast. */
-  async reset(room) {
+  /**
+   * The first view: all of a small tree. Of a larger one, the nodes with the most rows are opened
+   * for as long as no more than `maxAbreast` stand side by side.
+   */
+  async reset(maxAbreast) {
     const { store } = this;
     const isSmall = store.model.leaves <= SMALL_TREE_LEAVES;
-    const [open, waiting] = [new Set(), [store.node(0)]];
+    const open = new Set();
+    const waiting = [store.root];
     let abreast = 1;
     while (waiting.length) {
-      const node = waiting.sort((a, b) => a.rows - b.rows).pop();
+      waiting.sort((a, b) => a.rows - b.rows);
+      const node = waiting.pop();
+      if (!node.children) continue;
+      const abreastIfOpened = abreast + node.children - 1;
       const fits =
-        abreast + node.children - 1 <= room && store.pathTo(node.id).length <= FIRST_VIEW_DEPTH;
-      if (!node.children || !(isSmall || fits || node.id === 0)) continue;
+        abreastIfOpened <= maxAbreast && store.pathTo(node.id).length <= FIRST_VIEW_DEPTH;
+      const mustOpen = isSmall || node.id === ROOT;
+      if (!fits && !mustOpen) continue;
       await store.loadChildren(node.id);
       open.add(node.id);
-      abreast += node.children - 1;
-      if (isSmall || abreast < room) waiting.push(...store.childrenOf(node.id));
+      abreast = abreastIfOpened;
+      if (isSmall || abreast < maxAbreast) waiting.push(...store.childrenOf(node.id));
     }
-    [this.#open, this.#pages, this.lit] = [open, new Map(), new Map()];
-    this.#openedByLight = [];
+    this.#open = open;
+    this.#pages = new Map();
+    this.#openedByPrediction = [];
+    this.unlight();
   }
 
-  /** Open the way that a prediction took. What the user has unfolded stays so. */
+  /**
+   * Open the way that a prediction took: its `path`, and the `branches` that an unknown value
+   * blends from the end of it. What the user has unfolded stays so.
+   */
   async light({ path, branches = [] }) {
-    const fork = path.at(-1)?.node ?? 0;
-    await this.store.loadSteps(0, path);
-    const lit = new Map([[0, 1], ...path.map((step) => [step.node, 1])]);
+    await this.store.loadSteps(ROOT, path);
+    const lit = new Map([[ROOT, 1]]);
+    for (const step of path) lit.set(step.node, 1);
+    const fork = path.at(-1)?.node ?? ROOT;
     for (const branch of branches) {
       await this.store.loadSteps(fork, branch.path);
       for (const { node } of branch.path) lit.set(node, (lit.get(node) ?? 0) + branch.weight);
     }
-    for (const id of this.#openedByLight) this.#open.delete(id);
-    const parents = [...lit.keys()].filter(Boolean).map((id) => this.store.node(id).parent);
-    this.#openedByLight = parents.filter((id) => !this.#open.has(id));
+    for (const id of this.#openedByPrediction) this.#open.delete(id);
+    const belowRoot = [...lit.keys()].filter((id) => id !== ROOT);
+    const parents = belowRoot.map((id) => this.store.node(id).parent);
+    this.#openedByPrediction = parents.filter((id) => !this.#open.has(id));
     for (const id of parents) this.#open.add(id);
     this.lit = lit;
   }
 
+  unlight() {
+    this.lit = new Map();
+  }
+
   /**
-   * The items to draw, each parent before its children. An item is a node, or a pager that stands
-   * for the branches before or after those shown.
+   * The items to draw, each parent before its children. Each has a `key`, a `depth`, a `parent`
+   * item and the `children` that are on show. It is one of two kinds:
+   * - a `node`, with its `position` among its siblings, from 1;
+   * - a pager for `hiddenCount` branches, before those shown if its `step` is -1, and else after.
    */
   items() {
     const items = [];
-    const stack = [{ key: "0", node: this.store.node(0), parent: null, depth: 0, place: 1 }];
+    const stack = [
+      { key: keyOf(ROOT), node: this.store.root, parent: null, depth: 0, position: 1 },
+    ];
     while (stack.length) {
       const item = stack.pop();
-      item.children = item.node && this.#open.has(item.node.id) ? this.#branches(item) : [];
+      const isOpen = item.node && this.#open.has(item.node.id);
+      item.children = isOpen ? this.#childItems(item) : [];
       items.push(item);
       stack.push(...item.children.toReversed());
     }
     return items;
   }
 
-  #branches(parent) {
+  /** A page of branches and any that are lit, between the pagers for the rest. */
+  #childItems(parent) {
     const { id } = parent.node;
-    const all = this.store.childrenOf(id);
-    const start = (this.#pages.get(id) ?? 0) * BRANCHES_AT_ONCE;
-    const below = { parent, depth: parent.depth + 1 };
-    const [shown, hidden] = [[], { before: 0, after: 0 }];
-    all.forEach((node, index) => {
-      const isOnPage = index >= start && index < start + BRANCHES_AT_ONCE;
+    const depth = parent.depth + 1;
+    const pageStart = (this.#pages.get(id) ?? 0) * BRANCHES_AT_ONCE;
+    const items = [];
+    let hiddenBefore = 0;
+    let hiddenAfter = 0;
+    for (const [index, node] of this.store.childrenOf(id).entries()) {
+      const isOnPage = index >= pageStart && index < pageStart + BRANCHES_AT_ONCE;
       if (isOnPage || this.lit.has(node.id)) {
-        shown.push({ key: String(node.id), node, place: index + 1, ...below });
-      } else hidden[index < start ? "before" : "after"]++;
-    });
-    const pager = (side, step) =>
-      hidden[side] ? [{ key: `${id}-${side}`, step, hidden: hidden[side], ...below }] : [];
-    return [...pager("before", -1), ...shown, ...pager("after", 1)];
+        items.push({ key: keyOf(node.id), node, parent, depth, position: index + 1 });
+      } else if (index < pageStart) {
+        hiddenBefore++;
+      } else {
+        hiddenAfter++;
+      }
+    }
+    if (hiddenBefore > 0) {
+      items.unshift({ key: `${id}-before`, parent, depth, step: -1, hiddenCount: hiddenBefore });
+    }
+    if (hiddenAfter > 0) {
+      items.push({ key: `${id}-after`, parent, depth, step: 1, hiddenCount: hiddenAfter });
+    }
+    return items;
   }
+}
+
+/** The key of a node's item. */
+export function keyOf(id) {
+  return String(id);
 }

@@ -1,92 +1,134 @@
-// Where each item goes. A layout sets x, y, width and height on items listed parents first.
+// Where each item goes, in pixels. There are two layouts, `diagram` and `outline`, each with:
+// - `maxAbreast(space)`: how many nodes the first view may have side by side;
+// - `place(items, space)`: sets x, y, width and height on items listed parents first, and gives
+//   the size of the drawing;
+// - `link(item)`: the SVG path from an item's parent to it.
+// `space` is `{viewWidth, nodeWidth}`.
 
-const MARGIN = 20;
-const CORNER = 8;
+import { clamp } from "../util.js";
 
-const CARD = { narrowest: 132, widest: 300, height: 74, letter: 7.6, padding: 22 };
-const ONE_LINE = 20; // letters
-const GAP = 12;
-const LEVEL = 134;
-const DROP = 20; // from a card down to where its branches part
+const CORNER_RADIUS = 8;
+const FEWEST_ABREAST = 4;
+
+const NODE = { minWidth: 132, maxWidth: 300, height: 74, letterWidth: 7.6, padding: 22 };
+const LETTERS_ON_ONE_LINE = 20;
+const SHARE_ON_LONGER_LINE = 0.6; // of a name that takes two lines
+const DIAGRAM = {
+  margin: 20,
+  gap: 12,
+  levelHeight: 134,
+  stemHeight: 20, // from a node down to where its branches part
+};
+const OUTLINE = { margin: 10, gap: 6, indent: 16, height: 76, minWidth: 230, maxWidth: 440 };
 
 /** Wide enough for the longest of these names, on two lines if need be, and for the counts. */
-export function cardWidth(names, rows) {
-  const counts = 2 * String(rows).length + 9; // the line under the bar
-  const letters = names.reduce((most, name) => Math.max(most, name.length), counts);
-  const wanted = Math.max(Math.min(letters, ONE_LINE), counts, 0.6 * letters);
-  const width = wanted * CARD.letter + CARD.padding;
-  return Math.round(Math.min(CARD.widest, Math.max(CARD.narrowest, width)));
+export function nodeWidthFor(names, rows) {
+  // The line under the bar has two counts, and nine letters for "of" and a percentage.
+  const countLetters = 2 * String(rows).length + 9;
+  const nameLetters = names.reduce((longest, name) => Math.max(longest, name.length), 0);
+  const letters = Math.max(
+    countLetters,
+    Math.min(nameLetters, LETTERS_ON_ONE_LINE),
+    SHARE_ON_LONGER_LINE * nameLetters,
+  );
+  const width = letters * NODE.letterWidth + NODE.padding;
+  return Math.round(clamp(width, NODE.minWidth, NODE.maxWidth));
 }
 
-/** From the top down, with subtrees packed as closely as their outlines allow. */
+/** From the top down, with subtrees packed as closely as their contours allow. */
 export const diagram = {
   name: "diagram",
 
-  abreast: (room, width) => Math.max(4, Math.floor((room - 2 * MARGIN + GAP) / (width + GAP))),
-
-  place(items, _room, width) {
-    const outlines = new Map(); // for each level of a subtree, its [left, right] about the root
-    for (const item of items.toReversed()) {
-      const merged = [];
-      for (const child of item.children) {
-        const outline = outlines.get(child);
-        outlines.delete(child);
-        const shared = outline.slice(0, merged.length);
-        child.shift = shared.reduce(
-          (least, [left], level) => Math.max(least, merged[level][1] - left + width + GAP),
-          0,
-        );
-        outline.forEach(([left, right], level) => {
-          merged[level] = [merged[level]?.[0] ?? left + child.shift, right + child.shift];
-        });
-      }
-      const middle = (item.children.at(-1)?.shift ?? 0) / 2;
-      for (const child of item.children) child.shift -= middle;
-      outlines.set(item, [[0, 0], ...merged.map((level) => level.map((x) => x - middle))]);
-    }
-    const leftmost = Math.min(...outlines.get(items[0]).map(([left]) => left));
-    for (const item of items) {
-      const x = item.parent ? item.parent.x + item.shift : MARGIN - leftmost;
-      Object.assign(item, { width, height: CARD.height, x, y: MARGIN + item.depth * LEVEL });
-    }
-    return extent(items, MARGIN);
+  maxAbreast({ viewWidth, nodeWidth }) {
+    const { margin, gap } = DIAGRAM;
+    const fitting = Math.floor((viewWidth - 2 * margin + gap) / (nodeWidth + gap));
+    return Math.max(FEWEST_ABREAST, fitting);
   },
 
+  place(items, { nodeWidth }) {
+    const contours = new Map();
+    for (const item of items.toReversed()) {
+      contours.set(item, packChildren(item, contours, nodeWidth));
+      for (const child of item.children) contours.delete(child);
+    }
+    const leftmost = Math.min(...contours.get(items[0]).map(({ left }) => left));
+    for (const item of items) {
+      item.x = item.parent ? item.parent.x + item.offset : DIAGRAM.margin - leftmost;
+      item.y = DIAGRAM.margin + item.depth * DIAGRAM.levelHeight;
+      item.width = nodeWidth;
+      item.height = NODE.height;
+    }
+    return drawingSize(items, DIAGRAM.margin);
+  },
+
+  /** Down, across, round a corner, and down again. */
   link({ parent, x, y, width }) {
-    const [from, to, top] = [parent.x + width / 2, x + width / 2, parent.y + parent.height];
-    const bend = Math.sign(to - from) * Math.min(CORNER, Math.abs(to - from));
-    return `M${from} ${top}v${DROP}H${to - bend}q${bend} 0 ${bend} ${CORNER}V${y}`;
+    const fromX = parent.x + width / 2;
+    const fromY = parent.y + parent.height;
+    const toX = x + width / 2;
+    const bend = clamp(toX - fromX, -CORNER_RADIUS, CORNER_RADIUS);
+    const corner = `q${bend} 0 ${bend} ${CORNER_RADIUS}`;
+    return `M${fromX} ${fromY}v${DIAGRAM.stemHeight}H${toX - bend}${corner}V${y}`;
   },
 };
 
-const ROW = { height: 76, gap: 6, indent: 16, narrowest: 230, widest: 440, margin: 10 };
+/**
+ * Set each child's `offset` from its parent's x, and give the parent's contour. A subtree's contour
+ * is, for each of its levels, the x of the `left` and `right` outermost nodes, from its root's x.
+ */
+function packChildren(parent, contours, nodeWidth) {
+  const packed = []; // the contour of the children so far, from the first one's x
+  for (const child of parent.children) {
+    const contour = contours.get(child);
+    const sharedLevels = Math.min(contour.length, packed.length);
+    child.offset = 0;
+    for (let level = 0; level < sharedLevels; level++) {
+      const clear = packed[level].right - contour[level].left + nodeWidth + DIAGRAM.gap;
+      child.offset = Math.max(child.offset, clear);
+    }
+    for (const [level, { left, right }] of contour.entries()) {
+      if (level < sharedLevels) packed[level].right = right + child.offset;
+      else packed.push({ left: left + child.offset, right: right + child.offset });
+    }
+  }
+  // The parent stands midway between its first child and its last.
+  const middle = (parent.children.at(-1)?.offset ?? 0) / 2;
+  for (const child of parent.children) child.offset -= middle;
+  const below = packed.map(({ left, right }) => ({ left: left - middle, right: right - middle }));
+  return [{ left: 0, right: 0 }, ...below];
+}
 
 /** One item to a line, for a narrow screen or a wide tree. */
 export const outline = {
   name: "outline",
 
-  abreast: () => 4,
+  maxAbreast: () => FEWEST_ABREAST,
 
-  place(items, room) {
-    items.forEach((item, index) => {
-      item.x = ROW.margin + item.depth * ROW.indent;
-      item.y = ROW.margin + index * (ROW.height + ROW.gap);
-      item.width = Math.min(ROW.widest, Math.max(ROW.narrowest, room - item.x - ROW.margin));
-      item.height = ROW.height;
-    });
-    return extent(items, ROW.margin);
+  place(items, { viewWidth }) {
+    const { margin, gap, indent, height, minWidth, maxWidth } = OUTLINE;
+    for (const [index, item] of items.entries()) {
+      item.x = margin + item.depth * indent;
+      item.y = margin + index * (height + gap);
+      item.width = clamp(viewWidth - item.x - margin, minWidth, maxWidth);
+      item.height = height;
+    }
+    return drawingSize(items, margin);
   },
 
+  /** Down, round a corner, and across. */
   link({ parent, x, y, height }) {
-    const start = `M${parent.x + CORNER} ${parent.y + parent.height}`;
-    return `${start}V${y + height / 2 - CORNER}q0 ${CORNER} ${CORNER} ${CORNER}H${x}`;
+    const start = `M${parent.x + CORNER_RADIUS} ${parent.y + parent.height}`;
+    const corner = `q0 ${CORNER_RADIUS} ${CORNER_RADIUS} ${CORNER_RADIUS}`;
+    return `${start}V${y + height / 2 - CORNER_RADIUS}${corner}H${x}`;
   },
 };
 
-function extent(items, margin) {
-  const furthest = (edge) => items.reduce((most, item) => Math.max(most, edge(item)), 0) + margin;
-  return {
-    width: furthest((item) => item.x + item.width),
-    height: furthest((item) => item.y + item.height),
-  };
+function drawingSize(items, margin) {
+  let right = 0;
+  let bottom = 0;
+  for (const item of items) {
+    right = Math.max(right, item.x + item.width);
+    bottom = Math.max(bottom, item.y + item.height);
+  }
+  return { width: right + margin, height: bottom + margin };
 }

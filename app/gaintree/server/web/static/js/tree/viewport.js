@@ -1,10 +1,13 @@
 // The window onto the drawing: it scrolls, zooms, and can be dragged with a mouse.
 
 import { el } from "../dom.js";
+import { clamp } from "../util.js";
 
-const ZOOM_RANGE = [0.1, 1.6];
-const LEAST_READABLE_ZOOM = 0.9;
-const MOST_FITTED_ZOOM = 1.2;
+const MIN_ZOOM = 0.1;
+const MAX_ZOOM = 1.6;
+const MIN_READABLE_ZOOM = 0.9;
+const MAX_FITTED_ZOOM = 1.2;
+const FIT_SLACK = 2; // pixels, so that rounding brings no scroll bar
 const EDGE = 48; // kept clear around an item that is scrolled into view
 
 export class Viewport {
@@ -25,18 +28,20 @@ export class Viewport {
 
   resize(size) {
     this.#size = size;
-    const [width, height] = [size.width, size.height];
+    const { width, height } = size;
     const scale = this.#zoom;
     Object.assign(this.content.style, { width: `${width}px`, height: `${height}px`, scale });
     Object.assign(this.sizer.style, { width: `${width * scale}px`, height: `${height * scale}px` });
   }
 
+  /** What is at the middle of the top edge stays there. */
   zoomTo(zoom) {
     const { element } = this;
-    const before = this.#zoom;
     const middle = element.scrollLeft + this.width / 2 - this.sizer.offsetLeft;
-    this.#zoom = Math.min(Math.max(zoom, ZOOM_RANGE[0]), ZOOM_RANGE[1]);
-    const [growth, top] = [this.#zoom / before, element.scrollTop];
+    const top = element.scrollTop;
+    const newZoom = clamp(zoom, MIN_ZOOM, MAX_ZOOM);
+    const growth = newZoom / this.#zoom;
+    this.#zoom = newZoom;
     this.resize(this.#size);
     element.scrollTo(middle * growth - this.width / 2, top * growth);
   }
@@ -45,32 +50,33 @@ export class Viewport {
     this.zoomTo(this.#zoom * factor);
   }
 
-  /** Shrink to show it all, or with `readable` as much as can still be read. */
-  fit(readable = false) {
-    const { width, height } = this.#size;
+  /** Zoom to show it all, or with `keepReadable` as much as can still be read. */
+  fit({ keepReadable = false } = {}) {
     // By the outer size, since scroll bars go once it all fits.
-    const { offsetWidth, offsetHeight } = this.element;
-    const zoom = Math.min(MOST_FITTED_ZOOM, (offsetWidth - 2) / width, (offsetHeight - 2) / height);
-    this.zoomTo(readable ? Math.max(zoom, LEAST_READABLE_ZOOM) : zoom);
+    const toFitWidth = (this.element.offsetWidth - FIT_SLACK) / this.#size.width;
+    const toFitHeight = (this.element.offsetHeight - FIT_SLACK) / this.#size.height;
+    const zoom = Math.min(MAX_FITTED_ZOOM, toFitWidth, toFitHeight);
+    this.zoomTo(keepReadable ? Math.max(zoom, MIN_READABLE_ZOOM) : zoom);
   }
 
-  /** Make a change, scrolling so that `card` stays where it is on the screen. */
-  holding(card, change) {
-    const before = card.getBoundingClientRect();
+  /** Make a change, scrolling so that `target` stays where it is on the screen. */
+  keepInPlace(target, change) {
+    const before = target.getBoundingClientRect();
     change();
-    if (!card.isConnected) return;
-    const after = card.getBoundingClientRect();
+    if (!target.isConnected) return;
+    const after = target.getBoundingClientRect();
     this.element.scrollBy(after.left - before.left, after.top - before.top);
   }
 
-  /** Scroll the drawing alone, never the page. */
-  reveal(card, centered = false) {
-    const [frame, box] = [this.element, card].map((each) => each.getBoundingClientRect());
-    const needed = (before, after) => Math.min(before - EDGE, Math.max(0, after + EDGE));
+  /** Bring `target` into view. This scrolls the drawing alone, never the page. */
+  reveal(target, { centered = false } = {}) {
+    const frame = this.element.getBoundingClientRect();
+    const box = target.getBoundingClientRect();
     const across = centered
       ? (box.left + box.right - frame.left - frame.right) / 2
-      : needed(box.left - frame.left, box.right - frame.right);
-    this.element.scrollBy(across, needed(box.top - frame.top, box.bottom - frame.bottom));
+      : scrollNeeded(box.left - frame.left, box.right - frame.right);
+    const down = scrollNeeded(box.top - frame.top, box.bottom - frame.bottom);
+    this.element.scrollBy(across, down);
   }
 
   #allowDragging() {
@@ -88,4 +94,13 @@ export class Viewport {
       }
     });
   }
+}
+
+/**
+ * The least scroll along one axis that shows a box, given how far its start and its end lie past
+ * the frame's. If it cannot show both, it shows the start.
+ */
+function scrollNeeded(startOffset, endOffset) {
+  const toShowEnd = Math.max(0, endOffset + EDGE);
+  return Math.min(toShowEnd, startOffset - EDGE);
 }

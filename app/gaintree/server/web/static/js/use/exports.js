@@ -1,71 +1,83 @@
 // The model in each export format.
 
+import { alertBox, attempt } from "../alerts.js";
 import { download, modelPath } from "../api.js";
 import { el } from "../dom.js";
 import { exportName } from "../format.js";
 import { isEnsemble } from "../learners.js";
-import { alertBox, attempt, button, card, field, select } from "../widgets.js";
+import { button, card, field, select } from "../widgets.js";
 import { choosePicture } from "./picture.js";
 
-const OF_ONE_TREE = [
-  ["text", "Text", "txt"],
-  ["rules", "Rules", "rules.txt"],
-  ["dot", "DOT", "dot"],
-];
-const OF_THE_MODEL = [
-  ["python", "Python", "py"],
-  ["javascript", "JavaScript", "mjs"],
-  ["onnx", "ONNX", "onnx"],
-  ["json", "JSON", "json"],
-];
-const PMML = ["pmml", "PMML", "pmml"]; // which holds no ensemble
-const DIALECTS = Object.entries({
+const FORMATS = {
+  text: { label: "Text", extension: "txt" },
+  rules: { label: "Rules", extension: "rules.txt" },
+  dot: { label: "DOT", extension: "dot" },
+  python: { label: "Python", extension: "py" },
+  javascript: { label: "JavaScript", extension: "mjs" },
+  onnx: { label: "ONNX", extension: "onnx" },
+  json: { label: "JSON", extension: "json" },
+  pmml: { label: "PMML", extension: "pmml" },
+  sql: { label: "SQL", extension: "sql" },
+};
+const DIALECTS = {
   sqlite: "SQLite",
   postgresql: "PostgreSQL",
   mysql: "MySQL",
   mssql: "SQL Server",
-});
+};
 
-/** `shownStore` gives the store of the tree that is drawn on the page. */
-export function exportsCard(model, cutoff, shownStore) {
+/** `shownTreeIndex` tells which of an ensemble's trees is drawn on the page. */
+export function exportsCard(model, cutoff, shownTreeIndex) {
   const alert = alertBox();
-  const dialect = select({}, DIALECTS);
-  const table = el("input", { placeholder: "data", autocomplete: "off" });
+  const dialect = select({}, Object.entries(DIALECTS));
+  const tableName = el("input", { placeholder: "data", autocomplete: "off" });
   const probabilities = el("input", { type: "checkbox", checked: Boolean(model.classes) });
-  const shownTree = () => ({ tree: isEnsemble(model) ? shownStore().number : null });
-  const exporter = ([format, label, ending], options = () => ({})) => {
+
+  function modelQuery() {
+    return { threshold: cutoff.value };
+  }
+
+  function treeQuery() {
+    return { ...modelQuery(), tree: isEnsemble(model) ? shownTreeIndex() : null };
+  }
+
+  function sqlQuery() {
+    const query = { ...modelQuery(), dialect: dialect.value, table: tableName.value };
+    if (probabilities.checked) query.probabilities = true;
+    return query;
+  }
+
+  /** `currentQuery` is called at each click, since the options may have changed by then. */
+  function downloadButton(format, currentQuery) {
+    const { label } = FORMATS[format];
     const control = button(label, () =>
-      attempt(control, alert, () => {
-        const query = { format, threshold: cutoff.value, ...options() };
-        return download(exportName(model, ending), modelPath(model.id, "/export"), { query });
-      }),
+      attempt(control, alert, () => downloadExport(model, format, currentQuery())),
     );
     control.ariaLabel = `Download ${label}`;
     return control;
-  };
-  const sql = exporter(["sql", "SQL", "sql"], () => ({
-    dialect: dialect.value,
-    table: table.value,
-    probabilities: probabilities.checked || null,
-  }));
-  const picture = () => choosePicture(model, { threshold: cutoff.value, ...shownTree() });
+  }
+
+  const toRead = ["text", "rules", "dot"].map((format) => downloadButton(format, treeQuery));
+  const toRun = ["python", "javascript", "onnx", "json"].map((format) =>
+    downloadButton(format, modelQuery),
+  );
+  if (!isEnsemble(model)) toRun.push(downloadButton("pmml", modelQuery));
+  const picture = button("Picture", () => choosePicture(model, treeQuery()));
+  const sql = downloadButton("sql", sqlQuery);
   return card(
     "Export",
     cutoff.note(),
     el("p.hint", isEnsemble(model) ? "The tree on show, to read:" : "To read:"),
-    el(
-      "div.formats",
-      button("Picture", picture),
-      OF_ONE_TREE.map((format) => exporter(format, shownTree)),
-    ),
+    el("div.formats", picture, toRead),
     el("p.hint", "To run elsewhere:"),
-    el(
-      "div.formats",
-      OF_THE_MODEL.map((format) => exporter(format)),
-      !isEnsemble(model) && exporter(PMML),
-    ),
-    el("div.sql", field("Database", dialect), field("Table", table), sql),
+    el("div.formats", toRun),
+    el("div.sql", field("Database", dialect), field("Table", tableName), sql),
     model.classes && el("label.check", probabilities, "SQL gives probabilities too"),
     alert,
   );
+}
+
+function downloadExport(model, format, query) {
+  const name = exportName(model, FORMATS[format].extension);
+  return download(name, modelPath(model.id, "/export"), { query: { format, ...query } });
 }

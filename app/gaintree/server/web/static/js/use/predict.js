@@ -1,46 +1,60 @@
 // A form made from the columns that the model tests.
 
-import { call, modelPath } from "../api.js";
+import { alertBox, attempt } from "../alerts.js";
+import { modelPath, requestJson } from "../api.js";
 import { el, fill, newId } from "../dom.js";
-import { TYPES, counted } from "../format.js";
-import { alertBox, attempt, field } from "../widgets.js";
-import { outcome } from "./outcome.js";
+import { TYPE_NAMES, counted } from "../format.js";
+import { testedFeatures } from "../models/facts.js";
+import { field } from "../widgets.js";
+import { predictionParts } from "./result.js";
 
-/** The workbench's tree, if it has one, lights the path. `onRow` hears of each row that is sent. */
-export function predictForm(bench, onRow) {
-  const { model, cutoff } = bench;
-  const tested = model.features.filter((feature) => feature.required);
-  const inputs = tested.map((feature) => inputFor(feature, bench));
+const DATE_PATTERNS = { date: "YYYY-MM-DD", time: "HH:MM:SS" };
+const AMBIGUOUS_COMMA = /^[-+]?[1-9]\d{0,2},\d{3}$/; // 1,000 may be a thousand, or one
+const PLAIN_NUMBER = /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/;
+
+/** The workbench's tree, if it has one, lights the path. `onRow` is given each predicted row. */
+export function predictForm(workbench, onRow) {
+  const { model, cutoff } = workbench;
+  const tested = testedFeatures(model);
+  const inputs = tested.map((feature) => inputFor(feature, workbench));
   const submit = el("button.primary", "Predict");
-  const [alert, result] = [alertBox(), el("div.result", { role: "status" })];
-  let turn = 0;
+  const alert = alertBox();
+  const result = el("div.result", { role: "status" });
+  let version = 0; // raised whenever an answer, on show or on its way, goes out of date
 
   async function predict() {
-    const mine = clear();
-    const sent = Object.fromEntries(inputs.map(({ name, value }) => [name, value()]));
-    const asked = { query: { explain: true, threshold: cutoff.value }, json: { rows: [sent] } };
-    const [prediction] = (await call(modelPath(model.id, "/predict"), asked)).predictions;
-    if (mine !== turn) return; // a field has changed since
-    fill(result, outcome(prediction, bench));
-    onRow(sent);
-    if (prediction.path) await bench.tree?.light(prediction);
+    clear();
+    const askedVersion = version;
+    const values = Object.fromEntries(inputs.map(({ name, read }) => [name, read()]));
+    const query = { explain: true, threshold: cutoff.value };
+    const reply = await requestJson(modelPath(model.id, "/predict"), {
+      query,
+      json: { rows: [values] },
+    });
+    if (askedVersion !== version) return;
+    const [prediction] = reply.predictions;
+    fill(result, predictionParts(prediction, workbench));
+    onRow(values);
+    if (prediction.path) await workbench.treeView?.light(prediction);
   }
 
   async function onsubmit(event) {
     event.preventDefault();
     await attempt(submit, alert, predict);
-    (result.firstChild ? result : alert).scrollIntoView({ block: "nearest" });
+    const shown = result.hasChildNodes() ? result : alert;
+    shown.scrollIntoView({ block: "nearest" });
   }
 
-  /** The answer on show is no longer this row's. */
   function clear() {
-    if (result.firstChild) bench.tree?.unlight();
-    fill(result);
-    fill(alert);
-    return ++turn;
+    version++;
+    if (result.hasChildNodes()) workbench.treeView?.unlight();
+    result.replaceChildren();
+    alert.replaceChildren();
   }
 
-  cutoff.watch(() => result.firstChild && attempt(result, alert, predict));
+  cutoff.watch(() => {
+    if (result.hasChildNodes()) attempt(result, alert, predict);
+  });
   const unused = model.features.length - tested.length;
   const rest = unused ? ` The model never tests ${counted(unused, "other column")}.` : "";
   return el(
@@ -58,40 +72,43 @@ export function predictForm(bench, onRow) {
   );
 }
 
-function inputFor({ name, type, categories, example }, bench) {
-  const form = { date: "YYYY-MM-DD", time: "HH:MM:SS" }[type] ?? TYPES[type];
-  const placeholder = example == null ? form : `such as ${example}`;
+/** A column's field. `read` gives its value for the API. */
+function inputFor({ name, type, categories, example }, workbench) {
+  const typeHint = DATE_PATTERNS[type] ?? TYPE_NAMES[type];
+  const placeholder = example == null ? typeHint : `such as ${example}`;
   // Not type=number, which drops a decimal comma without a word.
   const input = el("input", { placeholder, autocomplete: "off" });
   const element = field(name, input);
   if (type === "categorical" || type === "boolean") {
-    element.append(suggestions(input, () => categories ?? bench.store.valuesOf(name).sort()));
+    element.append(suggestions(input, () => categories ?? workbench.store.valuesOf(name).sort()));
   }
-  const value = () => {
-    if (input.value.trim() === "") return null;
-    return type === "numeric" ? typedNumber(name, input.value.trim()) : input.value;
-  };
-  return { name, element, value };
+
+  function read() {
+    const text = input.value.trim();
+    if (text === "") return null;
+    return type === "numeric" ? typedNumber(name, text) : input.value;
+  }
+
+  return { name, element, read };
 }
 
 /** Either decimal mark will do. Anything more, such as a unit, is for the server to read. */
 function typedNumber(name, text) {
-  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) {
-    const [whole, fraction] = [text.replace(",", ""), text.replace(",", ".")];
-    throw new Error(`${name}: ${text} could be ${whole} or ${fraction}. Type one of those.`);
+  const withPoint = text.replace(",", ".");
+  if (AMBIGUOUS_COMMA.test(text)) {
+    const asThousands = text.replace(",", "");
+    throw new Error(`${name}: ${text} could be ${asThousands} or ${withPoint}. Type one of those.`);
   }
-  return /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/.test(text) ? Number(text.replace(",", ".")) : text;
+  return PLAIN_NUMBER.test(text) ? Number(withPoint) : text;
 }
 
 /** Filled on focus, since more of the tree, and so more values, may have been loaded by then. */
-function suggestions(input, values) {
+function suggestions(input, currentValues) {
   const list = el("datalist", { id: newId() });
   input.setAttribute("list", list.id);
-  input.addEventListener("focus", () =>
-    fill(
-      list,
-      values().map((value) => el("option", { value })),
-    ),
-  );
+  input.addEventListener("focus", () => {
+    const options = currentValues().map((value) => el("option", { value }));
+    fill(list, options);
+  });
   return list;
 }
