@@ -26,21 +26,27 @@ def mixed(rows, seed=1):
 
 
 def time_client(training, many):
-    """The server's own time is that of a bare request with the same table, ready to send."""
     with serving() as server, Client(server.url) as client:
         model = client.train(training, algorithm="cart", max_depth=DEPTH, evaluate=False)
-        headers = {"accept": "application/json", "prefer": "return=minimal"}
         for rows in (10_000, 100_000, 1_000_000):
-            frame = many.head(rows)
-            request = {"content": payload_of(frame, {}).content, "headers": headers}
-            path = f"/models/{model.id}/predict"
-            bare, reply = timed(lambda p=path, r=request: checked(server.http.post(p, **r)), 5)
-            ours, answers = timed(lambda frame=frame: client.predict(model, frame), 5)
-            sent = orjson.loads(reply.content)["predictions"]
-            assert [a.probabilities for a in answers] == [a["probabilities"] for a in sent]
-            assert len(answers) == rows
-            beside = f"{duration(bare)}, the server alone", f"**{ours / bare:.1f}×** as long"
-            row("`Client.predict`", f"{rows:,}", duration(ours), *beside)
+            time_predict(server, client, model, many.head(rows))
+
+
+def time_predict(server, client, model, frame):
+    """The server's own time is that of a bare request with the same table, ready to send."""
+    path = f"/models/{model.id}/predict"
+    content = payload_of(frame, {}).content
+    headers = {"accept": "application/json", "prefer": "return=minimal"}
+    bare, reply = timed(
+        lambda: checked(server.http.post(path, content=content, headers=headers)), 5
+    )
+    ours, answers = timed(lambda: client.predict(model, frame), 5)
+    sent = orjson.loads(reply.content)["predictions"]
+    assert [a.probabilities for a in answers] == [a["probabilities"] for a in sent]
+    assert len(answers) == len(frame)
+    beside = f"{duration(bare)}, the server alone"
+    ratio = f"**{ours / bare:.1f}×** as long"
+    row("`Client.predict`", f"{len(frame):,}", duration(ours), beside, ratio)
 
 
 def time_estimator(frame, target, many, truth):
@@ -49,16 +55,24 @@ def time_estimator(frame, target, many, truth):
     peer = make_pipeline(encoder, DecisionTreeClassifier(max_depth=DEPTH)).fit(frame, target)
     estimator = GaintreeClassifier(algorithm="cart", max_depth=DEPTH, prune=False)
     estimator.fit(frame, target)
-    first_rows, accuracies = [], []
-    for frame, repeats in ((many.head(1), 201), (many, 3)):
-        ours, shares = timed(lambda frame=frame: estimator.predict_proba(frame), repeats)
-        theirs, their_shares = timed(lambda frame=frame: peer.predict_proba(frame), repeats)
-        first_rows.append(shares[0])
-        beside = f"{duration(theirs)}, a scikit-learn pipeline", f"**{theirs / ours:.1f}×** as fast"
-        row("`predict_proba`", f"{len(frame):,}", duration(ours), *beside)
-    for found in (shares, their_shares):
-        accuracies.append((estimator.classes_[found.argmax(axis=1)] == truth).mean())
-    assert np.array_equal(*first_rows) and accuracies[0] > accuracies[1] - 0.01
+    first_row, _ = time_predict_proba(estimator, peer, many.head(1), repeats=201)
+    ours, theirs = time_predict_proba(estimator, peer, many, repeats=3)
+
+    def accuracy(probabilities):
+        return (estimator.classes_[probabilities.argmax(axis=1)] == truth).mean()
+
+    assert np.array_equal(first_row[0], ours[0])
+    assert accuracy(ours) > accuracy(theirs) - 0.01
+
+
+def time_predict_proba(estimator, peer, frame, repeats):
+    """Returns the probabilities of each."""
+    ours, our_probabilities = timed(lambda: estimator.predict_proba(frame), repeats)
+    theirs, their_probabilities = timed(lambda: peer.predict_proba(frame), repeats)
+    beside = f"{duration(theirs)}, a scikit-learn pipeline"
+    ratio = f"**{theirs / ours:.1f}×** as fast"
+    row("`predict_proba`", f"{len(frame):,}", duration(ours), beside, ratio)
+    return our_probabilities, their_probabilities
 
 
 def run():

@@ -6,8 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.domain.models.model import PredictionArrays
-
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
@@ -18,17 +16,18 @@ except ImportError as error:
         "gaintree.sklearn needs scikit-learn: pip install 'gaintree[sklearn]'"
     ) from error
 
+from gaintree.domain.models.model import PredictionArrays
 from gaintree.domain.schema.dates import read_date
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.numbers import read_number
 from gaintree.domain.schema.text import cell_text, tidy
 from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
-from gaintree.process.forking import with_polars
-from gaintree.python import frames
+from gaintree.python.arguments import as_list, is_pandas, is_polars_frame, training_options
 from gaintree.python.arrays import answers_to
-from gaintree.python.local import LocalModel, fit
-from gaintree.python.payloads import for_training
+from gaintree.python.frames import matrix_names
+from gaintree.python.local import LocalModel, fit_source
+from gaintree.python.sources import FrameSource
 
 __all__ = ["GaintreeClassifier", "GaintreeRegressor"]
 
@@ -41,6 +40,8 @@ class _InvalidValueError(InvalidInputError, ValueError):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """Pickles hold `model_`, `_columns` and `_places`, so those names must stay."""
+
     algorithm: str | None = None
     max_depth: int | None = None
     max_leaves: int | None = None
@@ -76,36 +77,41 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, target: Any, sample_weight: Any, options: Json) -> None:
         """`target` is `y` as the library is to read it."""
         check_consistent_length(X, target)
-        names = [str(name) for name in X.columns] if _is_frame(X) else _numbered(X.shape[1])
-        options = for_training(X, self.get_params() | options)
-        options["target"] = _unused(getattr(y, "name", None), "target", names)
+        names = [str(name) for name in X.columns] if _is_frame(X) else matrix_names(X)
+        options = training_options(X, self.get_params() | options)
+        options["target"] = _unused_name(getattr(y, "name", None), "target", names)
         added = {options["target"]: target}
         if sample_weight is not None:
-            options["weight"] = _unused(None, "sample_weight", [*names, *added])
+            options["weight"] = _unused_name(None, "sample_weight", [*names, *added])
             added[options["weight"]] = _checked_weights(sample_weight, X)
-        if not _is_frame(X) and X.dtype.kind in "iuf":  # so none is left out as a row number
-            settled = np.hstack([options[role] or [] for role in _ROLES]).tolist()
-            listed = np.hstack([options["numeric"] or []]).tolist()
-            options["numeric"] = listed + [name for name in names if name not in settled]
-        plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in options.items()}
+        if not _is_frame(X) and X.dtype.kind in "iuf":
+            # Declared as numbers, none of a matrix's columns is left out as a row number.
+            settled = {name for role in _ROLES for name in as_list(options[role])}
+            unsettled = [name for name in names if name not in settled]
+            options["numeric"] = as_list(options["numeric"]) + unsettled
+        options = {name: _as_python(value) for name, value in options.items()}
         try:
-            self.model_: LocalModel = fit(with_polars(frames.as_parquet, X, added), **plain)
+            self.model_: LocalModel = fit_source(FrameSource(X, options, added))
         except InvalidInputError as error:
             raise _InvalidValueError(error.detail) from None
-        # As the library has tidied them, and made them differ.
-        columns = self.model_._predictor.model.columns
-        self._columns = list(columns[: len(names)]) if len(columns) >= len(names) else names
+        # The model has the names tidied, unless it dropped a column with no name and no values.
+        tidied = self.model_._model.columns
+        self._columns = list(tidied[: len(names)]) if len(tidied) >= len(names) else names
 
     def _checked(self, X: Any, y: Any = "no_validation", reset: bool = False) -> Any:
+        """X as a frame or an array, checked against the fit's unless this is a new one."""
         if not _is_frame(X):
-            # A list that mixes texts and numbers must not become all texts.
-            given = np.array(X, object) if isinstance(X, list) and _has_texts(X) else X
-            X = check_array(given, dtype=None, ensure_all_finite=False, estimator=self)
-        names = getattr(self, "feature_names_in_", None)
-        # Its check of a frame's names takes longer than predicting a row.
-        if reset or names is None or not _is_frame(X) or list(X.columns) != names.tolist():
+            if isinstance(X, list) and _has_texts(X):
+                X = np.array(X, object)  # or its numbers would become texts too
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        # scikit-learn's check of a frame's names takes longer than predicting a row.
+        if reset or not self._has_fitted_names(X):
             validate_data(self, X, y, reset=reset, skip_check_array=True)
         return X
+
+    def _has_fitted_names(self, X: Any) -> bool:
+        names = getattr(self, "feature_names_in_", None)
+        return names is not None and _is_frame(X) and list(X.columns) == names.tolist()
 
     def _answers(self, X: Any) -> PredictionArrays:
         check_is_fitted(self, "model_")
@@ -147,8 +153,9 @@ class GaintreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
                 for label, weight in self.class_weight.items()
             }
         self._fit(X, y, np.array(texts, object)[codes], sample_weight, options)
-        # The model orders its classes in its own way, and lacks one whose rows all weigh 0.
-        target = self.model_._predictor.model.target
+        # The place in `classes_` of each of the model's classes. The model orders them in its own
+        # way, and lacks one whose rows all weigh 0.
+        target = self.model_._model.target
         place_of = {target.encode(text): place for place, text in enumerate(texts)}
         self._places = np.array([place_of[code] for code in range(len(target.categories))])
         return self
@@ -158,12 +165,12 @@ class GaintreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return self.classes_[self._places[codes]]
 
     def predict_proba(self, X: Any) -> Floats:
-        shares = self._answers(X).probabilities
+        probabilities = self._answers(X).probabilities
         if self._places.tolist() == list(range(len(self.classes_))):
-            return shares
-        probabilities = np.zeros((len(shares), len(self.classes_)))
-        probabilities[:, self._places] = shares
-        return probabilities
+            return probabilities
+        reordered = np.zeros((len(probabilities), len(self.classes_)))
+        reordered[:, self._places] = probabilities
+        return reordered
 
 
 class GaintreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
@@ -180,19 +187,21 @@ class GaintreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
 
 def _is_frame(X: Any) -> bool:
-    return hasattr(X, "iloc" if hasattr(X, "axes") else "write_parquet") and len(X.shape) == 2
+    return (is_pandas(X) or is_polars_frame(X)) and len(X.shape) == 2
 
 
 def _has_texts(rows: list[Any]) -> bool:
     return np.asarray(rows).dtype.kind == "U"
 
 
-def _numbered(count: int) -> list[str]:
-    return [f"x{place}" for place in range(count)]
+def _as_python(value: Any) -> Any:
+    """A grid search may set a parameter to a NumPy scalar."""
+    return value.item() if isinstance(value, np.generic) else value
 
 
-def _unused(wanted: object, usual: str, names: list[str]) -> str:
-    name, taken = tidy(str(wanted or "")) or usual, {tidy(name).lower() for name in names}
+def _unused_name(wanted: object, default: str, names: list[str]) -> str:
+    name = tidy(str(wanted or "")) or default
+    taken = {tidy(other).lower() for other in names}
     while name.lower() in taken:
         name += "_"
     return name
@@ -214,9 +223,10 @@ def _class_texts(labels: list[Any], missing: list[str] | None) -> list[str]:
     To the library `a` and `A` are one class, as are `1,000` and `1000`, and `?` is a blank.
     """
     texts = [tidy(cell_text(label)) for label in labels]
-    blanks = tuple(str(text).lower() for text in np.hstack([missing or []]).tolist())
+    blanks = tuple(str(text).lower() for text in as_list(missing))
     feature = Feature("", "categorical", categories=tuple(texts), blanks=blanks)
     is_plain = feature.has_number_labels or not any(read_number(t) or read_date(t) for t in texts)
-    if is_plain and [feature.encode(text) for text in texts] == list(range(len(texts))):
+    stay_apart = is_plain and [feature.encode(text) for text in texts] == list(range(len(texts)))
+    if stay_apart:
         return texts
     return [f"class {place} ({text})" for place, text in enumerate(texts)]

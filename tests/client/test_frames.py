@@ -89,7 +89,7 @@ def test_long_whole_numbers_in_rows_are_codes(train):
 @pytest.mark.parametrize("kind", ["str", object])
 def test_texts_are_sent_by_value_whichever_objects_hold_them(kind):
     cells = ["".join(["a", "b"]), "ab", None, "c", float("nan"), "ab"]
-    sent = frames.of_columns({"x": pd.Series(cells, dtype=kind)})
+    sent = frames.from_columns({"x": pd.Series(cells, dtype=kind)})
     assert sent["x"].to_list() == ["ab", "ab", None, "c", None, "ab"]
 
 

@@ -14,7 +14,7 @@ import pytest
 from lxml import html
 
 import gaintree
-from gaintree.python import payloads
+from gaintree.python import arguments
 from tests.support.models import TENNIS, mixed_rows
 
 QUICK = {"algorithm": "cart", "prune": False, "min_leaf": 1, "evaluate": False}
@@ -88,7 +88,7 @@ def test_a_large_frame_goes_by_columns_and_means_the_same(train, monkeypatch):
     for frame in (plain, plain.convert_dtypes(), odd):
         found = []
         for few_cells, sent_as in ((10**9, "json"), (0, "parquet")):
-            monkeypatch.setattr(payloads, "FEW_CELLS", few_cells)
+            monkeypatch.setattr(arguments, "FEW_CELLS", few_cells)
             model, predict, _ = train(frame, **QUICK)
             assert model.reading["format"] == sent_as
             found.append((model.features, [(p.value, p.probabilities) for p in predict(frame)]))

@@ -13,9 +13,10 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
 import gaintree
-from gaintree.library import arrays
+from gaintree.python import arrays
 from gaintree.sklearn import GaintreeClassifier, GaintreeRegressor
 from tests.support.models import mixed_rows
+from tests.support.needs import EXAMPLES, ROOT
 from tests.support.processes import environment
 
 
@@ -114,6 +115,24 @@ def test_a_pipeline_is_searched_in_two_processes_and_pickled():
     search = GridSearchCV(pipeline, grid, cv=2, n_jobs=2, error_score="raise").fit(x, y)
     assert search.best_params_ == {"gaintreeregressor__max_leaves": 8}
     assert (pickle.loads(pickle.dumps(search)).predict(x) == search.predict(x)).all()
+
+
+def test_a_pickle_of_release_0_2_0_loads():
+    pickled = (ROOT / "tests/production/released/0.2.0/estimator.pickle").read_bytes()
+    days = pd.read_csv(EXAMPLES / "tennis.csv")
+    plays = days.pop("play") == "yes"
+    fitted = pickle.loads(pickled)
+    assert fitted.predict(days).tolist() == plays.tolist()
+    assert fitted.predict_proba(days[:1]).tolist() == [[1, 0]]
+    assert fitted.feature_importances_.sum() == pytest.approx(1)
+
+
+def test_a_matrix_of_objects_may_hold_pandas_own_blanks():
+    x = np.array([[pd.NA], [1.5], [2.5]] * 20, object)
+    y = ["a", "b", "c"] * 20
+    fitted = GaintreeClassifier(algorithm="cart").fit(x, y)
+    assert fitted.model_.features[0].missing == 20
+    assert fitted.predict(x)[1:3].tolist() == ["b", "c"]
 
 
 def test_an_ensemble_takes_its_parameters_and_shows_itself():

@@ -1,9 +1,10 @@
 """`gaintree.fit` and `gaintree.load`."""
 
 import pickle
+import pickletools
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 
 import pandas as pd
 import polars as pl
@@ -12,7 +13,7 @@ import pytest
 import gaintree
 from gaintree.exports import FORMATS
 from tests.support.models import SUNNY_DAY, TENNIS, mixed_rows, to_csv
-from tests.support.needs import EXAMPLES
+from tests.support.needs import EXAMPLES, ROOT
 from tests.support.processes import environment
 
 
@@ -50,6 +51,45 @@ def test_documents_pass_both_ways(client, tmp_path):
         assert loaded.predict(SUNNY_DAY) == client.predict(served, SUNNY_DAY)
     assert pickle.loads(pickle.dumps(local)).export("json") == document
     assert asdict(local).items() <= asdict(served).items()
+
+
+def test_a_pickle_of_release_0_2_0_loads():
+    model = pickle.loads((ROOT / "tests/production/released/0.2.0/model.pickle").read_bytes())
+    assert model.export() == gaintree.fit(TENNIS, algorithm="id3").export()
+    assert model.predict(SUNNY_DAY)[0].value == "no"
+
+
+def test_a_pickle_names_only_the_public_load():
+    pickled = pickle.dumps(gaintree.fit(TENNIS), protocol=2)
+    names = [name for code, name, _ in pickletools.genops(pickled) if code.name == "GLOBAL"]
+    assert names == ["gaintree load"]
+
+
+@pytest.mark.parametrize("algorithm", ["c45", "cart", "forest"])
+def test_results_share_no_list_or_dictionary(algorithm):
+    model = gaintree.fit(to_csv(mixed_rows(300, blanks=0.05)), algorithm=algorithm, max_depth=4)
+    table = to_csv(mixed_rows(60, seed=1, blanks=0.1))
+    document = model.export("json")
+    first, second = (model.predict(table, explain=True) for _ in range(2))
+    parts = [id(part) for part in mutable_parts([first, second])]
+    assert len(set(parts)) == len(parts)
+    assert algorithm != "c45" or any(prediction.branches for prediction in first)
+    for part in list(mutable_parts([first, model])):
+        part.clear()
+    assert model.predict(table, explain=True) == second
+    assert model.export("json") == document
+
+
+def mutable_parts(value):
+    if is_dataclass(value):
+        children = [getattr(value, field.name) for field in fields(value)]
+    elif isinstance(value, dict | list):
+        yield value
+        children = value.values() if isinstance(value, dict) else value
+    else:
+        return
+    for child in children:
+        yield from mutable_parts(child)
 
 
 def test_it_takes_the_clients_tables(tmp_path):
@@ -138,4 +178,29 @@ def work():
 
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.apply_async(work).get(100) == work()
+""")
+
+
+def test_frames_work_after_a_fork():
+    run("""
+import multiprocessing
+import pandas as pd
+import polars as pl
+import gaintree
+from gaintree.sklearn import GaintreeClassifier
+from tests.support.models import mixed_rows
+
+header, *rows = mixed_rows(300)
+in_pandas = pd.DataFrame(rows * 30, columns=header)
+in_polars = pl.DataFrame(rows * 30, header, orient="row")
+
+def work():
+    model = gaintree.fit(in_pandas, algorithm="cart", evaluate=False)
+    fitted = GaintreeClassifier(algorithm="cart").fit(in_pandas[header[:-1]], in_pandas["y"])
+    answers = model.predict_frame(in_pandas).to_dict("list")
+    return model.export("json"), fitted.model_.export(), answers, model.predict(in_polars)
+
+expected = work()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(work).get(100) == expected
 """)

@@ -21,9 +21,8 @@ SUNNY_DAY = {"outlook": "sunny", "humidity": "high", "wind": "weak"}
 
 
 def limits(**changed):
-    return Limits(
-        **{name: Settings.model_fields[name].default for name in Limits.__annotations__} | changed
-    )
+    defaults = {name: Settings.model_fields[name].default for name in Limits.__annotations__}
+    return Limits(**defaults | changed)
 
 
 def as_bytes(table):
@@ -76,15 +75,16 @@ def from_csv(data):
 def mixed_rows(size, seed=0, blanks=0.0, classes=3):
     """A header and rows with every type of column. With no classes, the target is a number."""
     random = np.random.default_rng(seed)
-    colours, towns = ["red", "Green", "blue", "O'Brien", "Köln"], ["a,a", "R&D", '5" disk', "100%"]
+    colours = ["red", "Green", "blue", "O'Brien", "Köln"]
+    towns = ["a,a", "R&D", '5" disk', "100%"]
     rows = [["size", "count", "colour", "town", "member", "since", "y"]]
     for _ in range(size):
-        x, count, colour, town, member, day = (
-            random.normal(), *random.integers((30, len(colours), len(towns), 2, 300)).tolist()
-        )  # fmt: skip
-        signal = (
-            x + count / 15 + colour % 2 - (town == 1) + member - day / 200 + random.normal() / 3
-        )
+        x = random.normal()
+        drawn = random.integers((30, len(colours), len(towns), 2, 300))
+        count, colour, town, member, day = drawn.tolist()
+        town_effect = -1 if towns[town] == "R&D" else 0
+        noise = random.normal() / 3
+        signal = x + count / 15 + colour % 2 + town_effect + member - day / 200 + noise
         since = str(np.datetime64("2023-06-01") + np.timedelta64(day, "D"))
         cells = [round(x, 4), count, colours[colour], towns[town], bool(member), since]
         target = f"c{int(np.clip(signal, 0, classes - 1))}" if classes else round(signal, 3)

@@ -14,20 +14,29 @@ from gaintree.library.replies.trees import TreeWriter
 from gaintree.library.replies.writer import CELLS_AT_ONCE, Batch, Writer
 from gaintree.tables.formats.typed_rows import TypedRows
 from gaintree.tables.options import Limits
+from gaintree.types import Prediction
 
-QUICK_MICROSECONDS = 4000  # the most that is done at once, while other requests wait
+QUICK_MICROSECONDS = 4000  # the most work that is done at once, while other callers wait
+
+# Rough sizes in memory, in bytes.
+_LABEL_BYTES, _LETTER_BYTES = 400, 4  # of a category, with its spellings that are remembered
+_CONFUSION_CELL_BYTES = 8
+_COLUMN_BYTES = 1000
+_MODEL_BYTES = 20_000
 
 
 class Predictor:
     def __init__(self, model_id: str, model: Model) -> None:
-        self.id, self.model = model_id, model
-        self.encoder, self._checker = RowEncoder(model.schema), Checker(model, model.required)
+        self.id = model_id
+        self.model = model
+        self.encoder = RowEncoder(model.schema)
         self.width = max(len(model.features), len(model.classes), 1)  # cells of work for a row
-        self.writer: Writer = (
-            EnsembleWriter(model, model.ensemble, self._checker)
-            if model.ensemble
-            else TreeWriter(model, self._checker)
-        )
+        self._checker = Checker(model, model.required)
+        self.writer: Writer
+        if model.ensemble:
+            self.writer = EnsembleWriter(model, model.ensemble, self._checker)
+        else:
+            self.writer = TreeWriter(model, self._checker)
         self._with_other_threshold: Predictor | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,10 +47,14 @@ class Predictor:
         """Roughly the memory that it holds once its caches have filled."""
         model = self.model
         labels = sum(
-            400 + 4 * len(x) for f in (*model.features, model.target) for x in f.categories
+            _LABEL_BYTES + _LETTER_BYTES * len(label)
+            for feature in (*model.features, model.target)
+            for label in feature.categories
         )
-        figures = 8 * len(model.classes) ** 2 + 1000 * len(model.columns) + 20_000
-        return 2 * model.estimator.nbytes + self.writer.nbytes + labels + figures
+        confusion_matrix = _CONFUSION_CELL_BYTES * len(model.classes) ** 2
+        summary = _MODEL_BYTES + _COLUMN_BYTES * len(model.columns) + confusion_matrix
+        trees = 2 * model.estimator.nbytes  # their arrays, and those that are derived from them
+        return trees + self.writer.nbytes + labels + summary
 
     @cached_property
     def typed_rows(self) -> TypedRows:
@@ -49,45 +62,59 @@ class Predictor:
 
     def deciding_at(self, threshold: float | None) -> "Predictor":
         """One with another threshold. Callers mostly keep to theirs, so the last is kept."""
-        if not (other := self.ready_for(threshold)):
+        other = self.ready_for(threshold)
+        if other is None:
             other = type(self)(self.id, self.model.deciding_at(threshold))
             self._with_other_threshold = other
         return other
 
     def ready_for(self, threshold: float | None) -> "Predictor | None":
+        """As `deciding_at`, but None if that would have to make a new predictor."""
         if threshold is None or threshold == self.model.decision.threshold:
             return self
         other = self._with_other_threshold
         return other if other and other.model.decision.threshold == threshold else None
 
     def most_at_once(self, limits: Limits) -> int:
-        """The most rows that may be answered while other requests wait."""
+        """The most rows that may be answered while other callers wait."""
         return min(CELLS_AT_ONCE, limits.max_rows, limits.max_cells) // self.width
 
     def observe(self, batch: Batch) -> None:
         """Told of rows that are about to be answered. A server counts them."""
 
     def checked(self, encoded: Encoded) -> Batch:
-        return Batch(*encoded, self._checker.check(encoded.values))
+        """The rows with their unusual cells found. They are not observed."""
+        return Batch(encoded.values, encoded.cell, self._checker.check(encoded.values))
 
     def accept(self, encoded: Encoded) -> Batch:
+        """Check and observe rows that are about to be answered."""
         batch = self.checked(encoded)
         self.observe(batch)
         return batch
 
     def accept_if_quick(self, encoded: Encoded, explain: bool) -> Batch | None:
         batch = self.checked(encoded)
-        if self.writer.work(batch, explain) > QUICK_MICROSECONDS:
+        if self.writer.microseconds(batch, explain) > QUICK_MICROSECONDS:
             return None
         self.observe(batch)
         return batch
 
-    def answers(self, batch: Batch, rows: Ints | None = None) -> PredictionArrays:
-        return self.writer.answers(
-            batch, np.arange(batch.values.shape[1]) if rows is None else rows
-        )
+    def answers(self, batch: Batch) -> PredictionArrays:
+        return self.writer.answers(batch, _all_rows(batch))
 
-    def predictions(self, batch: Batch, explain: bool, rows: Ints | None = None) -> list[bytes]:
+    def as_json(self, batch: Batch, explain: bool) -> list[bytes]:
         """A JSON object for each row."""
-        rows = np.arange(batch.values.shape[1]) if rows is None else rows
-        return self.writer.replies(batch, rows, explain)
+        return self.writer.as_json(batch, _all_rows(batch), explain)
+
+    def as_objects(self, batch: Batch, explain: bool) -> list[Prediction]:
+        """They are made in parts, so that what only leads up to them takes little memory."""
+        rows = _all_rows(batch)
+        size = CELLS_AT_ONCE // self.width + 1
+        predictions = []
+        for start in range(0, len(rows), size):
+            predictions += self.writer.as_objects(batch, rows[start : start + size], explain)
+        return predictions
+
+
+def _all_rows(batch: Batch) -> Ints:
+    return np.arange(batch.values.shape[1])

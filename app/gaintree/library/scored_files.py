@@ -9,93 +9,144 @@ from typing import IO, Literal, NamedTuple
 import numpy as np
 import orjson
 
-from gaintree.domain.models.checking import KINDS, never_seen_values
+from gaintree.domain.kernels.trees.checking import NEVER_SEEN_CELL
+from gaintree.domain.models.checking import never_seen_values
 from gaintree.library.options import PredictOptions
 from gaintree.library.predictor import Predictor
 from gaintree.library.replies.writer import CELLS_AT_ONCE, Batch
-from gaintree.library.uploads import Reserve
+from gaintree.library.sources import Reserve
 from gaintree.tables.binding import bind, bind_with_conventions
 from gaintree.tables.options import Limits
 from gaintree.tables.pieces import WholeFileNeededError, read_pieces
 from gaintree.tables.table import Table
 from gaintree.tables.writing import (
-    Added,
+    AddedColumn,
+    AddedColumns,
     CsvStyle,
     Labels,
     as_parquet,
     as_records,
     csv_header,
     csv_rows,
-    risky_columns,
+    formula_columns,
     style_of,
 )
 
-Output = Literal["json", "csv", "parquet"]
-_Piece = tuple[Table, Batch]
+OutputFormat = Literal["json", "csv", "parquet"]
+Output = OutputFormat  # RENAME
+
+JSON_END = b"]}"
 
 
-class Scored(NamedTuple):
-    output: Output
+class ScoredOutput(NamedTuple):
+    """Predictions as bytes, which are made as they are asked for."""
+
+    format: OutputFormat
     chunks: Iterator[bytes]
-    counts: dict[str, int]  # of a file's rows: in all, and with each kind of odd cell
-    never_seen: dict[str, list[str]]  # some of a file's, by column
+    counts: dict[str, int]  # of a file's rows: in all, and with each kind of unusual cell
+    never_seen: dict[str, list[str]]  # some of a file's categories that are new, by column
 
 
-class Wanted(NamedTuple):
-    output: Output
+class OutputOptions(NamedTuple):
+    """How a scored file is to be written."""
+
+    format: OutputFormat
     options: PredictOptions
-    with_cells: bool
+    with_cells: bool  # whether the answers stand beside the file's own columns
 
-    def shown(self, table: Table) -> Table:
+    def columns_to_write(self, table: Table) -> Table:
         return table if self.with_cells else replace(table, columns=[])
 
-    def style(self, table: Table) -> CsvStyle:
-        keeps_dialect = self.output == "csv" and self.options.keep_dialect
-        return style_of(table, self.options.for_reading()) if keeps_dialect else CsvStyle()
+    def csv_style(self, table: Table) -> CsvStyle:
+        if self.format == "csv" and self.options.keep_dialect:
+            return style_of(table, self.options.for_reading())
+        return CsvStyle()
 
-    def risky(self, table: Table) -> set[str]:
-        return risky_columns(self.shown(table)) if self.output == "csv" else set()
+    def columns_to_escape(self, table: Table) -> set[str]:
+        return formula_columns(self.columns_to_write(table)) if self.format == "csv" else set()
 
 
-def score_table(predictor: Predictor, table: Table, wanted: Wanted, limits: Limits) -> Scored:
+def accept_table(
+    predictor: Predictor, table: Table, options: PredictOptions, limits: Limits
+) -> Batch:
     limits.check_shape(len(table), predictor.width)
-    batch = predictor.accept(bind(predictor.model.schema, table, wanted.options.for_reading()))
-    chunks = _written(predictor, [(table, batch)], wanted, wanted.style(table), wanted.risky(table))
-    return Scored(wanted.output, chunks, _counts(table, batch), _never_seen(predictor, batch))
+    return predictor.accept(bind(predictor.model.schema, table, options.for_reading()))
+
+
+def score_table(
+    predictor: Predictor, table: Table, output: OutputOptions, limits: Limits
+) -> ScoredOutput:
+    batch = accept_table(predictor, table, output.options, limits)
+    style = output.csv_style(table)
+    chunks = _chunks(predictor, [(table, batch)], output, style, output.columns_to_escape(table))
+    return ScoredOutput(output.format, chunks, _counts(table, batch), _never_seen(predictor, batch))
 
 
 def score_pieces(
-    predictor: Predictor, file: IO[bytes], wanted: Wanted, limits: Limits, reserve: Reserve
-) -> Scored:
-    """Reads the file twice: now for its faults, counts and conventions, and then for the reply."""
-    predictor = predictor.deciding_at(wanted.options.threshold)
+    predictor: Predictor, file: IO[bytes], output: OutputOptions, limits: Limits, reserve: Reserve
+) -> ScoredOutput:
+    """Reads the file twice: now for its faults, counts and conventions, and then for the output."""
+    predictor = predictor.deciding_at(output.options.threshold)
     schema = predictor.model.schema
-    reading = wanted.options.for_reading(schema.columns)
-    counts, risky, agreed = Counter[str](), set[str](), None
+    reading = output.options.for_reading(schema.columns)
+    counts = Counter[str]()
     never_seen: dict[str, list[str]] = {}
+    to_escape: set[str] = set()
+    decided_so_far = None
     for table in read_pieces(file, reading, limits):
         reserve(len(table), len(table.columns))
         encoded, conventions = bind_with_conventions(schema, table, reading)
         batch = predictor.checked(encoded)
         counts.update(_counts(table, batch))
-        never_seen = never_seen or _never_seen(predictor, batch)
+        if not never_seen:
+            never_seen = _never_seen(predictor, batch)
         limits.check_shape(counts["rows"], max(predictor.width, len(table.source.names)))
-        risky |= wanted.risky(table)
-        style = wanted.style(table)
-        decided = conventions(), style
-        if agreed not in (None, decided):
+        to_escape |= output.columns_to_escape(table)
+        style = output.csv_style(table)
+        decided = (conventions(), style)
+        if decided_so_far is not None and decided != decided_so_far:
             raise WholeFileNeededError
-        agreed = decided
+        decided_so_far = decided
     pieces = (
         (table, predictor.accept(bind(schema, table, reading)))
         for table in read_pieces(file, reading, limits)
     )
-    chunks = _written(predictor, pieces, wanted, style, risky)
-    return Scored(wanted.output, chunks, dict(counts), never_seen)
+    chunks = _chunks(predictor, pieces, output, style, to_escape)
+    return ScoredOutput(output.format, chunks, dict(counts), never_seen)
 
 
-def opening_of(predictor: Predictor) -> bytes:
+def answer_columns(predictor: Predictor, batch: Batch, explain: bool) -> AddedColumns:
+    """The columns that scoring adds to a file."""
+    classes = predictor.model.classes
+    names = ["prediction", *(f"probability_{label}" for label in classes)]
+    if explain:
+        names += predictor.writer.explanation_names
+
+    def between(start: int, stop: int) -> list[AddedColumn]:
+        rows = np.arange(start, stop)
+        answers = predictor.writer.answers(batch, rows)
+        prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
+        columns = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
+        if explain:
+            columns += predictor.writer.explanation_columns(batch, rows)
+        return columns
+
+    return AddedColumns(names, between)
+
+
+def json_start(predictor: Predictor) -> bytes:
+    """What comes before the predictions. `JSON_END` comes after them."""
     return b'{"model_id":"%s","predictions":[' % predictor.id.encode()
+
+
+def json_chunks(predictor: Predictor, parts: Iterable[list[bytes]]) -> Iterator[bytes]:
+    """One JSON document, from lists of predictions that are each JSON and are not empty."""
+    yield json_start(predictor)
+    separator = b""
+    for predictions in parts:
+        yield separator + b",".join(predictions)
+        separator = b","
+    yield JSON_END
 
 
 def _counts(table: Table, batch: Batch) -> dict[str, int]:
@@ -103,53 +154,47 @@ def _counts(table: Table, batch: Batch) -> dict[str, int]:
 
 
 def _never_seen(predictor: Predictor, batch: Batch) -> dict[str, list[str]]:
-    if not batch.unusual.counts[KINDS.index("never_seen")]:
+    if not batch.unusual.counts[NEVER_SEEN_CELL]:
         return {}
     return never_seen_values(predictor.model, batch.values, batch.cell)
 
 
-def _written(
-    predictor: Predictor, pieces: Iterable[_Piece], wanted: Wanted, style: CsvStyle, risky: set[str]
+def _chunks(
+    predictor: Predictor,
+    pieces: Iterable[tuple[Table, Batch]],
+    output: OutputOptions,
+    style: CsvStyle,
+    to_escape: set[str],
 ) -> Iterator[bytes]:
     """Parquet takes only one piece."""
-    shown = ((wanted.shown(table), batch) for table, batch in pieces)
-    explain = wanted.options.explain
-    if wanted.output == "json":
-        yield opening_of(predictor)
-        parts = (part for piece in shown for part in _json_parts(predictor, *piece, explain))
-        yield from (b"," * (at > 0) + part for at, part in enumerate(parts))
-        yield b"]}"
+    pieces = ((output.columns_to_write(table), batch) for table, batch in pieces)
+    explain = output.options.explain
+    if output.format == "json":
+        yield from json_chunks(predictor, _json_parts(predictor, pieces, explain))
         return
-    for at, (table, batch) in enumerate(shown):
-        added = _added_columns(predictor, batch, explain)
-        if wanted.output == "parquet":
-            yield from as_parquet(table, added)
+    for number, (table, batch) in enumerate(pieces):
+        added = answer_columns(predictor, batch, explain)
+        if output.format == "parquet":
+            yield as_parquet(table, added)
             continue
-        if at == 0:
+        if number == 0:
             yield csv_header(table, added, style)
-        yield from csv_rows(table, added, style, risky)
+        yield from csv_rows(table, added, style, to_escape)
 
 
-def _json_parts(predictor: Predictor, table: Table, batch: Batch, explain: bool) -> Iterator[bytes]:
-    records = chain.from_iterable(as_records(table)) if table.columns else None
-    size = CELLS_AT_ONCE // max(predictor.width, len(table.columns)) + 1
-    for start in range(0, len(table), size):
-        rows = np.arange(start, min(start + size, len(table)))
-        replies = predictor.predictions(batch, explain, rows)
-        if records:
-            replies = [b'%s,"row":%s}' % (r[:-1], orjson.dumps(next(records))) for r in replies]
-        yield b",".join(replies)
-
-
-def _added_columns(predictor: Predictor, batch: Batch, explain: bool) -> Added:
-    classes = predictor.model.classes
-
-    def columns(start: int, stop: int) -> list[np.ndarray | Labels]:
-        rows = np.arange(start, stop)
-        answers = predictor.answers(batch, rows)
-        prediction = Labels(answers.values.astype(np.int64), classes) if classes else answers.values
-        added = [prediction, *np.ascontiguousarray(answers.probabilities.T)]
-        return [*added, *predictor.writer.reasons(batch, rows)] if explain else added
-
-    names = ["prediction", *(f"probability_{label}" for label in classes)]
-    return Added(names + predictor.writer.reason_columns * explain, columns)
+def _json_parts(
+    predictor: Predictor, pieces: Iterable[tuple[Table, Batch]], explain: bool
+) -> Iterator[list[bytes]]:
+    """Each prediction has the file's own cells, if it has any, under `row`."""
+    for table, batch in pieces:
+        records = chain.from_iterable(as_records(table)) if table.columns else None
+        size = CELLS_AT_ONCE // max(predictor.width, len(table.columns)) + 1
+        for start in range(0, len(table), size):
+            rows = np.arange(start, min(start + size, len(table)))
+            predictions = predictor.writer.as_json(batch, rows, explain)
+            if records is not None:
+                predictions = [
+                    b'%s,"row":%s}' % (prediction[:-1], orjson.dumps(next(records)))
+                    for prediction in predictions
+                ]
+            yield predictions

@@ -1,13 +1,17 @@
-"""Answering the rows or the file that a caller sent, and scoring a labelled table."""
+"""Predicting for the rows or the table that a caller gave, evaluating, and measuring drift.
 
-from collections.abc import Sequence
+Rows are encoded one at a time, each cell on its own. A table is read by columns, so its cells can
+show how their column is written: with which decimal mark, or with the day or the month first.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from gaintree.domain.evaluation.drift import drift
+from gaintree.domain.evaluation.drift import compare_with_training
 from gaintree.domain.evaluation.metrics import outcomes, score
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.rows import RowEncoder
@@ -16,15 +20,21 @@ from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions, checked
 from gaintree.library.predictor import Predictor
+from gaintree.library.replies.writer import Batch
 from gaintree.library.scored_files import (
-    Output,
-    Scored,
-    Wanted,
-    opening_of,
+    JSON_END,
+    OutputFormat,
+    OutputOptions,
+    ScoredOutput,
+    accept_table,
+    answer_columns,
+    json_chunks,
+    json_start,
     score_pieces,
     score_table,
 )
-from gaintree.library.uploads import Reserve, Upload, reserve_nothing
+from gaintree.library.sources import Reserve, TableSource, reserve_nothing
+from gaintree.library.uploads import Upload
 from gaintree.tables.binding import bind, bind_target, bind_weights
 from gaintree.tables.columns.structure import as_counts
 from gaintree.tables.formats.header import no_rows
@@ -34,135 +44,230 @@ from gaintree.tables.options import Limits
 from gaintree.tables.pieces import WholeFileNeededError
 from gaintree.tables.reading import read_table
 from gaintree.tables.table import Table
+from gaintree.tables.writing import Frame, added_frame
+from gaintree.types import Prediction
 
 _SLICE_CELLS = 10_000
 
 
-def answer_at_once(
-    predictor: Predictor, bodies: Sequence[bytes], limits: Limits, explain: bool = False
-) -> list[bytes | None]:
-    """The replies to bodies of just `rows`, as one batch.
+class PredictionSource(Protocol):
+    """An upload, or rows or a frame in memory. It is opened once."""
 
-    None stands for a body that is something else, is faulty, or would take a while.
-    """
-    most_rows = predictor.most_at_once(limits)
-    cells: list[tuple[Any, ...]] = []
-    spans: list[slice | None] = []
-    are_typed = True
-    for body in bodies:
-        found = predictor.typed_rows.parse(body)
-        if found is None:
-            found, are_typed = _required_cells(predictor, body, limits), False
-        if found is None or len(found) > most_rows:
-            spans.append(None)
-        else:
-            spans.append(slice(len(cells), len(cells) + len(found)))
-            cells += found
-    try:
-        encoded = predictor.encoder.encode_cells(cells, 1, are_typed)
-    except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
-        return [None] * len(bodies)
-    if not (batch := predictor.accept_if_quick(encoded, explain)):
-        return [None] * len(bodies)
-    answers = predictor.predictions(batch, explain)
-    opening = opening_of(predictor)
-    return [span and b"%s%s]}" % (opening, b",".join(answers[span])) for span in spans]
+    def open(
+        self, kind: type[PredictOptions], limits: Limits
+    ) -> tuple[bytes | Records | Table, PredictOptions]:
+        """A file's bytes, rows or a table, and the options that came with them."""
+
+
+def predict(predictor: Predictor, source: PredictionSource, limits: Limits) -> list[Prediction]:
+    given, options = source.open(PredictOptions, limits)
+    predictor = predictor.deciding_at(options.threshold)
+    if isinstance(given, Records) and not _is_file(given, source):
+        batches = _accept_rows(predictor, given, options, limits, reserve_nothing)
+    else:
+        table = _as_table(predictor, given, options, limits, reserve_nothing)
+        batches = iter([accept_table(predictor, table, options, limits)])
+    predictions = []
+    for batch in batches:
+        predictions += predictor.as_objects(batch, options.explain)
+    return predictions
+
+
+def predict_frame(predictor: Predictor, source: PredictionSource, limits: Limits) -> Frame:
+    """The columns that scoring would add to a file."""
+    given, options = source.open(PredictOptions, limits)
+    predictor = predictor.deciding_at(options.threshold)
+    table = _as_table(predictor, given, options, limits, reserve_nothing)
+    batch = accept_table(predictor, table, options, limits)
+    return added_frame(table, answer_columns(predictor, batch, options.explain))
 
 
 def answer_upload(
     predictor: Predictor,
-    upload: Upload,
-    output: Output | None,
+    source: PredictionSource,
+    format: OutputFormat | None,
     limits: Limits,
     reserve: Reserve = reserve_nothing,
     with_cells: bool = True,
-) -> Scored:
-    """Every fault is raised here, before the first byte of the reply.
+) -> ScoredOutput:
+    """Predictions as bytes. Every fault is raised here, before the first of them is made.
 
-    A file's answers stand beside its own cells, unless `with_cells` is false.
+    With no `format`, rows get JSON and a file gets CSV. A file's answers stand beside its own
+    cells, unless `with_cells` is false.
     """
-    model = predictor.model
-    if upload.file and output != "parquet":  # Parquet's row groups depend on the whole table
-        # The whole file then says what it means, or where its first fault is.
+    # Parquet is never written in pieces, since its row groups depend on the whole table.
+    if isinstance(source, Upload) and source.file and format != "parquet":
+        # If this fails, the whole file says what it means, or where its first fault is.
         with suppress(WholeFileNeededError, InvalidInputError):
-            wanted = Wanted(output or "csv", checked(PredictOptions, *upload.given), with_cells)
-            return score_pieces(predictor, upload.file, wanted, limits, reserve)
-    sent, options = upload.open(PredictOptions, limits)
+            options = checked(PredictOptions, *source.given)
+            output = OutputOptions(format or "csv", options, with_cells)
+            return score_pieces(predictor, source.file, output, limits, reserve)
+    given, options = source.open(PredictOptions, limits)
     predictor = predictor.deciding_at(options.threshold)
-    is_rows = isinstance(sent, Records) and (sent.rows == [] or not _is_file(sent, upload))
-    if isinstance(sent, Records) and is_rows and (output in (None, "json") or sent.rows == []):
-        rows = _listed(sent.rows)
-        limits.check_shape(len(rows), predictor.width)
-        reserve(len(rows), predictor.width)
-        return Scored("json", iter(_answer_rows(predictor, rows, sent.columns, options)), {}, {})
+    if isinstance(given, Records) and _gets_json_rows(given, source, format):
+        batches = _accept_rows(predictor, given, options, limits, reserve)
+        parts = (predictor.as_json(batch, options.explain) for batch in batches)
+        return ScoredOutput("json", iter([b"".join(json_chunks(predictor, parts))]), {}, {})
+    table = _as_table(predictor, given, options, limits, reserve)
+    output = OutputOptions(format or "csv", options, with_cells)
+    return score_table(predictor, table, output, limits)
 
-    if isinstance(sent, Records) and isinstance(sent.rows, list):
-        predictor.encoder.pick(sent.rows, sent.columns)  # an absent key is not a blank
-    table = _read(model, sent, options, limits, reserve)
-    return score_table(predictor, table, Wanted(output or "csv", options, with_cells), limits)
+
+def answer_at_once(
+    predictor: Predictor, documents: Sequence[bytes], limits: Limits, explain: bool = False
+) -> list[bytes | None]:
+    """Answer several JSON documents that hold just `rows`, as one batch.
+
+    None stands for a document that is something else, is faulty, or would take a while.
+    """
+    most_rows = predictor.most_at_once(limits)
+    all_rows: list[tuple[Any, ...]] = []
+    spans: list[slice | None] = []  # where each document's rows are among them
+    are_typed = True
+    for document in documents:
+        rows = predictor.typed_rows.parse(document)
+        if rows is None:
+            rows = _required_cells(predictor, document, limits)
+            are_typed = False
+        if rows is None or len(rows) > most_rows:
+            spans.append(None)
+        else:
+            spans.append(slice(len(all_rows), len(all_rows) + len(rows)))
+            all_rows += rows
+    try:
+        encoded = predictor.encoder.encode_cells(all_rows, 1, are_typed)
+    except InvalidInputError:  # each is then answered alone, and only the faulty one is refused
+        return [None] * len(documents)
+    batch = predictor.accept_if_quick(encoded, explain)
+    if batch is None:
+        return [None] * len(documents)
+    predictions = predictor.as_json(batch, explain)
+    start = json_start(predictor)
+    return [
+        None if span is None else b"".join((start, b",".join(predictions[span]), JSON_END))
+        for span in spans
+    ]
 
 
 def evaluate(
-    model: Model, upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing
+    model: Model, source: TableSource, limits: Limits, reserve: Reserve = reserve_nothing
 ) -> Json:
-    sent, options = upload.open(EvaluateOptions, limits)
-    table = _read(model, sent, options, limits, reserve)
-    values = bind(model.schema, table, options.for_reading()).values
-    target, classes = bind_target(model.schema, table, options.for_reading(), limits)
-    is_labelled, method, weights = ~np.isnan(target), "test table", None
-    if not is_labelled.any():
+    table, options = source.read(EvaluateOptions, limits, model.columns)
+    reserve(len(table), len(table.columns))
+    reading = options.for_reading()
+    values = bind(model.schema, table, reading).values
+    target, classes = bind_target(model.schema, table, reading, limits)
+    is_used = ~np.isnan(target)
+    if not is_used.any():
         raise InvalidInputError("The table has no rows with a target to compare the answers with.")
-    name = options.weight or model.options.get("weight")
-    if name and (options.weight or Names(table.names).find(name) is not None):
-        weights = bind_weights(name, table, options.for_reading(), is_labelled)
-        is_labelled, method = weights > 0, f"{method}, weighted by {name}"
-        weights = as_counts(weights[is_labelled])
-    decision, rows = model.deciding_at(options.threshold).decision, np.flatnonzero(is_labelled)
+    method = "test table"
+    weights = None
+    if weight_column := _weight_column(model, table, options):
+        all_weights = bind_weights(weight_column, table, reading, is_used)
+        is_used = all_weights > 0
+        weights = as_counts(all_weights[is_used])
+        method += f", weighted by {weight_column}"
+    decision = model.deciding_at(options.threshold).decision
+    rows = np.flatnonzero(is_used)
     found = outcomes(model.outputs, values, target, rows, len(model.classes), decision)
     return score(found, classes, method, decision, weights)
 
 
 def measure_drift(
-    model: Model, upload: Upload, limits: Limits, reserve: Reserve = reserve_nothing
+    model: Model, source: TableSource, limits: Limits, reserve: Reserve = reserve_nothing
 ) -> Json:
+    """Of the columns that the model needs, and of any other of its features that the table has."""
     if not model.profiles:
         raise InvalidInputError(
             "This model was trained by a release that kept no training distributions, so there is "
             "nothing to compare the table with. Train it again."
         )
-    sent, options = upload.open(FileOptions, limits)
-    table = _read(model, sent, options, limits, reserve)
+    table, options = source.read(FileOptions, limits, model.columns)
+    reserve(len(table), len(table.columns))
     if len(table) == 0:
         raise no_rows()
     names = Names(table.names)
-    sent_too = (at for at, f in enumerate(model.features) if names.find(f.name) is not None)
-    schema = replace(model.schema, required=sorted({*model.required, *sent_too}))
-    return drift(model, bind(schema, table, options.for_reading()).values, schema.required)
+    present = {at for at, f in enumerate(model.features) if names.find(f.name) is not None}
+    schema = replace(model.schema, required=sorted(present.union(model.required)))
+    values = bind(schema, table, options.for_reading()).values
+    return compare_with_training(model, values, schema.required).as_reply()
 
 
-def _required_cells(
-    predictor: Predictor, body: bytes, limits: Limits
-) -> list[tuple[Any, ...]] | None:
-    with suppress(InvalidInputError):
-        sent = parse_rows(body, limits)
-        if type(sent) is dict and len(sent) == 1 and "rows" in sent:
-            return predictor.encoder.pick(_listed(sent["rows"]))
-    return None
+def _weight_column(model: Model, table: Table, options: EvaluateOptions) -> str | None:
+    """The one that is named, or else the model's own if the table has it."""
+    if options.weight:
+        return options.weight
+    name: str | None = model.options.get("weight")
+    return name if name and Names(table.names).find(name) is not None else None
 
 
-def _is_file(sent: Records, upload: Upload) -> bool:
-    return upload.is_attached or sent.format == "jsonl" or (sent.is_bare and not upload.says_json)
+def _is_file(records: Records, source: PredictionSource) -> bool:
+    """Whether JSON is a file of records, which is read as a table like any other file."""
+    if not isinstance(source, Upload) or records.rows == []:
+        return False
+    is_bare_list = records.is_bare and not source.says_json
+    return source.is_attached or records.format == "jsonl" or is_bare_list
 
 
-def _read(
-    model: Model, sent: bytes | Records, options: FileOptions, limits: Limits, reserve: Reserve
+def _gets_json_rows(
+    records: Records, source: PredictionSource, format: OutputFormat | None
+) -> bool:
+    if records.rows == []:  # they make no table, whatever the format
+        return True
+    return format in (None, "json") and not _is_file(records, source)
+
+
+def _as_table(
+    predictor: Predictor,
+    given: bytes | Records | Table,
+    options: PredictOptions,
+    limits: Limits,
+    reserve: Reserve,
 ) -> Table:
-    table = read_table(sent, options.for_reading(model.columns), limits)
+    if isinstance(given, Table):
+        return given
+    if isinstance(given, Records) and isinstance(given.rows, list):
+        # This refuses a row that lacks a required key. In a table that would become a blank.
+        predictor.encoder.pick(given.rows, given.columns)
+    table = read_table(given, options.for_reading(predictor.model.columns), limits)
     reserve(len(table), len(table.columns))
     return table
 
 
+def _accept_rows(
+    predictor: Predictor,
+    records: Records,
+    options: PredictOptions,
+    limits: Limits,
+    reserve: Reserve,
+) -> Iterator[Batch]:
+    """A slice at a time, so that no step holds the GIL for long.
+
+    The list of rows is emptied as it is read, since letting go of them all at once takes long too.
+    """
+    rows = _as_list_of_rows(records.rows)
+    limits.check_shape(len(rows), predictor.width)
+    reserve(len(rows), predictor.width)
+    encoder = _encoder_for(predictor, options)
+    size = _SLICE_CELLS // predictor.width + 1
+    for start in range(0, len(rows), size):
+        part = rows[start : start + size]
+        rows[start : start + size] = [None] * len(part)
+        yield predictor.accept(encoder.encode(part, records.columns, first=start + 1))
+
+
+def _as_list_of_rows(rows: Any) -> list[Any]:
+    """One row on its own becomes a list of one."""
+    if isinstance(rows, dict):
+        return [rows]
+    if not isinstance(rows, list):
+        raise InvalidInputError("rows must be a list of objects or of arrays.")
+    is_one_row = len(rows) > 0 and not isinstance(rows[0], dict | list)
+    return [rows] if is_one_row else rows
+
+
 def _encoder_for(predictor: Predictor, options: PredictOptions) -> RowEncoder:
+    """The predictor's own, unless the options say how cells are written."""
     if not (options.decimal or options.date_order or options.missing):
         return predictor.encoder
     blanks = options.for_reading().blanks
@@ -178,24 +283,11 @@ def _encoder_for(predictor: Predictor, options: PredictOptions) -> RowEncoder:
     return RowEncoder(replace(predictor.model.schema, features=features))
 
 
-def _listed(rows: Any) -> list[Any]:
-    """One row on its own becomes a list of one."""
-    if isinstance(rows, list):
-        return [rows] if rows and not isinstance(rows[0], dict | list) else rows
-    if isinstance(rows, dict):
-        return [rows]
-    raise InvalidInputError("rows must be a list of objects or of arrays.")
-
-
-def _answer_rows(
-    predictor: Predictor, rows: list[Any], columns: Sequence[str] | None, options: PredictOptions
-) -> list[bytes]:
-    """A slice at a time, so that no step holds the GIL for long. The rows are used up."""
-    encoder, parts = _encoder_for(predictor, options), [opening_of(predictor)]
-    size = _SLICE_CELLS // predictor.width + 1
-    for start in range(0, len(rows), size):
-        part = rows[start : start + size]
-        rows[start : start + size] = [None] * len(part)
-        batch = predictor.accept(encoder.encode(part, columns, start + 1))
-        parts += [b"," * (start > 0), b",".join(predictor.predictions(batch, options.explain))]
-    return [b"".join([*parts, b"]}"])]
+def _required_cells(
+    predictor: Predictor, document: bytes, limits: Limits
+) -> list[tuple[Any, ...]] | None:
+    with suppress(InvalidInputError):
+        parsed = parse_rows(document, limits)
+        if type(parsed) is dict and len(parsed) == 1 and "rows" in parsed:
+            return predictor.encoder.pick(_as_list_of_rows(parsed["rows"]))
+    return None

@@ -1,10 +1,13 @@
-"""Answering a frame or a matrix of this process with arrays, and no reply to write and parse."""
+"""The estimators' answers to a frame or a matrix, as arrays.
+
+They want no notes and no reasons, so they can pass over most of what reading a table does: only the
+columns that the model tests are looked at, and plain numbers and words are encoded where they lie.
+"""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
 from gaintree.domain.models.model import PredictionArrays
 from gaintree.domain.schema.features import CellError, Feature
@@ -14,78 +17,102 @@ from gaintree.domain.types import Floats
 from gaintree.library.predictor import Predictor
 from gaintree.process.forking import with_polars
 from gaintree.python import frames
-from gaintree.python.cells import pandas_json, plain_cells, rows_json
+from gaintree.python.arguments import is_pandas
+from gaintree.python.cells import pandas_rows, plain_cells, plain_rows
 from gaintree.tables.binding import bind
-from gaintree.tables.formats.parquet import read_frame
+from gaintree.tables.formats.frames import read_frame
 from gaintree.tables.options import ReadOptions
 
 FEW_ROWS = 50  # up to here, rows are quicker than columns
 _CELLS_AT_ONCE = 2**17  # they stay in the cache between being encoded and being read
+_FEWEST_ROWS_AT_ONCE = 1000
+_PLAIN_DTYPES = ("float64", "int64", "int32")
 
 
-class _Column(NamedTuple):
-    cells: np.ndarray
-    meanings: Floats | None = None  # if the cells are codes
+class _EncodedColumn(NamedTuple):
+    cells: np.ndarray  # encoded values, or else codes into `distinct`
+    distinct: Floats | None = None
+
+    def between(self, start: int, stop: int) -> np.ndarray:
+        cells = self.cells[start:stop]
+        return cells if self.distinct is None else self.distinct.take(cells)
 
 
 def answers_to(predictor: Predictor, table: Any, names: list[str]) -> PredictionArrays:
     """`names` are those of the table's columns."""
-    count, schema = table.shape[0], predictor.model.schema
-    if count <= FEW_ROWS:
-        encoded = predictor.encoder.encode(orjson.loads(_rows_json(table)), names)
+    n_rows = table.shape[0]
+    if n_rows <= FEW_ROWS:
+        encoded = predictor.encoder.encode(plain_rows(_rows(table)), names)
         return predictor.answers(predictor.accept(encoded))
-    columns, parts = _columns(schema, table, names), []
-    size = max(1000, _CELLS_AT_ONCE // predictor.width)
-    for start in range(0, count, size):
-        values = np.zeros((len(schema.features), min(size, count - start)))
-        for at, (cells, meanings) in columns.items():
-            part = cells[start : start + size]
-            values[at] = part if meanings is None else meanings.take(part)
-        parts.append(predictor.answers(predictor.accept(Encoded(values, lambda *_: None))))
-    return PredictionArrays(*map(np.concatenate, zip(*parts, strict=True)))
+    schema = predictor.model.schema
+    columns = _encode_columns(schema, table, names)
+    size = max(_FEWEST_ROWS_AT_ONCE, _CELLS_AT_ONCE // predictor.width)
+    parts = []
+    for start in range(0, n_rows, size):
+        stop = min(start + size, n_rows)
+        values = np.zeros((len(schema.features), stop - start))
+        for feature, column in columns.items():
+            values[feature] = column.between(start, stop)
+        parts.append(predictor.answers(predictor.accept(Encoded(values, _no_cell))))
+    return PredictionArrays(
+        np.concatenate([part.values for part in parts]),
+        np.concatenate([part.probabilities for part in parts]),
+    )
 
 
-def _rows_json(table: Any) -> bytes:
+def _no_cell(_row: int, _feature: int) -> None:
+    """Only notes and reasons ask what a cell was before it was encoded."""
+
+
+def _rows(table: Any) -> Any:
     if isinstance(table, np.ndarray):
-        return rows_json(np.ascontiguousarray(table))
-    return pandas_json(table) if hasattr(table, "iloc") else rows_json(frames.polars_rows(table))
+        return np.ascontiguousarray(table)
+    return pandas_rows(table) if is_pandas(table) else frames.polars_rows(table)
 
 
-def _columns(schema: Schema, table: Any, names: list[str]) -> dict[int, _Column]:
-    """The required ones. Plain numbers and words are taken where they lie; the rest, and whatever
-    is to be refused, is read as a file's columns are."""
-    found, others, finder = {}, {}, Names(names)
-    for at in schema.required:
-        feature = schema.features[at]
-        place = finder.bind(schema, feature.name)
-        cells = table.iloc[:, place] if hasattr(table, "iloc") else table[:, place]
-        if column := _numbers(feature, cells) or _words(feature, cells):
-            found[at] = column
+def _encode_columns(schema: Schema, table: Any, names: list[str]) -> dict[int, _EncodedColumn]:
+    """The required ones, by feature. Any that is not plain, or is faulty, is read as a table."""
+    table_names = Names(names)
+    encoded = {}
+    others = {}
+    for index in schema.required:
+        feature = schema.features[index]
+        place = table_names.bind(schema, feature.name)
+        cells = table.iloc[:, place] if is_pandas(table) else table[:, place]
+        column = _plain_numbers(feature, cells) if feature.is_ordered else _words(feature, cells)
+        if column is None:
+            others[index] = cells
         else:
-            others[at] = cells
-    return found | (with_polars(_bound, schema, others) if others else {})
+            encoded[index] = column
+    if others:
+        encoded |= with_polars(_read_as_table, schema, others)
+    return encoded
 
 
-def _numbers(feature: Feature, cells: Any) -> _Column | None:
-    is_plain = feature.type == "numeric" and not feature.blank_numbers
-    if not is_plain or str(cells.dtype).lower() not in ("float64", "int64", "int32"):
+def _plain_numbers(feature: Feature, cells: Any) -> _EncodedColumn | None:
+    if feature.type != "numeric" or feature.blank_numbers:
+        return None
+    if str(cells.dtype).lower() not in _PLAIN_DTYPES:  # NumPy, pandas and Polars differ in case
         return None
     numbers = np.asarray(cells)
-    return None if numbers.dtype == object or np.isinf(numbers).any() else _Column(numbers)
-
-
-def _words(feature: Feature, cells: Any) -> _Column | None:
-    if feature.is_ordered or not hasattr(cells, "iloc"):
+    if numbers.dtype == object or np.isinf(numbers).any():
         return None
-    codes, distinct = frames.factorized(cells)
-    try:  # a blank's code is -1, which picks the last
-        return _Column(codes, np.array([*map(feature.encode, plain_cells(distinct)), np.nan]))
+    return _EncodedColumn(numbers)
+
+
+def _words(feature: Feature, cells: Any) -> _EncodedColumn | None:
+    if not is_pandas(cells):
+        return None
+    codes, distinct = frames.factorize(cells)
+    try:
+        values = [feature.encode(cell) for cell in plain_cells(distinct)]
     except CellError:
         return None
+    return _EncodedColumn(codes, np.array([*values, np.nan]))  # the code -1 picks that blank
 
 
-def _bound(schema: Schema, columns: dict[int, Any]) -> dict[int, _Column]:
-    frame = frames.of_columns({schema.features[at].name: cells for at, cells in columns.items()})
-    table = read_frame(frame, ReadOptions())
+def _read_as_table(schema: Schema, columns: dict[int, Any]) -> dict[int, _EncodedColumn]:
+    by_name = {schema.features[index].name: cells for index, cells in columns.items()}
+    table = read_frame(frames.from_columns(by_name), ReadOptions())
     values = bind(replace(schema, required=list(columns)), table, ReadOptions()).values
-    return {at: _Column(values[at]) for at in columns}
+    return {index: _EncodedColumn(values[index]) for index in columns}

@@ -1,11 +1,13 @@
-"""`gaintree.fit` and `gaintree.load`: the server's own code, run in the caller's process."""
+"""`gaintree.fit` and `gaintree.load`: the server's own code, run in the caller's process.
 
+Whatever uses Polars is called through `with_polars`, so that it works after a fork.
+"""
+
+import math
 import os
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeGuard
-
-import orjson
 
 from gaintree import exports
 from gaintree.domain import threads
@@ -13,38 +15,54 @@ from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
 from gaintree.domain.types import Json
-from gaintree.library import loading, scored_files, scoring, training
+from gaintree.library import loading, scoring, training
 from gaintree.library.options import ExportOptions, checked
 from gaintree.library.predictor import Predictor
+from gaintree.library.scored_files import OutputFormat, ScoredOutput
+from gaintree.library.scoring import PredictionSource
 from gaintree.library.settings import LibrarySettings
+from gaintree.library.sources import TableSource
 from gaintree.library.uploads import LONG_FILE_BYTES, Upload
 from gaintree.process.forking import with_polars
-from gaintree.python.payloads import (
-    Output,
-    Table,
-    for_training,
-    frame_of_answers,
-    payload_of,
+from gaintree.python.arguments import (
+    Destination,
+    TableLike,
+    answers_index,
+    api_options,
+    is_empty_pandas,
+    series_as_frame,
+    training_options,
     write,
 )
+from gaintree.python.frames import answers_for_caller
+from gaintree.python.notebook import model_html
+from gaintree.python.sources import FrameSource, RowSource, source_of
 from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
-from gaintree.types import Drift, Evaluation, Prediction, Scored, Summary, predictions_in
+from gaintree.types import Drift, Evaluation, Prediction, Scored, Summary
 
 
-def fit(table: Table, **options: Any) -> "LocalModel":
+def fit(table: TableLike, **options: Any) -> "LocalModel":
     """Train on a path, a file's bytes, rows or a data frame. The options are the API's."""
-    return _local(
-        with_polars(training.train, _upload(table, for_training(table, options)), _limits())
-    )
+    return fit_source(source_of(table, training_options(table, options)))
+
+
+def fit_source(source: TableSource) -> "LocalModel":
+    return _local_model(with_polars(training.train, source, _limits()))
 
 
 def load(document: str | os.PathLike[str] | bytes) -> "LocalModel":
     """A model from its `json` export, or from the path of a file that holds one."""
-    if isinstance(document, str) and document.lstrip("\ufeff \t\r\n").startswith("{"):
-        document = document.encode()
-    data = document if isinstance(document, bytes) else Path(document).read_bytes()
-    return _local(loading.load_foreign(parse_json(data, _limits()), _limits()))
+    if isinstance(document, bytes):
+        data = document
+    elif isinstance(document, str) and document.lstrip("\ufeff \t\r\n").startswith("{"):
+        data = document.encode()
+    else:
+        data = Path(document).read_bytes()
+    return _local_model(loading.load_foreign(parse_json(data, _limits()), _limits()))
+
+
+load.__module__ = "gaintree"  # a pickle names it by its public name, which no release will move
 
 
 class LocalModel(Summary):
@@ -52,103 +70,129 @@ class LocalModel(Summary):
 
     _predictor: Predictor
 
-    def predict(self, table: Table, **options: Any) -> list[Prediction]:
-        upload = _upload(table, options)
-        if upload.says_json:  # rows never go through Polars
-            reply = _scored(self._predictor, upload, "json", False)
-        else:
-            reply = with_polars(_scored, self._predictor, upload, "json", False)
-        return predictions_in(b"".join(reply.chunks))
+    def predict(self, table: TableLike, **options: Any) -> list[Prediction]:
+        source = source_of(table, options)
+        if isinstance(source, RowSource):
+            return _predict(self._predictor, source)
+        return with_polars(_predict, self._predictor, source)
 
-    def predict_frame(self, table: Table, **options: Any) -> Any:
+    def predict_frame(self, table: TableLike, **options: Any) -> Any:
         """The answers as columns: for pandas a frame on its index, or else a Polars frame."""
-
-        def score(sent: Table) -> tuple[bytes, None]:
-            reply = with_polars(_scored, self._predictor, _upload(sent, options), "parquet", False)
-            return b"".join(reply.chunks), None
-
-        return frame_of_answers(table, score)
+        table = series_as_frame(table)
+        index = answers_index(table)
+        source = (
+            FrameSource(table, options) if is_empty_pandas(table) else source_of(table, options)
+        )
+        return with_polars(_predict_frame, self._predictor, source, index)
 
     def score(
-        self, table: Table, output: Output, format: scored_files.Output = "csv", **options: Any
+        self, table: TableLike, output: Destination, format: OutputFormat = "csv", **options: Any
     ) -> Scored:
         """Write the table's rows with their predictions to a path or a binary file."""
-        if _is_long_file(table) and isinstance(output, str | os.PathLike):
-            source, target = Path(table).absolute(), Path(output).absolute()
-            if not (target.exists() and target.samefile(source)):
-                given = payload_of(source, options).options
-                counts = with_polars(_score_file, self._predictor, source, given, target, format)
-                return Scored.of(counts)
-        reply = with_polars(_scored, self._predictor, _upload(table, options), format, True)
-        write(reply.chunks, output)
-        return Scored.of(reply.counts)
+        if _is_long_file(table) and _is_path(output) and not _is_same_file(table, output):
+            counts = with_polars(
+                _score_file,
+                self._predictor,
+                Path(table).absolute(),
+                api_options(options),
+                Path(output).absolute(),
+                format,
+            )
+            return Scored.of(counts)
+        scored = with_polars(_score, self._predictor, source_of(table, options), format)
+        write(scored.chunks, output)
+        return Scored.of(scored.counts)
 
-    def evaluate(self, table: Table, **options: Any) -> Evaluation:
-        model, upload = self._predictor.model, _upload(table, options)
-        return Evaluation.of(with_polars(scoring.evaluate, model, upload, _limits()))
+    def evaluate(self, table: TableLike, **options: Any) -> Evaluation:
+        source = source_of(table, options)
+        return Evaluation.of(with_polars(scoring.evaluate, self._model, source, _limits()))
 
-    def drift(self, table: Table, **options: Any) -> Drift:
-        model, upload = self._predictor.model, _upload(table, options)
-        return Drift.of(with_polars(scoring.measure_drift, model, upload, _limits()))
+    def drift(self, table: TableLike, **options: Any) -> Drift:
+        source = source_of(table, options)
+        return Drift.of(with_polars(scoring.measure_drift, self._model, source, _limits()))
 
     def tree(self, node: int = 0, depth: int | None = None, tree: int = 0) -> list[Json]:
-        model = one_tree(self._predictor.model, tree)
+        model = one_tree(self._model, tree)
         return list(describe_nodes(model, under(model, node, depth)))
 
     def export(self, format: str = "text", **options: Any) -> Any:
         """Text, or for `onnx` bytes."""
-        wanted = checked(ExportOptions, options | {"format": format})
-        return exports.export(self._predictor.model, **wanted.model_dump())
+        export_options = checked(ExportOptions, options | {"format": format})
+        return exports.export(self._model, **export_options.model_dump())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the `json` export, which `gaintree.load` and a server's import both read."""
         Path(path).write_text(self.export("json"), "utf-8")
 
+    @property
+    def _model(self) -> Model:
+        return self._predictor.model
+
     def _repr_html_(self) -> str:
-        return self._html(self.name or "Model", self.export)
+        return model_html(self, self.name or "Model", self.export)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the document, so it opens in every later release."""
         return load, (self.export("json"),)
 
 
-def _local(model: Model) -> LocalModel:
-    local = LocalModel.from_summary(orjson.loads(orjson.dumps(model.summary())))
+def _local_model(model: Model) -> LocalModel:
+    local = LocalModel.from_summary(_as_a_client_sees(model.summary()))
     local._predictor = Predictor("local", model)
     return local
 
 
-def _upload(table: Table, options: Json) -> Upload:
-    content, given, is_json = payload_of(table, options)
-    data = content.read_bytes() if isinstance(content, Path) else content
-    return Upload(data, [given], says_json=is_json)
+def _as_a_client_sees(value: Any) -> Any:
+    """A deep copy, with lists for tuples, and None for a number that is not finite."""
+    if isinstance(value, dict):
+        return {key: _as_a_client_sees(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_a_client_sees(part) for part in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
 
 
-def _scored(
-    predictor: Predictor, upload: Upload, output: scored_files.Output, with_cells: bool
-) -> scored_files.Scored:
-    reply = scoring.answer_upload(predictor, upload, output, _limits(), with_cells=with_cells)
-    return reply._replace(chunks=iter(list(reply.chunks)))  # unlike a generator, it can be pickled
+def _predict(predictor: Predictor, source: PredictionSource) -> list[Prediction]:
+    return scoring.predict(predictor, source, _limits())
 
 
-def _is_long_file(table: Table) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(table, str | os.PathLike) and Path(table).stat().st_size > LONG_FILE_BYTES
+def _predict_frame(predictor: Predictor, source: PredictionSource, index: Any) -> Any:
+    return answers_for_caller(scoring.predict_frame(predictor, source, _limits()), index)
+
+
+def _score(predictor: Predictor, source: PredictionSource, format: OutputFormat) -> ScoredOutput:
+    """All its chunks are made at once, since a generator cannot be pickled."""
+    scored = scoring.answer_upload(predictor, source, format, _limits())
+    return scored._replace(chunks=iter(list(scored.chunks)))
 
 
 def _score_file(
-    predictor: Predictor, source: Path, options: Json, target: Path, output: scored_files.Output
+    predictor: Predictor, path: Path, options: Json, destination: Path, format: OutputFormat
 ) -> dict[str, int]:
     """From file to file, with neither in memory."""
-    with source.open("rb") as file:
+    with path.open("rb") as file:
         upload = Upload(b"", [options], file=file)
-        reply = scoring.answer_upload(predictor, upload, output, _limits())
-        write(reply.chunks, target)
-    return reply.counts
+        scored = scoring.answer_upload(predictor, upload, format, _limits())
+        write(scored.chunks, destination)
+    return scored.counts
+
+
+def _is_path(value: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(value, str | os.PathLike)
+
+
+def _is_long_file(table: TableLike) -> TypeGuard[str | os.PathLike[str]]:
+    return _is_path(table) and Path(table).stat().st_size > LONG_FILE_BYTES
+
+
+def _is_same_file(path: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
+    return Path(other).exists() and Path(other).samefile(path)
 
 
 @cache
 def _limits() -> Limits:
-    """The environment is read once, when it is first needed."""
+    """The environment is read once, when it is first needed. That also sets the threads."""
     settings = LibrarySettings()
     if settings.threads:
         threads.use_threads(settings.threads)

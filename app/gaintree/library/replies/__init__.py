@@ -1,1 +1,1 @@
-"""Predictions as JSON and as a file's added columns: one writer for a tree, one for an ensemble."""
+"""What a prediction holds, as JSON, as an object and as columns: for a tree and for an ensemble."""
