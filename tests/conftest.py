@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gaintree.library.warming import warm_kernels
+from tests.support.needs import DATA, skip_or_fail
 from tests.support.processes import Postgres, Server
 
 settings.register_profile(
@@ -12,6 +13,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs_data: it reads the folder in GAINTREE_DATA")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_data") and not (DATA / "datasets").is_dir():
+        skip_or_fail("the reference data is absent: set GAINTREE_DATA")
 
 
 def pytest_sessionstart(session):

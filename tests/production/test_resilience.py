@@ -3,7 +3,6 @@ import json
 import re
 import signal
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -15,6 +14,16 @@ from tests.support.models import SUNNY_DAY, TENNIS, mixed_rows, to_csv
 from tests.support.processes import GAINTREE, Postgres, Process, until
 
 ROW = {"rows": [SUNNY_DAY]}
+
+
+def first_refusal(http, path, pause=0.02, **request):
+    """Sends a request again and again, until it is refused."""
+
+    def refusal():
+        reply = http.post(path, **request)
+        return reply if reply.is_error else None
+
+    return until(refusal, pause=pause)
 
 
 def test_nothing_that_was_promised_is_lost_to_kill_9(start_server, database_url):
@@ -74,15 +83,13 @@ def test_two_servers_and_two_workers_share_one_database(
     assert {reply.json()["model_id"] for reply in replies} == set(ids)
 
     assert two.http.delete(f"/models/{ids[0]}").status_code == 204
-    time.sleep(1)
-    assert one.http.post(f"/models/{ids[0]}/predict", json=ROW).status_code == 404
+    until(lambda: one.http.post(f"/models/{ids[0]}/predict", json=ROW).status_code == 404)
     assert one.http.post("/models/live/predict", json=ROW).json()["model_id"] == ids[1]
 
     own_postgres.stop()
     try:
-        time.sleep(1)
         for server in servers:
-            refused = server.http.post("/models/live/predict", json=ROW)
+            refused = first_refusal(server.http, "/models/live/predict", json=ROW)
             assert (refused.status_code, refused.headers["retry-after"]) == (503, "2")
             assert [
                 server.http.get(f"/health/{probe}").status_code for probe in ("live", "ready")
@@ -110,9 +117,7 @@ def test_past_the_bound_on_fits_is_a_429_and_sigterm_lets_requests_finish(start_
             )
 
         slow = pool.submit(slow_fit)
-        refused = until(
-            lambda: (r := server.http.post("/models", content=TENNIS)).is_error and r, pause=0.1
-        )
+        refused = first_refusal(server.http, "/models", pause=0.1, content=TENNIS)
         assert (refused.status_code, refused.headers["retry-after"]) == (429, "2")
         assert server.http.post(f"{model}/predict", json=ROW).is_success
         assert not slow.done(), "predictions were answered during the fit"

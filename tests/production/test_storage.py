@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import sqlalchemy as sa
@@ -52,6 +53,22 @@ def test_the_cache_is_bounded_by_memory_and_a_hit_needs_no_query(database):
     held = [model_id for model_id in ids if registry.cached(model_id)]
     assert held == ids[-(100_000 // sizes[0]) :] != ids
     assert queries == []
+
+
+def test_what_a_process_remembers_is_stale_within_a_second(database, monkeypatch):
+    """The gateway refreshes a stale registry first, so a change holds everywhere by then."""
+    clock = SimpleNamespace(monotonic=lambda: 100.0)
+    monkeypatch.setattr("gaintree.server.services.registry.time", clock)
+    here, elsewhere = Registry(database, 10**6), Registry(database, 10**6)
+    model_id = Catalog(database, elsewhere).add(fit(TENNIS)).id
+    here.refresh()
+    here.load(model_id)
+    Catalog(database, elsewhere).delete(model_id)
+    assert here.is_fresh and here.cached(model_id)
+    clock.monotonic = lambda: 101.0
+    assert not here.is_fresh
+    here.refresh()
+    assert here.cached(model_id) is None
 
 
 def test_a_model_is_still_there_after_a_restart(start_server, database_url):

@@ -1,4 +1,7 @@
-"""Skipping a test for want of a program or of the reference data."""
+"""What a test needs from outside: a program, or the reference data.
+
+Without it the test is skipped, or under CI fails.
+"""
 
 import os
 import shutil
@@ -10,15 +13,19 @@ ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
 DATA = ROOT / os.environ.get("GAINTREE_DATA", "../shared")
 
-needs_data = pytest.mark.skipif(
-    not (DATA / "datasets").is_dir(), reason="the reference data is absent: set GAINTREE_DATA"
-)
+needs_data = pytest.mark.needs_data  # `conftest.py` acts on it
+
+
+def skip_or_fail(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def program(name, *other_folders):
-    """The path of a program. Without it a test is skipped, or under CI fails."""
+    """The path of a program."""
     folders = [*map(str, other_folders), os.environ["PATH"]]
     found = shutil.which(name, path=os.pathsep.join(folders))
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        skip_or_fail(f"{name} is not installed")
     return Path(found)
