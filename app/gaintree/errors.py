@@ -25,8 +25,11 @@ class ReplyError(GaintreeError):
     def __init__(
         self, detail: str, status: int | None = None, retry_after: float | None = None
     ) -> None:
-        super().__init__(detail, status, retry_after)
-        self.detail, self.status, self.retry_after = detail, status or self.status, retry_after
+        super().__init__(detail, status, retry_after)  # all of them, so that it can be pickled
+        self.detail = detail
+        self.retry_after = retry_after
+        if status:  # or else that of its class
+            self.status = status
 
     def __str__(self) -> str:
         return self.detail

@@ -26,21 +26,14 @@ def serve(arguments: argparse.Namespace) -> None:
     gc.disable()  # loading the libraries makes no garbage, and collecting slows it by a tenth
     import uvicorn
 
-    from gaintree.server.api.gateway.access import is_loopback
     from gaintree.server.api.gateway.protocol import HttpProtocol
     from gaintree.server.services.metrics import shared_folder
 
     logs.configure()
     keys = _keys()
-    is_exposed = not is_loopback(arguments.host) and Settings().api_key is None
-    if is_exposed and (first := keys.create_first()):
-        print(
-            f"Gaintree listens beyond this machine, so it made an admin key. It is shown only now:"
-            f"\n\n    {first['key']}\n\nSend it as the header Authorization: Bearer <key>.",
-            flush=True,
-        )
+    _make_first_key_if_exposed(keys, arguments.host)
     keys.database.engine.dispose()
-    if arguments.workers > 1:
+    if arguments.workers > 1:  # this process only supervises; one that serves enables it when ready
         gc.enable()
     # uvicorn passes the signal on once it has stopped. That is no failure.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -62,31 +55,52 @@ def serve(arguments: argparse.Namespace) -> None:
         shutil.rmtree(shared_folder(os.getpid()), ignore_errors=True)
 
 
+def _make_first_key_if_exposed(keys: Keys, host: str) -> None:
+    from gaintree.server.api.gateway.access import is_loopback
+
+    if is_loopback(host) or Settings().api_key is not None:
+        return
+    if first := keys.create_first():
+        print(
+            f"Gaintree listens beyond this machine, so it made an admin key. It is shown only now:"
+            f"\n\n    {first['key']}\n\nSend it as the header Authorization: Bearer <key>.",
+            flush=True,
+        )
+
+
 def work(_arguments: argparse.Namespace) -> None:
     from gaintree.server.services.service import Service
 
     logs.configure()
-    _keys().database.engine.dispose()
+    _keys().database.engine.dispose()  # a database that cannot be opened fails here, in one line
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
     with Service(Settings()).running():
         log.info("The worker is ready.")
-        while not stop.wait(1):
+        while not stop.wait(1):  # on Windows, no signal interrupts a wait without a timeout
             pass
 
 
 def create_key(arguments: argparse.Namespace) -> None:
     made = _keys().create(arguments.scope, arguments.name)
-    if not arguments.json:
-        print(f"Made the {made['scope']} key {made['id']}. It is shown only now:", file=sys.stderr)
-    print(json.dumps(made) if arguments.json else made["key"])
+    if arguments.json:
+        print(json.dumps(made))
+        return
+    print(f"Made the {made['scope']} key {made['id']}. It is shown only now:", file=sys.stderr)
+    print(made["key"])
 
 
 def list_keys(arguments: argparse.Namespace) -> None:
     keys = _keys().every()
-    lines = (f"{k['id']}  {k['scope']:7}  {k['created_at'][:19]}  {k['name'] or ''}" for k in keys)
-    print(json.dumps(keys) if arguments.json else "\n".join(lines) or "There are no keys.")
+    if arguments.json:
+        print(json.dumps(keys))
+    elif not keys:
+        print("There are no keys.")
+    else:
+        for key in keys:
+            to_the_second = key["created_at"].partition(".")[0]
+            print(f"{key['id']}  {key['scope']:7}  {to_the_second}  {key['name'] or ''}")
 
 
 def revoke_key(arguments: argparse.Namespace) -> None:

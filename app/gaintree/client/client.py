@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -54,6 +54,9 @@ _ACCEPT = {
     "parquet": "application/vnd.apache.parquet",
 }
 _PATIENCE_SECONDS = 60  # how long `wait` bears with a server that is away
+_SHORTEST_POLL_SECONDS = 0.02
+_LONGEST_POLL_SECONDS = 0.5
+_PAGE_SIZE = 200
 
 
 class Client:
@@ -87,12 +90,13 @@ class Client:
         return self._model(self._store("/models", table, options, idempotency_key))
 
     def predict(self, model: Model | str, table: Table, **options: Any) -> list[Prediction]:
-        return predictions_in(*self._ask(model, "predict", table, options))
+        reply, model_id = self._post_table(model, "predict", table, options)
+        return predictions_in(reply, model_id)
 
     def predict_frame(self, model: Model | str, table: Table, **options: Any) -> Any:
         """The answers as columns: for pandas a frame on its index, or else a Polars frame."""
         return frame_of_answers(
-            table, lambda sent: self._ask(model, "predict", sent, options, "parquet")
+            table, lambda sent: self._post_table(model, "predict", sent, options, "parquet")
         )
 
     def score(
@@ -106,60 +110,62 @@ class Client:
         """Write the table's rows with their predictions to a path or a binary file."""
         with (
             _request_with(table, options, {"accept": _ACCEPT[format]}) as request,
-            self._reply("POST", f"{_at('models', model)}/predict", **request) as reply,
+            self._reply("POST", f"{_path('models', model)}/predict", **request) as reply,
         ):
             write(reply.iter_bytes(), output)
         counts = {name: int(reply.headers.get(header, 0)) for name, header in COUNT_HEADERS.items()}
         return Scored(**counts, model_id=reply.headers.get(_MODEL_HEADER))
 
     def evaluate(self, model: Model | str, table: Table, **options: Any) -> Evaluation:
-        reply, model_id = self._ask(model, "evaluate", table, options)
+        reply, model_id = self._post_table(model, "evaluate", table, options)
         return Evaluation.of(orjson.loads(reply) | {"model_id": model_id})
 
     def drift(self, model: Model | str, table: Table, **options: Any) -> Drift:
-        reply, model_id = self._ask(model, "drift", table, options)
+        reply, model_id = self._post_table(model, "drift", table, options)
         return Drift.of(orjson.loads(reply) | {"model_id": model_id})
 
     def model(self, model: Model | str) -> Model:
-        return self._model(self._json("GET", _at("models", model)))
+        return self._model(self._json("GET", _path("models", model)))
 
     def models(self, search: str | None = None) -> Iterator[Model]:
         """Newest first, fetched a page at a time. `search` is a part of the name or the target."""
         return map(self._model, self._items("/models", {"search": search} if search else {}))
 
     def rename(self, model: Model | str, name: str | None) -> Model:
-        return self._model(self._json("PATCH", _at("models", model), json={"name": name}))
+        return self._model(self._json("PATCH", _path("models", model), json={"name": name}))
 
     def tree(self, model: Model | str, **part: int) -> list[Node]:
         """`node` and `depth` ask for a part, and `tree` for one of an ensemble."""
-        nodes: list[Node] = self._json("GET", f"{_at('models', model)}/tree", params=part)["nodes"]
+        nodes: list[Node] = self._json("GET", f"{_path('models', model)}/tree", params=part)[
+            "nodes"
+        ]
         return nodes
 
     def export(self, model: Model | str, format: str = "text", **options: Any) -> Any:
         """Text, or for `onnx` bytes."""
         params = {"format": format} | options
-        with self._reply("GET", f"{_at('models', model)}/export", params=params) as reply:
+        with self._reply("GET", f"{_path('models', model)}/export", params=params) as reply:
             return reply.read() if format == "onnx" else reply.read().decode()
 
     def import_model(self, document: str | bytes, *, idempotency_key: str | None = None) -> Model:
         """Store a model from its `json` export."""
-        headers = _keyed(idempotency_key)
+        headers = _idempotency_header(idempotency_key)
         return self._model(self._json("POST", "/models/import", content=document, headers=headers))
 
     def delete(self, model: Model | str) -> None:
-        self._json("DELETE", _at("models", model))
+        self._json("DELETE", _path("models", model))
 
     def set_alias(
         self, name: str, model: Model | str, *, if_match: Model | str | None = None
     ) -> MovedAlias:
         """With `if_match`, only if the alias now names that model, or the one with that id."""
-        headers = {} if if_match is None else {"if-match": quote(_id(if_match), safe='"*')}
-        body = {"model_id": _id(model)}
-        return MovedAlias.of(self._json("PUT", _at("aliases", name), json=body, headers=headers))
+        headers = {} if if_match is None else {"if-match": quote(_id_of(if_match), safe='"*')}
+        body = {"model_id": _id_of(model)}
+        return MovedAlias.of(self._json("PUT", _path("aliases", name), json=body, headers=headers))
 
     def alias_history(self, name: str) -> list[AliasMove]:
         """Newest first."""
-        moves = self._json("GET", f"{_at('aliases', name)}/history")["items"]
+        moves = self._json("GET", f"{_path('aliases', name)}/history")["items"]
         return list(map(AliasMove.of, moves))
 
     def rollback(self, name: str, *, if_match: Model | str | None = None) -> MovedAlias:
@@ -168,9 +174,9 @@ class Client:
         earlier = [move for move in moves if move.model_id != current.model_id]
         if not earlier:
             raise ConflictError(f"The alias {name} has named no other model to go back to.")
-        if if_match is not None and _id(if_match) != current.model_id:
+        if if_match is not None and _id_of(if_match) != current.model_id:
             raise PreconditionError(
-                f"The alias {name} names {current.model_id}, not {_id(if_match)}, so it stays."
+                f"The alias {name} names {current.model_id}, not {_id_of(if_match)}, so it stays."
             )
         try:
             return self.set_alias(name, earlier[0].model_id, if_match=current.model_id)
@@ -180,26 +186,26 @@ class Client:
             ) from None
 
     def alias(self, name: str) -> Alias:
-        return Alias.of(self._json("GET", _at("aliases", name)))
+        return Alias.of(self._json("GET", _path("aliases", name)))
 
     def aliases(self) -> list[Alias]:
         return [Alias.of(alias) for alias in self._json("GET", "/aliases")["items"]]
 
     def delete_alias(self, name: str) -> None:
-        self._json("DELETE", _at("aliases", name))
+        self._json("DELETE", _path("aliases", name))
 
     def submit(self, table: Table, *, idempotency_key: str | None = None, **options: Any) -> Job:
         """Start training in the background."""
         return Job.of(self._store("/jobs", table, options, idempotency_key))
 
     def job(self, job: Job | str) -> Job:
-        return Job.of(self._json("GET", _at("jobs", job)))
+        return Job.of(self._json("GET", _path("jobs", job)))
 
     def jobs(self) -> Iterator[Job]:
         return map(Job.of, self._items("/jobs", {}))
 
     def cancel(self, job: Job | str) -> Job:
-        return Job.of(self._json("DELETE", _at("jobs", job)))
+        return Job.of(self._json("DELETE", _path("jobs", job)))
 
     def wait(
         self,
@@ -208,21 +214,24 @@ class Client:
         on_progress: Callable[[Job], None] | None = None,
     ) -> Model:
         """The job's model, once it is there. A server that restarts meanwhile is waited for."""
-        started = answered = time.monotonic()
+        started = last_answered = time.monotonic()
         while timeout is None or time.monotonic() - started < timeout:
             try:
-                state, answered = self.job(job), time.monotonic()
+                state = self.job(job)
             except (BusyError, UnreachableError):
-                if time.monotonic() - answered > _PATIENCE_SECONDS:
+                if time.monotonic() - last_answered > _PATIENCE_SECONDS:
                     raise
             else:
+                last_answered = time.monotonic()
                 if on_progress:
                     on_progress(state)
                 if state.model_id:
                     return self.model(state.model_id)
                 if state.status in ("failed", "cancelled"):
                     raise JobError(state.error or "The job was cancelled.")
-            time.sleep(min(0.5, 0.02 + (time.monotonic() - started) / 20))
+            # The longer a job has taken, the less often it is asked about.
+            waited = time.monotonic() - started
+            time.sleep(min(_SHORTEST_POLL_SECONDS + waited / 20, _LONGEST_POLL_SECONDS))
         raise JobError(f"The job has not ended after {timeout} seconds.")
 
     def _model(self, summary: Json) -> Model:
@@ -236,30 +245,35 @@ class Client:
         return str(self.export(model_id, format))
 
     def _items(self, path: str, query: dict[str, str]) -> Iterator[Json]:
-        page = {"next": ""}
-        while page["next"] is not None:
-            params = query | {"limit": "200"} | ({"cursor": page["next"]} if page["next"] else {})
-            page = reply = self._json("GET", path, params=params)
-            yield from reply["items"]
+        """The items of every page."""
+        params = query | {"limit": str(_PAGE_SIZE)}
+        while True:
+            page = self._json("GET", path, params=params)
+            yield from page["items"]
+            if page["next"] is None:
+                return
+            params["cursor"] = page["next"]
 
     def _store(self, path: str, table: Table, options: Json, idempotency_key: str | None) -> Any:
-        with _request_with(table, for_training(table, options), _keyed(idempotency_key)) as request:
+        headers = _idempotency_header(idempotency_key)
+        with _request_with(table, for_training(table, options), headers) as request:
             return self._json("POST", path, **request)
 
-    def _ask(
+    def _post_table(
         self, model: Model | str, action: str, table: Table, options: Json, accept: str = "json"
     ) -> tuple[bytes, str | None]:
         """A model's reply to a table, without the table's own cells, and that model's id."""
         headers = {"accept": _ACCEPT[accept], "prefer": "return=minimal"}
         with (
             _request_with(table, options, headers) as request,
-            self._reply("POST", f"{_at('models', model)}/{action}", **request) as reply,
+            self._reply("POST", f"{_path('models', model)}/{action}", **request) as reply,
         ):
             return reply.read(), reply.headers.get(_MODEL_HEADER)
 
     def _json(self, method: str, path: str, **request: Any) -> Any:
         with self._reply(method, path, **request) as reply:
-            return orjson.loads(reply.read() or b"null")
+            body = reply.read()
+        return orjson.loads(body) if body else None
 
     @contextmanager
     def _reply(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
@@ -282,17 +296,20 @@ def _request_with(table: Table, options: Json, headers: Headers) -> Iterator[Jso
     content, params, is_json = payload_of(table, options)
     media_type = "application/json" if is_json else "application/octet-stream"
     headers = headers | {"content-type": media_type}
-    with content.open("rb") if isinstance(content, Path) else nullcontext(content) as body:
-        yield {"content": body, "params": params, "headers": headers}
+    if isinstance(content, Path):
+        with content.open("rb") as file:
+            yield {"content": file, "params": params, "headers": headers}
+    else:
+        yield {"content": content, "params": params, "headers": headers}
 
 
-def _keyed(idempotency_key: str | None) -> Headers:
+def _idempotency_header(idempotency_key: str | None) -> Headers:
     return {} if idempotency_key is None else {"idempotency-key": idempotency_key.encode()}
 
 
-def _id(item: Model | Job | str) -> str:
+def _id_of(item: Model | Job | str) -> str:
     return item if isinstance(item, str) else item.id
 
 
-def _at(collection: str, item: Model | Job | str) -> str:
-    return f"/{collection}/{quote(_id(item), safe='')}"
+def _path(collection: str, item: Model | Job | str) -> str:
+    return f"/{collection}/{quote(_id_of(item), safe='')}"

@@ -3,6 +3,7 @@
 import httpx
 
 from gaintree import errors
+from gaintree.types.operations import Problem
 
 _BY_STATUS: dict[int, type[errors.ReplyError]] = {
     400: errors.InvalidInputError,
@@ -20,8 +21,12 @@ _BY_STATUS: dict[int, type[errors.ReplyError]] = {
 
 
 def error_of(reply: httpx.Response) -> errors.ReplyError:
-    is_problem = reply.headers.get("content-type", "").startswith("application/problem+json")
-    detail = reply.json()["detail"] if is_problem else f"{reply.status_code} {reply.reason_phrase}"
-    wait = reply.headers.get("retry-after", "")
-    kind = _BY_STATUS.get(reply.status_code, errors.ReplyError)
-    return kind(detail, reply.status_code, float(wait) if wait.isdecimal() else None)
+    if reply.headers.get("content-type", "").startswith("application/problem+json"):
+        problem: Problem = reply.json()
+        detail = problem["detail"]
+    else:  # it came from a proxy, or from something that is no Gaintree
+        detail = f"{reply.status_code} {reply.reason_phrase}"
+    seconds = reply.headers.get("retry-after", "")
+    retry_after = float(seconds) if seconds.isdecimal() else None
+    error_class = _BY_STATUS.get(reply.status_code, errors.ReplyError)
+    return error_class(detail, reply.status_code, retry_after)

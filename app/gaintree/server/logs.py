@@ -14,6 +14,7 @@ from typing import Any
 import orjson
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
+_LONGEST_PATH = 200
 
 
 class JsonFormatter(logging.Formatter):
@@ -39,11 +40,13 @@ def configure() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("gaintree").setLevel(logging.INFO)
-    for name, is_wanted in (("uvicorn", True), ("uvicorn.access", False)):
-        logger = logging.getLogger(name)
-        logger.handlers.clear()
-        logger.propagate = is_wanted
-    logging.getLogger("uvicorn").setLevel(logging.INFO)
+    web_server = logging.getLogger("uvicorn")
+    web_server.handlers.clear()
+    web_server.propagate = True
+    web_server.setLevel(logging.INFO)
+    its_requests = logging.getLogger("uvicorn.access")  # `RequestLog` takes its place
+    its_requests.handlers.clear()
+    its_requests.propagate = False
 
 
 class RequestLog:
@@ -72,7 +75,7 @@ class RequestLog:
             "message": "request",
             "request_id": request_id,
             "method": method,
-            "path": path[:200],
+            "path": path[:_LONGEST_PATH],
             "status": status,
             "microseconds": int(seconds * 1e6),
         }
@@ -81,5 +84,6 @@ class RequestLog:
         self._lines.append(orjson.dumps(entry, option=_OPTIONS))
 
     def _write(self) -> None:
-        lines, self._lines = self._lines, []
-        sys.stderr.write(b"".join(lines).decode())
+        text = b"".join(self._lines).decode()
+        self._lines.clear()
+        sys.stderr.write(text)

@@ -36,7 +36,8 @@ COLLECT_AFTER = 20_000  # new objects; a batch of rows makes thousands, and free
 
 
 def create_app(settings: Settings) -> FastAPI:
-    service, stalls = Service(settings), StallWatch(settings.stall_timeout)
+    service = Service(settings)
+    stalls = StallWatch(settings.stall_timeout)
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -45,7 +46,7 @@ def create_app(settings: Settings) -> FastAPI:
         with service.running(), stalls.running():
             gc.freeze()  # what start-up made lives for good, so collections need not walk it
             gc.set_threshold(COLLECT_AFTER)
-            gc.enable()
+            gc.enable()  # `gaintree serve` starts without it
             yield
 
     app = FastAPIOffline(
@@ -65,9 +66,9 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(resource.router)
     add_page(app, EXAMPLES)
     for error in problems.HANDLED:
-        app.add_exception_handler(error, problems.handle)
-    app.openapi = functools.cache(lambda: describe(app, service))  # type: ignore[method-assign]
+        app.add_exception_handler(error, problems.handle_refusal)
     app.add_exception_handler(Exception, problems.handle_fault)
+    app.openapi = functools.cache(lambda: describe(app, service))  # type: ignore[method-assign]
     app.build_middleware_stack = lambda: _middleware_stack(app, service, stalls)  # type: ignore[method-assign]
     return app
 
@@ -75,7 +76,8 @@ def create_app(settings: Settings) -> FastAPI:
 def _middleware_stack(app: FastAPI, service: Service, stalls: StallWatch) -> ASGIApp:
     """The gateway stands outside the framework's own middleware, which a prediction need not pass
     through, and inside any that `add_middleware` was given, which must see every request."""
-    added, app.user_middleware = app.user_middleware, []
+    added = app.user_middleware
+    app.user_middleware = []  # so that the framework builds its stack without them
     stack: ASGIApp = Gateway(FastAPI.build_middleware_stack(app), service, stalls)
     app.user_middleware = added
     for middleware, arguments, options in reversed(added):

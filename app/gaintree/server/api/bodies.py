@@ -2,7 +2,6 @@
 
 import csv
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -11,6 +10,7 @@ from gaintree.library.options import FileOptions
 from gaintree.server.api.schemas import FILE, TEXT
 from gaintree.server.services.names import EXAMPLE
 
+# A wheel carries the examples beside this file; a checkout has them at its top.
 _PACKAGED = Path(__file__).parent / "examples"
 EXAMPLES = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[4] / "examples"
 TENNIS_CSV = (EXAMPLES / "tennis.csv").read_text()
@@ -41,19 +41,20 @@ _FIRST = ("target", "algorithm", "max_leaves")
 def table_request(options: type[FileOptions], example: Json, *headers: Json) -> Json:
     """Options as query parameters, and a body that is JSON rows, an uploaded file or a raw one."""
     fields = options.model_json_schema()["properties"]
-    names = sorted(fields, key=lambda name: (name not in _FIRST, name in FileOptions.model_fields))
-    in_json = {"type": "object", "required": ["rows"], "additionalProperties": False}
+    names = sorted(fields, key=_place_in_docs)
+    json_body = {
+        "type": "object",
+        "required": ["rows"],
+        "additionalProperties": False,
+        "properties": {"rows": _ROWS, "columns": _COLUMNS, **fields},
+    }
     return {
-        "parameters": [*(_parameter(name, fields[name]) for name in names), *headers],
+        "parameters": [*(_query_parameter(name, fields[name]) for name in names), *headers],
         "requestBody": {
             "required": True,
             "description": _FORMATS,
             "content": {
-                "application/json": {
-                    "schema": in_json
-                    | {"properties": {"rows": _ROWS, "columns": _COLUMNS} | fields},
-                    "example": example,
-                },
+                "application/json": {"schema": json_body, "example": example},
                 **file_form("The table."),
                 "text/csv": {"schema": TEXT, "example": TENNIS_CSV},
                 "application/octet-stream": {"schema": FILE},
@@ -77,13 +78,18 @@ def header(name: str, description: str) -> Json:
     return {"name": name, "in": "header", "description": description, "schema": TEXT}
 
 
-def _parameter(name: str, field: Json) -> Json:
-    schema: dict[str, Any] = field["anyOf"][0] if "anyOf" in field else field
-    schema = {
-        key: value
-        for key, value in schema.items()
-        if key not in ("title", "description", "default")
-    }
-    if name == "class_weight":
+def _place_in_docs(option: str) -> int:
+    """The main options come first, and those for an ambiguous file last."""
+    if option in _FIRST:
+        return 0
+    return 2 if option in FileOptions.model_fields else 1
+
+
+def _query_parameter(name: str, field: Json) -> Json:
+    if name == "class_weight":  # in JSON it may be an object
         schema = TEXT
+    else:
+        without_null = field["anyOf"][0] if "anyOf" in field else field
+        left_out = ("title", "description", "default")
+        schema = {key: value for key, value in without_null.items() if key not in left_out}
     return {"name": name, "in": "query", "description": field["description"], "schema": schema}

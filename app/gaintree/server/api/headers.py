@@ -7,17 +7,23 @@ from collections.abc import Callable, Iterable, Iterator
 from gaintree.errors import InvalidInputError
 
 COMPRESSIONS = frozenset({"gzip", "x-gzip", "deflate"})
+# The possessive quantifiers keep a long header from taking long to match.
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 _TAG = re.compile(r'(?:"[^"]*+"?|[^\s,"])++')
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
-_PIECE_BYTES = 2**14  # it grows a thousandfold at most
+_PIECE_BYTES = 2**14  # of input at a time; it grows a thousandfold at most
 
 
 def preferences(headers: Iterable[str]) -> set[str]:
     """Each by its name, and by `name=value`. RFC 7240 also allows parameters, and quoting."""
-    listed = (part for header in headers for part in _QUOTED.sub("", header).split(","))
-    stated = {re.sub(r"\s", "", part.partition(";")[0]).lower() for part in listed}
-    return stated | {preference.partition("=")[0] for preference in stated}
+    found = set()
+    for header in headers:
+        for part in _QUOTED.sub("", header).split(","):
+            without_parameters = part.partition(";")[0]
+            preference = re.sub(r"\s", "", without_parameters).lower()
+            name = preference.partition("=")[0]
+            found |= {preference, name}
+    return found
 
 
 def entity_tags(headers: list[str]) -> set[str] | None:

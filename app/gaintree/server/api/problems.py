@@ -27,28 +27,29 @@ def problem(
     headers: Mapping[str, str] | None = None,
     sheets: Sequence[str] | None = None,
 ) -> Response:
-    detail = detail[:LONGEST_DETAIL].encode(errors="replace").decode()
+    detail = detail[:LONGEST_DETAIL].encode(errors="replace").decode()  # JSON has no lone surrogate
     headers = dict(headers or {})
     if status in (429, 503):
         headers["Retry-After"] = RETRY_SECONDS
     if path == "/v2" or path.startswith("/v2/"):
+        if status == 422:  # the protocol has only 400
+            status = 400
         body = orjson.dumps(ProtocolError(error=detail))
-        return Response(body, 400 if status == 422 else status, headers, "application/json")
-    said = Problem(
+        return Response(body, status, headers, "application/json")
+    document = Problem(
         type="about:blank", title=HTTPStatus(status).phrase, status=status, detail=detail
     )
     if sheets is not None:
-        said["sheets"] = list(sheets)
-    return Response(orjson.dumps(said), status, headers, "application/problem+json")
+        document["sheets"] = list(sheets)
+    return Response(orjson.dumps(document), status, headers, "application/problem+json")
 
 
 def refusal(path: str, error: Exception) -> Response:
     """The reply to one of the HANDLED errors."""
     if isinstance(error, HTTPException):
         hints = {404: f"Nothing is at {quote(path)}. See /docs.", 405: "See /docs for the methods."}
-        return problem(
-            path, error.status_code, hints.get(error.status_code, error.detail), error.headers
-        )
+        detail = hints.get(error.status_code, error.detail)
+        return problem(path, error.status_code, detail, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         place, *names = first["loc"]
@@ -56,7 +57,8 @@ def refusal(path: str, error: Exception) -> Response:
         return problem(path, 422, f"{where} is not valid: {first['msg']}.")
     if isinstance(error, SheetError):
         return problem(path, error.status, str(error), sheets=error.sheets[:MOST_SHEETS])
-    return problem(path, error.status if isinstance(error, ReplyError) else 500, str(error))
+    status = error.status if isinstance(error, ReplyError) else 500
+    return problem(path, status, str(error))
 
 
 def fault(path: str) -> Response:
@@ -67,5 +69,5 @@ async def handle_fault(request: Request, _error: Exception) -> Response:
     return fault(request.scope["path"])
 
 
-async def handle(request: Request, error: Exception) -> Response:
+async def handle_refusal(request: Request, error: Exception) -> Response:
     return refusal(request.scope["path"], error)

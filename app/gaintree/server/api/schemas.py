@@ -18,6 +18,7 @@ _BINARY = ("application/octet-stream", "application/vnd.apache.parquet")
 
 
 def example(value: Any) -> Any:
+    """For a parameter's `openapi_examples`."""
     return {"example": {"value": value}}
 
 
@@ -30,7 +31,7 @@ def reply_headers(descriptions: Mapping[str, str]) -> Json:
 
 
 def content(*media_types: str) -> Json:
-    """Of a reply that is no JSON."""
+    """The `content` of a reply that is not JSON."""
     return {kind: {"schema": FILE if kind in _BINARY else TEXT} for kind in media_types}
 
 

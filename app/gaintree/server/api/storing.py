@@ -10,7 +10,8 @@ from starlette.requests import ClientDisconnect
 
 from gaintree.errors import InvalidInputError
 from gaintree.library.uploads import Upload
-from gaintree.server.api.requests import caller_of, in_background
+from gaintree.server.api.background import in_background
+from gaintree.server.api.dependencies import caller_of
 from gaintree.server.services.idempotency import (
     KEPT_HOURS,
     Attempt,
@@ -45,31 +46,36 @@ async def store_once(
     upload: Upload,
     store: Store,
 ) -> Response:
-    """The reply to a request that `store` carries out, unless an earlier sending of it did."""
-    key, headers = request.headers.get("idempotency-key"), {}
+    """Run `store` and reply, or repeat the reply that an earlier sending of the request got."""
+    key = request.headers.get("idempotency-key")
+    headers = {}
     if key is None:
         created = await store(record_nothing)
-    elif not 0 < len(key) <= LONGEST_KEY:
-        raise InvalidInputError(f"Idempotency-Key must have from 1 to {LONGEST_KEY} characters.")
     else:
-        given = (caller_of(request).id, key, action, upload)
-        attempt = await in_background(service.idempotency.attempt, *given)
-        created, is_replay = await _first_result(request, attempt, store)
+        if not 0 < len(key) <= LONGEST_KEY:
+            raise InvalidInputError(
+                f"Idempotency-Key must have from 1 to {LONGEST_KEY} characters."
+            )
+        caller_id = caller_of(request).id
+        attempt = await in_background(service.idempotency.attempt, caller_id, key, action, upload)
+        created, is_replay = await _store_or_replay(request, attempt, store)
         if is_replay:
             headers["Idempotent-Replayed"] = "true"
     if action == "submit":
         headers |= {"Location": f"/jobs/{created.id}", "Preference-Applied": "respond-async"}
-    else:
-        headers["Location"] = f"/models/{created.id}"
-    return Response(created.reply, 202 if action == "submit" else 201, headers, "application/json")
+        return Response(created.reply, 202, headers, "application/json")
+    headers["Location"] = f"/models/{created.id}"
+    return Response(created.reply, 201, headers, "application/json")
 
 
-async def _first_result(request: Request, attempt: Attempt, store: Store) -> tuple[Created, bool]:
-    """With whether it was another request's. While one holds the key, the others wait."""
+async def _store_or_replay(
+    request: Request, attempt: Attempt, store: Store
+) -> tuple[Created, bool]:
+    """What was stored, and whether another request stored it. A duplicate waits for the first."""
     while True:
         if await asyncio.to_thread(attempt.lease):
             with suppress(OvertakenError):
-                return await _under_lease(attempt, store), False
+                return await _store_under_lease(attempt, store), False
         if created := await asyncio.to_thread(attempt.first_result):
             return created, True
         if await request.is_disconnected():
@@ -77,7 +83,7 @@ async def _first_result(request: Request, attempt: Attempt, store: Store) -> tup
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def _under_lease(attempt: Attempt, store: Store) -> Created:
+async def _store_under_lease(attempt: Attempt, store: Store) -> Created:
     async def keep_renewing() -> None:
         while True:
             await asyncio.sleep(attempt.lease_seconds / 4)

@@ -19,7 +19,9 @@ Connection = sa.Connection
 Row = sa.Row[*tuple[Any, ...]]
 
 SCHEMA_VERSION = "0003"
-_ADVISORY_LOCK = 0x6761696E
+_ADVISORY_LOCK = 0x6761696E  # any number of our own: "gain" in ASCII
+# So that an outage is noticed soon. The second is in milliseconds, and the others in seconds.
+_POSTGRESQL_TIMEOUTS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
 _OUTAGES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 # SQLite gives the second when its shared-memory file cannot grow. The third is PostgreSQL's.
 _DISK_FULL = frozenset({"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "53100"})
@@ -34,10 +36,13 @@ class Database:
     def __init__(self, address: str) -> None:
         self.url = _parsed(address)
         self.is_sqlite = self.url.drivername == "sqlite"
-        patience = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
+        if self.is_sqlite:
+            connect_args: dict[str, Any] = {"timeout": 60}  # seconds to wait for another writer
+        else:
+            connect_args = {**_POSTGRESQL_TIMEOUTS, **self.url.query}  # the address has the say
         self.engine = sa.create_engine(
             self.url,
-            connect_args={"timeout": 60} if self.is_sqlite else patience | dict(self.url.query),
+            connect_args=connect_args,
             pool_pre_ping=not self.is_sqlite,
             max_overflow=20,
             hide_parameters=True,
@@ -50,7 +55,7 @@ class Database:
         url = self.url
         if self.is_sqlite:
             return str(url.database)
-        return str(sa.URL.create("postgresql", None, None, url.host, url.port, url.database))
+        return str(sa.URL.create("postgresql", host=url.host, port=url.port, database=url.database))
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -118,10 +123,12 @@ def newest_first(
     before: tuple[int, str] | None,
     *conditions: sa.ColumnElement[bool],
 ) -> list[Row]:
+    """A page of rows. `before` is the `created_at` and the id of the last on the page before."""
     query = sa.select(table).where(*conditions)
     query = query.order_by(table.c.created_at.desc(), table.c.id.desc()).limit(limit)
     if before:
-        position = sa.tuple_(sa.literal(before[0], sa.BigInteger), sa.literal(before[1]))
+        created_at, row_id = before
+        position = sa.tuple_(sa.literal(created_at, sa.BigInteger), sa.literal(row_id))
         query = query.where(sa.tuple_(table.c.created_at, table.c.id) < position)
     return list(connection.execute(query))
 
@@ -163,4 +170,4 @@ def _parsed(address: str) -> sa.URL:
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")  # a 201 survives a power cut too
-    connection.execute("PRAGMA journal_size_limit = 67108864")
+    connection.execute("PRAGMA journal_size_limit = 67108864")  # 64 MiB

@@ -45,7 +45,9 @@ def still_open(connection: Connection) -> list[str]:
 
 
 def upload(connection: Connection, job_id: str) -> bytes:
-    data, part = io.BytesIO(), 0
+    """It is fetched a part at a time, so that it is never held twice."""
+    data = io.BytesIO()
+    part = 0
     query = sa.select(uploads.c.data).where(uploads.c.job_id == job_id)
     while (piece := connection.scalar(query.where(uploads.c.part == part))) is not None:
         data.write(piece)

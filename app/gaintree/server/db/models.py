@@ -13,7 +13,10 @@ def revision(connection: Connection) -> int:
 
 
 def announce_change(connection: Connection) -> None:
-    """Also makes such changes take turns, since each holds the one row until it commits."""
+    """Have every process read aliases, keys and its cached models again.
+
+    It also makes such changes take turns, since each holds the one row until it commits.
+    """
     connection.execute(changes.update().values(revision=changes.c.revision + 1))
 
 

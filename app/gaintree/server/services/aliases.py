@@ -6,13 +6,12 @@ import orjson
 
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.schema import Names
-from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError, NotFoundError, PreconditionError
 from gaintree.server.db import aliases, models
 from gaintree.server.db.database import Connection, Database, Row
 from gaintree.server.services.names import ALIAS, ID, time_text
 from gaintree.server.services.registry import Registry, no_model
-from gaintree.types import Alias, AliasMove, MovedAlias
+from gaintree.types import Alias, AliasMove, MovedAlias, Summary
 
 # The ids of which an alias must name one, for a change to go ahead. `*` is any; None, no condition.
 Expected = Collection[str] | None
@@ -20,7 +19,8 @@ Expected = Collection[str] | None
 
 class Aliases:
     def __init__(self, database: Database, registry: Registry) -> None:
-        self.database, self.registry = database, registry
+        self.database = database
+        self.registry = registry
 
     def every(self) -> list[Alias]:
         with self.database.transaction() as connection:
@@ -49,18 +49,19 @@ class Aliases:
         model_id = self.registry.resolve(model)
         with self.database.transaction() as connection:
             models.announce_change(connection)
-            if not (new := models.summary(connection, model_id)):
+            new_summary = models.summary(connection, model_id)
+            if new_summary is None:
                 raise no_model(model)
             current = aliases.find(connection, name)
-            previous = current.model_id if current else None
-            _check_expected(name, previous, expected)
-            if previous != model_id:  # a PUT that is sent twice is one move
+            previous_id = current.model_id if current else None
+            _check_expected(name, previous_id, expected)
+            if previous_id != model_id:  # a PUT that is sent twice is one move
                 aliases.move(connection, name, model_id, key_name)
-            old = previous and models.summary(connection, previous)
+            old_summary = models.summary(connection, previous_id) if previous_id else None
             alias = _described(_find(connection, name))
         self.registry.refresh()
-        notes = _differences(orjson.loads(old), orjson.loads(new)) if old else []
-        return MovedAlias(alias.name, alias.model_id, alias.updated_at, previous, notes)
+        notes = _differences(_parsed(old_summary), _parsed(new_summary)) if old_summary else []
+        return MovedAlias(alias.name, alias.model_id, alias.updated_at, previous_id, notes)
 
     def delete(self, name: str, expected: Expected) -> None:
         with self.database.transaction() as connection:
@@ -86,28 +87,42 @@ def _described(row: Row) -> Alias:
 
 
 def _check_expected(name: str, model_id: str | None, expected: Expected) -> None:
-    if expected is not None and not (model_id and (model_id in expected or "*" in expected)):
-        state = f"names the model {model_id}" if model_id else "does not exist"
-        raise PreconditionError(
-            f"The alias {quote(name)} {state}, which is not what If-Match expects. Nothing was "
-            "changed. Look at the alias again, and then decide."
-        )
+    if expected is None:
+        return
+    if model_id and (model_id in expected or "*" in expected):
+        return
+    state = f"names the model {model_id}" if model_id else "does not exist"
+    raise PreconditionError(
+        f"The alias {quote(name)} {state}, which is not what If-Match expects. Nothing was "
+        "changed. Look at the alias again, and then decide."
+    )
 
 
-def _differences(old: Json, new: Json) -> list[str]:
-    """What may break for the callers of one model when another answers, from their summaries."""
+def _parsed(summary: str) -> Summary:
+    return Summary.from_summary(orjson.loads(summary))
+
+
+def _differences(old: Summary, new: Summary) -> list[str]:
+    """What may break for the callers of one model when another answers."""
     notes = []
-    if old["target"] != new["target"]:
-        now, before = quote(new["target"]), quote(old["target"])
-        notes.append(f"The new model has another target: {now}, where the old one had {before}.")
-    elif set(old["classes"] or ()) != set(new["classes"] or ()):
-        now, before = (quote_all(m["classes"]) if m["classes"] else "a number" for m in (new, old))
-        notes.append(f"The new model answers {now}, and the old one {before}.")
-    known = Names([column["name"] for column in (*old["features"], *old["ignored"])])
-    needed = [feature["name"] for feature in new["features"] if feature["required"]]
+    if old.target != new.target:
+        notes.append(
+            f"The new model has another target: {quote(new.target)}, where the old one had "
+            f"{quote(old.target)}."
+        )
+    elif set(old.classes or ()) != set(new.classes or ()):
+        notes.append(f"The new model answers {_answers(new)}, and the old one {_answers(old)}.")
+    old_columns = [feature.name for feature in old.features]
+    old_columns += [column["name"] for column in old.ignored]
+    known = Names(old_columns)
+    needed = [feature.name for feature in new.features if feature.required]
     if lacking := [name for name in needed if known.find(name) is None]:
         notes.append(
             f"The new model needs {quote_all(lacking)}, which the old one's table lacked. "
             "A row without them is refused."
         )
     return notes
+
+
+def _answers(model: Summary) -> str:
+    return quote_all(model.classes) if model.classes else "a number"

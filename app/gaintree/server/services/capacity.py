@@ -11,7 +11,9 @@ from gaintree.domain.progress import Progress
 from gaintree.errors import BusyError
 
 # Measured peaks, rounded up: of reading for each byte sent, and of a fit for each cell and row.
-BYTES_PER_BYTE, BYTES_PER_CELL, BYTES_PER_ROW = 4, 28, 300
+BYTES_PER_BYTE = 4
+BYTES_PER_CELL = 28
+BYTES_PER_ROW = 300
 SMALL_BYTES = 2**20  # work of this size is never refused for memory
 _CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
@@ -26,8 +28,10 @@ def default_memory() -> int:
 
 class Capacity:
     def __init__(self, max_fits: int, memory: int) -> None:
-        self.max_fits, self.memory = max_fits, memory
-        self.fits = self.held = 0
+        self.max_fits = max_fits
+        self.memory = memory
+        self.fits = 0  # that are running
+        self.held = 0  # bytes, by all claims
         self.lock = threading.Lock()
 
     @contextmanager
@@ -46,7 +50,8 @@ class Claim:
         self.progress = Progress()  # cancelling it stops the work
         self.files = ExitStack()  # temporary ones, which go when the work ends
         self._capacity = capacity
-        self._bytes = self._fits = 0
+        self._bytes = 0
+        self._fits = 0
 
     def for_upload(self, size: int) -> None:
         self._hold(size * BYTES_PER_BYTE)
@@ -75,14 +80,16 @@ class Claim:
             self._bytes = self._fits = 0
 
     def _hold(self, size: int) -> None:
+        """Raise the claim to so many bytes. It never shrinks."""
         if size <= max(self._bytes, SMALL_BYTES):
             return
         capacity = self._capacity
         with capacity.lock:
-            others = capacity.held - self._bytes
-            if others and others + size > capacity.memory:
+            held_by_others = capacity.held - self._bytes
+            if held_by_others and held_by_others + size > capacity.memory:
                 raise BusyError(
                     "Other work holds the memory that this table needs (GAINTREE_MEMORY_BYTES). "
                     "Try again shortly."
                 )
-            capacity.held, self._bytes = others + size, size
+            capacity.held = held_by_others + size
+            self._bytes = size

@@ -32,21 +32,35 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> "Entry":
-        model_id, created_at = new_id(), now()
-        summary = _summary_json(model, model_id, created_at)
-        search_text = _search_text(model.name, model.target.name)
-        texts = (search_text, summary, as_json(model))
-        return cls(model_id, created_at, model.name == EXAMPLE, *texts)
+        model_id = new_id()
+        created_at = now()
+        return cls(
+            id=model_id,
+            created_at=created_at,
+            is_example=model.name == EXAMPLE,
+            search_text=_search_text(model.name, model.target.name),
+            summary=_summary_json(model, model_id, created_at),
+            document=as_json(model),
+        )
 
     def insert(self, connection: Connection) -> None:
-        models.insert(connection, *self)
+        models.insert(
+            connection,
+            model_id=self.id,
+            created_at=self.created_at,
+            is_example=self.is_example,
+            search_text=self.search_text,
+            summary=self.summary,
+            document=self.document,
+        )
 
 
 class Catalog:
     """Summaries are stored as the JSON that callers get, less their aliases."""
 
     def __init__(self, database: Database, registry: Registry) -> None:
-        self.database, self.registry = database, registry
+        self.database = database
+        self.registry = registry
 
     def add(self, model: Model, record: Record = record_nothing) -> Created:
         entry = Entry.of(model)
@@ -65,11 +79,12 @@ class Catalog:
     def summaries(
         self, search: str, limit: int, cursor: str | None
     ) -> tuple[list[str], str | None]:
+        """A page of them, and the cursor of the next page."""
         with self.database.transaction() as connection:
             fetch = partial(models.page, connection, _search_text(search))
-            rows, following = paged(fetch, limit, cursor)
+            rows, next_cursor = paged(fetch, limit, cursor)
             names = aliases.by_model(connection, [row.id for row in rows])
-        return [_with_aliases(row.summary, names[row.id]) for row in rows], following
+        return [_with_aliases(row.summary, names[row.id]) for row in rows], next_cursor
 
     def ids(self) -> set[str]:
         with self.database.transaction() as connection:
@@ -86,6 +101,7 @@ class Catalog:
         model_id = self.registry.resolve(model)
         with self.database.transaction() as connection:
             summary = orjson.loads(_stored_summary(connection, model_id)) | {"name": name}
+        # A second transaction, since one that writes must begin with the write.
         with self.database.transaction() as connection:
             models.update(
                 connection,
@@ -127,7 +143,8 @@ def _stored_summary(connection: Connection, model_id: str) -> str:
 
 def _with_aliases(summary: str, names: list[str]) -> str:
     """Joined as text, since a summary may be too large to parse for every listing."""
-    return f'{summary[:-1]},"aliases":{orjson.dumps(names).decode()}}}'
+    unclosed = summary.removesuffix("}")
+    return f'{unclosed},"aliases":{orjson.dumps(names).decode()}}}'
 
 
 def _search_text(*parts: str | None) -> str:

@@ -1,8 +1,8 @@
 """Storing a model or a job once, however often its request is sent.
 
-The reply is kept in the transaction that stores, and a key takes one reply: that alone makes it
-once. The lease before it only saves work, by having duplicates wait. It runs out when its process
-dies.
+The reply is kept in the same transaction as the model or job, and a key can have only one reply.
+That alone prevents a second model. The first request also takes a lease on the key, and a duplicate
+request waits for it, which only saves work. A lease runs out when its process dies.
 """
 
 import hashlib
@@ -42,8 +42,8 @@ class Attempt(NamedTuple):
 
     database: Database
     lease_seconds: float
-    key_id: str
-    fingerprint: str
+    key_id: str  # a digest of the caller and the key
+    fingerprint: str  # a digest of the request
 
     def lease(self) -> bool:
         with self.database.transaction() as connection:
@@ -60,7 +60,10 @@ class Attempt(NamedTuple):
 
     def record(self, connection: Connection, created: Created) -> None:
         seconds = KEPT_HOURS * 3600
-        if not idempotency.answer(connection, self.key_id, self.fingerprint, seconds, *created):
+        is_first = idempotency.answer(
+            connection, self.key_id, self.fingerprint, seconds, created.id, created.reply
+        )
+        if not is_first:
             raise OvertakenError
 
     def first_result(self) -> Created | None:
@@ -76,12 +79,19 @@ class Attempt(NamedTuple):
 
 class Idempotency:
     def __init__(self, database: Database, lease_seconds: float) -> None:
-        self.database, self.lease_seconds = database, lease_seconds
+        self.database = database
+        self.lease_seconds = lease_seconds
 
     def attempt(self, caller_id: str, key: str, action: str, upload: Upload) -> Attempt:
         """A request is its table and its options, whatever their order or a form's boundary."""
-        given = (pair for source in upload.given for pair in source.items())
-        options = sorted({ascii(pair) for pair in given if pair[1] is not None})
+        options = sorted(
+            {
+                ascii((name, value))
+                for source in upload.given
+                for name, value in source.items()
+                if value is not None
+            }
+        )
         fingerprint = _digest(action, upload.sha256(), options)
         return Attempt(self.database, self.lease_seconds, _digest(caller_id, key), fingerprint)
 

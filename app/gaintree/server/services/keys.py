@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError
@@ -21,7 +21,21 @@ class Caller(NamedTuple):
     scope: str
 
 
-KEYLESS = Caller("", None, ADMIN)
+KEYLESS = Caller(id="", name=None, scope=ADMIN)
+
+
+class NewKey(TypedDict):
+    id: str
+    name: str | None
+    scope: str
+    key: str  # the secret, which is shown only this once
+
+
+class StoredKey(TypedDict):
+    id: str
+    name: str | None
+    scope: str
+    created_at: str
 
 
 def digest(key: bytes) -> str:
@@ -39,25 +53,22 @@ class Keys:
         database.migrate()
         return cls(database)
 
-    def create(self, scope: str, name: str | None) -> dict[str, Any]:
+    def create(self, scope: str, name: str | None) -> NewKey:
         with self.database.transaction() as connection:
             return _create(connection, scope, name)
 
-    def create_first(self) -> dict[str, Any] | None:
+    def create_first(self) -> NewKey | None:
         """An admin key, unless there is a key already."""
         with self.database.alone() as connection:
             return None if keys.every(connection) else _create(connection, ADMIN, "first key")
 
-    def every(self) -> list[dict[str, Any]]:
+    def every(self) -> list[StoredKey]:
         with self.database.transaction() as connection:
             return [
-                {
-                    "id": r.id,
-                    "name": r.name,
-                    "scope": r.scope,
-                    "created_at": time_text(r.created_at),
-                }
-                for r in keys.every(connection)
+                StoredKey(
+                    id=row.id, name=row.name, scope=row.scope, created_at=time_text(row.created_at)
+                )
+                for row in keys.every(connection)
             ]
 
     def revoke(self, key_id: str) -> None:
@@ -67,8 +78,9 @@ class Keys:
                 raise NotFoundError(f"No key has the id {quote(key_id)}. See: gaintree keys list")
 
 
-def _create(connection: Connection, scope: str, name: str | None) -> dict[str, Any]:
-    key_id, key = new_id()[:8], f"gt_{secrets.token_urlsafe(32)}"
+def _create(connection: Connection, scope: str, name: str | None) -> NewKey:
+    key_id = new_id()[:8]  # short, since people type it
+    key = f"gt_{secrets.token_urlsafe(32)}"
     models.announce_change(connection)
     keys.insert(connection, key_id, name, scope, digest(key.encode()))
-    return {"id": key_id, "name": name, "scope": scope, "key": key}
+    return NewKey(id=key_id, name=name, scope=scope, key=key)

@@ -14,6 +14,7 @@ class MeteredPredictor(Predictor):
         return [counter.labels(self.id) for counter in metrics.BY_MODEL]
 
     def observe(self, batch: Batch) -> None:
+        # In the order of `metrics.BY_MODEL`: the rows, then the cells of each unusual kind.
         counts = (batch.values.shape[1], *batch.unusual.counts)
         for counter, count in zip(self._counters, counts):  # noqa: B905 - a keyword is slow
             if count:

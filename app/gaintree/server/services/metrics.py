@@ -15,7 +15,8 @@ def shared_folder(supervisor: int) -> Path:
     return Path(tempfile.gettempdir(), f"gaintree-metrics-{supervisor}-{started}")
 
 
-# The library reads this variable when it is imported.
+# A process with a parent is one of uvicorn's workers. prometheus_client reads this variable when it
+# is imported, so it is set first.
 if (_parent := multiprocessing.parent_process()) and _parent.pid:
     _folder = os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", str(shared_folder(_parent.pid)))
     Path(_folder).mkdir(mode=0o700, exist_ok=True)
@@ -60,11 +61,11 @@ def forget(model_id: str) -> None:
 
 
 def exposition(model_ids: Container[str]) -> bytes:
-    """The counts of all models but these are left out."""
-    return generate_latest(_OfModels(model_ids))
+    """All metrics as text. Of those that count by model, only these models' are given."""
+    return generate_latest(_ExistingModels(model_ids))
 
 
-class _OfModels(Collector):
+class _ExistingModels(Collector):
     def __init__(self, model_ids: Container[str]) -> None:
         self._model_ids = model_ids
 

@@ -28,9 +28,18 @@ def paged(
     fetch: Callable[[int, tuple[int, str] | None], Sequence[Any]], limit: int, cursor: str | None
 ) -> tuple[Sequence[Any], str | None]:
     """A page of rows, and the cursor of the next if there is one."""
-    found = _CURSOR.fullmatch(cursor or "")
-    if cursor and not found:
+    rows = fetch(limit + 1, _position(cursor))  # one more, to see whether any follow
+    if len(rows) <= limit:
+        return rows, None
+    last = rows[limit - 1]
+    return rows[:limit], f"{last.created_at}-{last.id}"
+
+
+def _position(cursor: str | None) -> tuple[int, str] | None:
+    """The `created_at` and the id of the last row that was given."""
+    if not cursor:
+        return None
+    found = _CURSOR.fullmatch(cursor)
+    if not found:
         raise InvalidInputError("cursor must be the next of an earlier page.")
-    rows = fetch(limit + 1, (int(found[1]), found[2]) if found else None)
-    last = rows[limit - 1] if len(rows) > limit else None
-    return rows[:limit], f"{last.created_at}-{last.id}" if last else None
+    return int(found[1]), found[2]

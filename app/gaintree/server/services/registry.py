@@ -5,6 +5,7 @@ memory is stale, and nothing is answered from it.
 """
 
 import logging
+import math
 import threading
 import time
 
@@ -15,14 +16,17 @@ from gaintree.errors import NotFoundError, UnavailableError
 from gaintree.library import loading
 from gaintree.library.predictor import Predictor
 from gaintree.server.db import aliases, keys, models
-from gaintree.server.db.database import Database
+from gaintree.server.db.database import Connection, Database
 from gaintree.server.services import metrics
 from gaintree.server.services.keys import Caller
 from gaintree.server.services.metering import MeteredPredictor
 from gaintree.server.services.names import EXAMPLE, ID
 
 POLL_SECONDS = 0.25
-FRESH_SECONDS = 0.9
+FRESH_SECONDS = 0.9  # so that a change holds everywhere within a second
+_REFRESH_WAIT_SECONDS = 2
+_LOADING_LOCKS = 16  # models share them, by the hash of the id
+_NEVER = -math.inf
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +41,14 @@ class Registry:
         self.aliases: dict[str, str] = {}
         self.callers: dict[str, Caller] = {}  # by a key's digest
         # A model larger than the whole cache is kept alone.
-        self._cache = LRUCache[str, Predictor](cache_bytes, lambda p: min(p.nbytes, cache_bytes))
+        self._cache = LRUCache[str, Predictor](
+            cache_bytes, getsizeof=lambda predictor: min(predictor.nbytes, cache_bytes)
+        )
         self._revision: int | None = None
-        self._checked_at = -FRESH_SECONDS
-        self._caching, self._refreshing = threading.Lock(), threading.Lock()
-        self._loading = [threading.Lock() for _ in range(16)]
+        self._checked_at = _NEVER
+        self._cache_lock = threading.Lock()
+        self._refresh_lock = threading.Lock()
+        self._loading_locks = [threading.Lock() for _ in range(_LOADING_LOCKS)]
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="registry", daemon=True)
 
@@ -60,19 +67,19 @@ class Registry:
     def refresh(self) -> None:
         """Catch up with everything that was committed before this call."""
         asked_at = time.monotonic()
-        if not self._refreshing.acquire(timeout=2):
+        if not self._refresh_lock.acquire(timeout=_REFRESH_WAIT_SECONDS):
             raise UnavailableError("The database does not answer. Try again shortly.")
         try:
             if self._checked_at < asked_at:
                 self._catch_up()
         except UnavailableError:
-            self._checked_at = -FRESH_SECONDS
+            self._checked_at = _NEVER
             raise
         finally:
-            self._refreshing.release()
+            self._refresh_lock.release()
 
     def cached(self, name: str) -> Predictor | None:
-        with self._caching:
+        with self._cache_lock:
             try:
                 return self._cache[self.aliases.get(name, name)]  # `get` would look twice
             except KeyError:
@@ -93,7 +100,7 @@ class Registry:
 
     def load(self, name: str) -> Predictor:
         model_id = self.resolve(name)
-        with self._loading[hash(model_id) % len(self._loading)]:  # one load for many callers
+        with self._loading_locks[hash(model_id) % _LOADING_LOCKS]:  # one load for many callers
             if predictor := self.cached(model_id):
                 return predictor
             revision = self._revision
@@ -102,9 +109,10 @@ class Registry:
             if document is None:
                 raise no_model(name)
             predictor = MeteredPredictor(model_id, loading.load(document))
-            with self._refreshing, self._caching:
+            with self._refresh_lock, self._cache_lock:
                 self._cache[model_id] = predictor
-                if revision != self._revision:  # its deletion may have been seen meanwhile
+                # If it was deleted during the load, a refresh has missed it. The next must look.
+                if revision != self._revision:
                     self._revision = None
             return predictor
 
@@ -118,14 +126,18 @@ class Registry:
                     row.digest: Caller(row.id, row.name, row.scope)
                     for row in keys.every(connection)
                 }
-                with self._caching:
-                    held = set(self._cache)
-                deleted = held - models.existing(connection, held)
-                with self._caching:
-                    for model_id in deleted:
-                        self._cache.pop(model_id, None)
-                        metrics.forget(model_id)
-        self._revision, self._checked_at = revision, started_at
+                self._drop_deleted_models(connection)
+        self._revision = revision
+        self._checked_at = started_at
+
+    def _drop_deleted_models(self, connection: Connection) -> None:
+        with self._cache_lock:
+            cached = set(self._cache)
+        deleted = cached - models.existing(connection, cached)
+        with self._cache_lock:
+            for model_id in deleted:
+                self._cache.pop(model_id, None)
+                metrics.forget(model_id)
 
     def _watch(self) -> None:
         was_up = True

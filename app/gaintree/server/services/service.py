@@ -33,20 +33,24 @@ class Service:
         self.catalog = Catalog(database, self.registry)
         self.aliases = Aliases(database, self.registry)
         self.idempotency = Idempotency(database, settings.worker_timeout)
-        self._worker = Worker(database, JobRunner(database, self.limits, self.capacity), settings)
+        runner = JobRunner(database, self.limits, self.capacity)
+        self._worker = Worker(database, runner, settings)
         self.jobs = Jobs(database, settings.max_queued_jobs, self._worker.wake)
+        # The key in the settings is not in the database.
         key = settings.api_key
-        self._set_key = digest(key.get_secret_value().encode()) if key else ""
-        self._set_caller = Caller(self._set_key, "GAINTREE_API_KEY", ADMIN)
+        self._configured_digest = digest(key.get_secret_value().encode()) if key else ""
+        self._configured_caller = Caller(self._configured_digest, "GAINTREE_API_KEY", ADMIN)
 
     @property
     def has_keys(self) -> bool:
-        return bool(self._set_key or self.registry.callers)
+        return bool(self._configured_digest or self.registry.callers)
 
     def caller_with(self, key: bytes) -> Caller | None:
         # Comparing digests tells a timing attacker nothing about a key.
         found = digest(key)
-        return self._set_caller if found == self._set_key else self.registry.callers.get(found)
+        if found == self._configured_digest:
+            return self._configured_caller
+        return self.registry.callers.get(found)
 
     @contextmanager
     def running(self) -> Iterator[None]:

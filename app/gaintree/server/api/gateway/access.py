@@ -18,11 +18,11 @@ _FOR_ANY_KEY = {
     "GET": re.compile(r"/models(?:/[^/]+)?|/aliases(?:/[^/]+)?|/metrics|/key|/v2(?:/models/.+)?"),
     "POST": re.compile(r"/models/[^/]+/(?:predict|evaluate|drift)|/v2/models/.+/infer"),
 }
-_PROXY_HEADERS = frozenset(
-    {b"forwarded", b"via", b"x-real-ip", b"x-forwarded-for", b"x-forwarded-host"}
-    | {b"x-forwarded-proto", b"x-forwarded-port", b"cf-connecting-ip", b"true-client-ip"}
-)
-_HOST = re.compile(r"(?:\[(?P<six>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
+_PROXY_HEADERS = frozenset({
+    b"forwarded", b"via", b"x-real-ip", b"x-forwarded-for", b"x-forwarded-host",
+    b"x-forwarded-proto", b"x-forwarded-port", b"cf-connecting-ip", b"true-client-ip",
+})  # fmt: skip
+_HOST = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]+)?")
 
 
 @lru_cache(256)
@@ -31,7 +31,9 @@ def is_loopback(host: str) -> bool:
         address = ipaddress.ip_address(host)
     except ValueError:
         return host.lower() == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback
 
 
 def is_open(method: str, path: str) -> bool:
@@ -44,34 +46,47 @@ def needs_admin(method: str, path: str) -> bool:
 
 
 async def admit(service: Service, method: str, path: str, headers: Headers, client: str) -> Caller:
-    """Raise unless the request may go on."""
+    """Who is calling. Raises unless the request may go on."""
     if not service.registry.is_fresh:
         await asyncio.to_thread(service.registry.refresh)
-    kind, _, key = headers.get(b"authorization", b"").partition(b" ")
-    key = key.strip() if kind.lower() == b"bearer" else b""
-    caller = service.caller_with(key) if key else None
-    if key and caller is None:  # it may be newer than what this process has seen
+    key = _bearer_key(headers)
+    if not key:
+        if service.has_keys:
+            raise _unauthorized("This server needs a key.")
+        _require_local(headers, client)
+        return KEYLESS
+    caller = service.caller_with(key)
+    if caller is None:  # the key may be newer than what this process has seen
         await asyncio.to_thread(service.registry.refresh)
         caller = service.caller_with(key)
-    if caller and caller.scope == ADMIN:
-        return caller
-    if caller:
-        if needs_admin(method, path):
-            raise HTTPException(403, "This key may only predict. The request needs an admin key.")
-    elif key or service.has_keys:
-        fault = "The key is not valid." if key else "This server needs a key."
-        raise HTTPException(
-            401,
-            f"{fault} Send one as Authorization: Bearer <key>. Make one with: gaintree keys create",
-            {"WWW-Authenticate": "Bearer"},
-        )
-    elif why := _why_not_local(headers, client):
+    if caller is None:
+        raise _unauthorized("The key is not valid.")
+    if caller.scope != ADMIN and needs_admin(method, path):
+        raise HTTPException(403, "This key may only predict. The request needs an admin key.")
+    return caller
+
+
+def _bearer_key(headers: Headers) -> bytes:
+    """Empty if none was sent."""
+    scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
+    return key.strip() if scheme.lower() == b"bearer" else b""
+
+
+def _unauthorized(fault: str) -> HTTPException:
+    return HTTPException(
+        401,
+        f"{fault} Send one as Authorization: Bearer <key>. Make one with: gaintree keys create",
+        {"WWW-Authenticate": "Bearer"},
+    )
+
+
+def _require_local(headers: Headers, client: str) -> None:
+    if why := _why_not_local(headers, client):
         raise HTTPException(
             403,
             f"With no key set, this server answers only direct requests from its own machine, and "
             f"this one {why}. Make a key with: gaintree keys create",
         )
-    return caller or KEYLESS
 
 
 def _why_not_local(headers: Headers, client: str) -> str | None:
@@ -92,4 +107,4 @@ def _why_not_local(headers: Headers, client: str) -> str | None:
 @lru_cache(256)
 def _is_local_host(host: bytes) -> bool:
     found = _HOST.fullmatch(host.decode("latin-1"))
-    return found is not None and is_loopback(found["six"] or found["name"])
+    return found is not None and is_loopback(found["ipv6"] or found["name"])

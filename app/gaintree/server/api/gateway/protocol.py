@@ -13,19 +13,21 @@ from gaintree.server.settings import Settings
 class _JoiningTransport:
     """Sends a reply's head together with the first of its body.
 
-    A packet of its own would cost a tenth of a prediction's time.
+    uvicorn writes them apart, and the second packet costs up to a tenth of a prediction's time.
     """
 
     def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self._head = transport, b""
-        self.is_closing = transport.is_closing
+        self._transport = transport
+        self._head = b""  # that is held back
+        self.is_closing = transport.is_closing  # asked at every reply; `__getattr__` is slow
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
 
     def write(self, data: bytes) -> None:
         if self._head:
-            head, self._head = self._head, b""
+            head = self._head
+            self._head = b""
             self._transport.writelines((head, data))
         elif data.startswith(b"HTTP/1.1 200"):
             self._head = data

@@ -30,8 +30,10 @@ class StallWatch:
         try:
             return await receive()
         except asyncio.CancelledError:
-            if task is None or task in self._waiting_since or task.uncancel():
-                raise  # someone else cancelled it
+            if task is None or task in self._waiting_since:  # `_tick` removes those that it cancels
+                raise
+            if task.uncancel() > 0:  # someone else has cancelled it too
+                raise
             raise HTTPException(
                 408,
                 f"No more of the request's body came for {self._timeout:g} seconds "
@@ -47,7 +49,9 @@ class StallWatch:
 
         async def timed_receive() -> Message:
             nonlocal has_more
-            message = await (self.receive(receive) if has_more else receive())
+            if not has_more:
+                return await receive()
+            message = await self.receive(receive)
             has_more = message.get("more_body", False)
             return message
 
@@ -58,22 +62,22 @@ class StallWatch:
         # ASGI tells of a shutdown only after the last request, so the signal is overheard.
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGTERM, signal.SIGINT):
-                self._hurry_on(number)
+                self._shorten_timeout_on(number)
         ticking = asyncio.create_task(self._tick())
         try:
             yield
         finally:
             ticking.cancel()
 
-    def _hurry_on(self, number: int) -> None:
+    def _shorten_timeout_on(self, number: int) -> None:
         stop_server = signal.getsignal(number)
         if callable(stop_server):
 
-            def hurry(number: int, frame: FrameType | None) -> None:
+            def handle(number: int, frame: FrameType | None) -> None:
                 self._timeout = min(self._timeout, STOPPING_SECONDS)
                 stop_server(number, frame)
 
-            signal.signal(number, hurry)
+            signal.signal(number, handle)
 
     async def _tick(self) -> None:
         while True:

@@ -1,7 +1,6 @@
 """From an inference request's bytes to its reply's."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +9,16 @@ import orjson
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model, PredictionArrays
 from gaintree.domain.schema.schema import Names
+from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 from gaintree.library.predictor import Predictor
-from gaintree.server.api.inference.tensors import Cells, InferenceRequest, as_binary, parse_request
+from gaintree.server.api.inference.tensors import (
+    Cells,
+    InferenceRequest,
+    Tensor,
+    as_binary,
+    parse_request,
+)
 from gaintree.tables.options import Limits
 from gaintree.types.inference import Datatype, InferenceReply, OutputTensor
 
@@ -26,13 +32,16 @@ class Reply(NamedTuple):
 
 
 class _Question(NamedTuple):
+    """A request that has been read and checked."""
+
     id: str | None
     columns: Sequence[Cells]  # the required ones
-    size: int
+    size: int  # in rows
     is_binary: dict[str, bool]  # for each output that is wanted
 
 
 def outputs_of(model: Model, rows: int) -> dict[str, OutputTensor]:
+    """By name, without their data."""
     kind: Datatype = "BYTES" if model.classes else "FP64"
     outputs: dict[str, OutputTensor] = {
         "prediction": {"name": "prediction", "datatype": kind, "shape": [rows, 1]}
@@ -59,32 +68,39 @@ def infer_at_once(
     json_length: str | None,
 ) -> Sequence[Reply | None]:
     """As one batch. None stands for a body that is faulty, or would take a while."""
-    read: dict[int, _Question] = {}
+    by_place: dict[int, _Question] = {}
     for place, body in enumerate(bodies):
         try:
-            read[place] = _read(predictor, body, json_length, limits)
+            by_place[place] = _read(predictor, body, json_length, limits)
         except InvalidInputError:
             continue
-    questions, replies = [*read.values()], {}
+    replies: list[Reply | None] = [None] * len(bodies)
+    questions = [*by_place.values()]
     size = sum([question.size for question in questions])
-    if questions and size <= predictor.most_at_once(limits):
-        columns = questions[0].columns
-        if len(questions) > 1:
-            parts = zip(*[question.columns for question in questions], strict=True)
-            columns = [*map(_joined, parts)]
-        with suppress(InvalidInputError):
-            encoded = predictor.encoder.encode_columns(columns, size)
-            if batch := predictor.accept_if_quick(encoded, explain=False):
-                made = _replies(predictor, name, questions, predictor.answers(batch))
-                replies = dict(zip(read, made, strict=True))
-    return [replies.get(place) for place in range(len(bodies))]
+    if not questions or size > predictor.most_at_once(limits):
+        return replies
+    try:
+        encoded = predictor.encoder.encode_columns(_joined_columns(questions), size)
+    except InvalidInputError:  # each is answered alone, so that only the faulty one is refused
+        return replies
+    if batch := predictor.accept_if_quick(encoded, explain=False):
+        answered = _replies(predictor, name, questions, predictor.answers(batch))
+        for place, reply in zip(by_place, answered, strict=True):
+            replies[place] = reply
+    return replies
 
 
-def _joined(parts: Sequence[Cells]) -> Cells:
-    joined: list[Any] = []
-    for cells in parts:
-        joined += cells if type(cells) is list else cells.tolist()  # type: ignore[union-attr]
-    return joined
+def _joined_columns(questions: Sequence[_Question]) -> Sequence[Cells]:
+    """The rows of all the questions, as one table."""
+    if len(questions) == 1:
+        return questions[0].columns
+    columns: list[Cells] = []
+    for parts in zip(*[question.columns for question in questions], strict=True):
+        joined: list[Any] = []
+        for cells in parts:
+            joined += cells if isinstance(cells, list) else cells.tolist()
+        columns.append(joined)
+    return columns
 
 
 def _read(predictor: Predictor, body: bytes, json_length: str | None, limits: Limits) -> _Question:
@@ -96,23 +112,21 @@ def _read(predictor: Predictor, body: bytes, json_length: str | None, limits: Li
     for output in is_binary:
         if output not in known:
             raise InvalidInputError(f"There is no output {quote(output)}, only {', '.join(known)}.")
-    return _Question(
-        request.id, predictor.encoder.pick_columns(columns, tuple(names)), size, is_binary
-    )
+    required = predictor.encoder.pick_columns(columns, tuple(names))
+    return _Question(request.id, required, size, is_binary)
 
 
 def _columns(
     model: Model, request: InferenceRequest, tensors: list[Cells]
 ) -> tuple[Sequence[str], list[Cells], int]:
-    first, size = request.inputs[0], len(tensors[0])
-    if len(tensors) == 1 and not (
-        first.shape[1:] == [1] and Names([*model.columns]).find(first.name) is not None
-    ):
-        # A matrix holds the metadata's inputs, or those and the columns that training left out.
-        for names in ([feature.name for feature in model.features], model.columns):
-            if names and first.shape[1:] == [width := len(names)]:
-                return names, [tensors[0][at::width] for at in range(width)], size // width
-    shapes = [[size], [size, 1], *([[]] if size == 1 else [])]
+    """The names of the columns, their cells, and the number of rows."""
+    size = len(tensors[0])
+    if len(tensors) == 1 and (names := _matrix_columns(model, request.inputs[0])):
+        width = len(names)
+        return names, [tensors[0][column::width] for column in range(width)], size // width
+    shapes = [[size], [size, 1]]
+    if size == 1:
+        shapes.append([])  # a scalar
     for tensor in request.inputs:
         if tensor.shape not in shapes:
             raise InvalidInputError(
@@ -122,18 +136,41 @@ def _columns(
     return [tensor.name for tensor in request.inputs], tensors, size
 
 
+def _matrix_columns(model: Model, tensor: Tensor) -> Sequence[str] | None:
+    """The names of its columns, if a request's only tensor is a matrix of the whole table."""
+    if len(tensor.shape) != 2:
+        return None
+    width = tensor.shape[1]
+    if width == 1 and Names([*model.columns]).find(tensor.name) is not None:
+        return None  # it is that one column
+    # A matrix holds the metadata's inputs, or those and the columns that training left out.
+    if model.features and width == len(model.features):
+        return [feature.name for feature in model.features]
+    return model.columns if width == len(model.columns) else None
+
+
 def _replies(
     predictor: Predictor, name: str, questions: Sequence[_Question], answers: PredictionArrays
 ) -> list[Reply]:
-    classes, values = predictor.model.classes, answers.values
-    labels = classes and [*map(classes.__getitem__, values.astype(np.int64).tolist())]
-    shares, width, start, replies = answers.probabilities.ravel(), len(classes), 0, []
+    """`answers` has the rows of all the questions, in order."""
+    classes = predictor.model.classes
+    predictions: list[str] | Floats = answers.values
+    if classes:
+        predictions = [classes[code] for code in answers.values.astype(np.int64).tolist()]
+    probabilities = answers.probabilities.ravel()
+    width = len(classes)
+    replies = []
+    start = 0
     for request_id, _, size, is_binary in questions:
-        outputs, tensors, end = outputs_of(predictor.model, size), [], start + size
+        end = start + size
+        outputs = outputs_of(predictor.model, size)
+        tensors = []
         for output, wants_binary in is_binary.items():
-            data: Any = shares[start * width : end * width]
+            data: Any
             if output == "prediction":
-                data = (labels if classes else values)[start:end]
+                data = predictions[start:end]
+            else:
+                data = probabilities[start * width : end * width]
             if wants_binary:
                 tensors.append(as_binary(data))
                 outputs[output]["parameters"] = {"binary_data_size": len(tensors[-1])}
@@ -147,6 +184,7 @@ def _replies(
         }
         if request_id is not None:
             reply["id"] = request_id
-        text, start = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY), end
+        text = orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
         replies.append(Reply(b"".join([text, *tensors]), len(text) if tensors else None))
+        start = end
     return replies

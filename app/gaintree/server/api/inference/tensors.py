@@ -21,6 +21,8 @@ from gaintree.types.inference import Datatype
 _TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN')
 _DECODED_AT_ONCE = 2**20  # bytes; more could hold the GIL for long, or fill the memory
 _PACKED_FROM = 2**13  # bytes
+_MOST_LENGTH_DIGITS = 14
+_LONGEST_FAULT = 300  # characters, from the end of the message, which says where
 
 Cells = list[Any] | np.ndarray
 # Generators of clients skip an operation that has an array without `items`.
@@ -69,8 +71,11 @@ class InferenceRequest(Struct):
         default = bool(self.parameters and self.parameters.binary_data_output)
         if not self.outputs:
             return dict.fromkeys(usual, default)
-        said = {o.name: o.parameters.binary_data if o.parameters else None for o in self.outputs}
-        return {name: default if wanted is None else wanted for name, wanted in said.items()}
+        is_binary = {}
+        for output in self.outputs:
+            stated = output.parameters.binary_data if output.parameters else None
+            is_binary[output.name] = default if stated is None else stated
+        return is_binary
 
 
 _decode = msgspec.json.Decoder(InferenceRequest).decode
@@ -80,19 +85,21 @@ def parse_request(
     body: bytes, json_length: str | None, limits: Limits
 ) -> tuple[InferenceRequest, list[Cells]]:
     """The request, and each input's cells. Binary tensors follow the JSON, in order."""
-    if json_length is not None and not (json_length.isdecimal() and len(json_length) < 15):
-        raise InvalidInputError("Inference-Header-Content-Length must be a number of bytes.")
-    at = len(body) if json_length is None else int(json_length)
-    request, columns = _parsed(body[:at], limits), []
+    json_end = len(body) if json_length is None else _byte_count(json_length)
+    request = _parse_json(body[:json_end], limits)
     # Long lists of floats become arrays at once, unless a true or false could pass for a number.
-    packs_floats = at > _PACKED_FROM and b"true" not in body and b"false" not in body
+    packs_floats = json_end > _PACKED_FROM and b"true" not in body and b"false" not in body
+    offset = json_end  # of the next binary tensor
+    columns = []
     for tensor in request.inputs:
         cells: Cells = tensor.data or []
-        if tensor.parameters and (size := tensor.parameters.get("binary_data_size")) is not None:
-            if not (type(size) is int and 0 <= size <= len(body) - at):
+        size = tensor.parameters.get("binary_data_size") if tensor.parameters else None
+        if size is not None:
+            if not (type(size) is int and 0 <= size <= len(body) - offset):
                 raise InvalidInputError(f"The binary data of {quote(tensor.name)} is cut short.")
-            cells, at = _from_binary(tensor, body[at : at + size]), at + size
-        elif cells and type(cells[0]) is list:
+            cells = _from_binary(tensor, body[offset : offset + size])
+            offset += size
+        elif cells and type(cells[0]) is list:  # nested by row
             cells = [cell for row in cells for cell in (row if type(row) is list else [row])]
         if packs_floats and type(cells) is list and tensor.datatype.startswith("FP"):
             with suppress(struct.error, OverflowError):  # it holds a null or a text
@@ -106,18 +113,24 @@ def parse_request(
     return request, columns
 
 
-def _parsed(text: bytes, limits: Limits) -> InferenceRequest:
+def _byte_count(header: str) -> int:
+    if not header.isdecimal() or len(header) > _MOST_LENGTH_DIGITS:
+        raise InvalidInputError("Inference-Header-Content-Length must be a number of bytes.")
+    return int(header)
+
+
+def _parse_json(text: bytes, limits: Limits) -> InferenceRequest:
     if len(text) <= _DECODED_AT_ONCE:
         try:
             return _decode(text)
         except (msgspec.MsgspecError, RecursionError, UnicodeError):
             pass  # it has a NaN, or a fault that is named below
+    parsed = parse_rows(_nan_as_null(text), limits)
     try:
-        return msgspec.convert(
-            parse_rows(_nan_as_null(text), limits), InferenceRequest, strict=False
-        )
+        return msgspec.convert(parsed, InferenceRequest, strict=False)
     except msgspec.ValidationError as error:
-        raise InvalidInputError(f"The request is not valid: {str(error)[-300:]}.") from None
+        fault = str(error)[-_LONGEST_FAULT:]
+        raise InvalidInputError(f"The request is not valid: {fault}.") from None
 
 
 def as_binary(data: list[str] | Floats) -> bytes:
@@ -130,7 +143,9 @@ def as_binary(data: list[str] | Floats) -> bytes:
 
 def _nan_as_null(text: bytes) -> bytes:
     """JSON has no NaN, but the protocol's clients write one for a float that is unknown."""
-    return _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", text) if b"NaN" in text else text
+    if b"NaN" not in text:
+        return text
+    return _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", text)  # a string stays as it is
 
 
 def _from_binary(tensor: Tensor, data: bytes) -> Cells:
@@ -152,16 +167,19 @@ def _from_binary(tensor: Tensor, data: bytes) -> Cells:
     if tensor.datatype == "FP32":
         text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)
         return np.array(orjson.loads(text), np.float64)
-    return values.astype(str).astype(np.float64) if tensor.datatype == "FP16" else values
+    if tensor.datatype == "FP16":
+        return values.astype(str).astype(np.float64)
+    return values
 
 
 def _texts(data: bytes) -> list[str]:
     """Each is its length in four bytes, then its bytes."""
-    texts, at = [], 0
-    while at < len(data):
-        start = at + 4
-        at = start + int.from_bytes(data[at:start], "little")
-        if at > len(data):
+    texts = []
+    end = 0
+    while end < len(data):
+        start = end + 4
+        end = start + int.from_bytes(data[end:start], "little")
+        if end > len(data):
             raise ValueError("cut short")
-        texts.append(data[start:at].decode())
+        texts.append(data[start:end].decode())
     return texts

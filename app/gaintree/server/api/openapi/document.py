@@ -69,13 +69,8 @@ def describe(app: FastAPI, service: Service) -> Json:
     recorded = orjson.loads(RECORDED.read_bytes())
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            _say_who_may(method.upper(), path, operation)
-            operation["responses"].pop("422", None)
-            for reply in operation["responses"].values():
-                _describe_by_shape(reply, schemas)
-            operation["responses"] |= refusals(method.upper(), path, operation)
+            _complete_operation(method.upper(), path, operation, schemas)
             for status, reply in operation["responses"].items():
-                reply["headers"] = reply.get("headers", {}) | reply_headers(_REQUEST_ID)
                 _add_examples(reply, recorded, operation["operationId"], status)
     body = document["paths"]["/models/import"]["post"]["requestBody"]
     body["content"]["application/json"]["example"] = _example_document(service)
@@ -83,17 +78,28 @@ def describe(app: FastAPI, service: Service) -> Json:
 
 
 def _shapes_outside_routes() -> Json:
+    """The schemas that no route declares to FastAPI."""
     undeclared = (Problem, ProtocolError, loading.Document)
     _, named = TypeAdapter.json_schemas(
         [(shape, "validation", TypeAdapter(shape)) for shape in undeclared],
         ref_template=REFERENCE,
     )
-    reference = REFERENCE.format(model="{name}")
-    schemas: Json = (
-        named["$defs"]
-        | msgspec.json.schema_components([InferenceRequest], ref_template=reference)[1]
+    _, of_inference = msgspec.json.schema_components(
+        [InferenceRequest], ref_template=REFERENCE.format(model="{name}")
     )
-    return schemas
+    return {**named["$defs"], **of_inference}
+
+
+def _complete_operation(method: str, path: str, operation: Json, schemas: Json) -> None:
+    """Adds what holds for all operations: who may call, how they refuse, and the request's id."""
+    _say_who_may(method, path, operation)
+    replies = operation["responses"]
+    replies.pop("422", None)  # FastAPI's
+    for reply in replies.values():
+        _describe_by_shape(reply, schemas)
+    replies.update(refusals(method, path, operation))
+    for reply in replies.values():
+        reply["headers"] = reply.get("headers", {}) | reply_headers(_REQUEST_ID)
 
 
 def _say_who_may(method: str, path: str, operation: Json) -> None:
@@ -122,7 +128,7 @@ def _add_examples(reply: Json, recorded: Json, operation_id: str, status: str) -
     sent = recorded.get(status, {}) | recorded.get(f"{operation_id} {status}", {})
     for part in ("headers", "content"):
         reply[part] = {
-            name: entry | ({"example": sent[name]} if name in sent else {})
+            name: {**entry, "example": sent[name]} if name in sent else entry
             for name, entry in reply.get(part, {}).items()
         }
     if not reply["content"]:

@@ -26,38 +26,47 @@ _HEADERS = {401: {"WWW-Authenticate": "The kind of key to send."}, 429: _RETRY, 
 
 def refusals(method: str, path: str, operation: Json) -> Json:
     """For the operation's `responses`."""
-    causes, headers = dict(_CAUSES), dict(_HEADERS)
+    causes = dict(_CAUSES)
+    headers = dict(_HEADERS)
     if "Gaintree-Model" in operation["responses"].get("200", {}).get("headers", {}):
         for status in (408, 413, 422, 429):
             headers[status] = headers.get(status, {}) | _ASKED
     if access.needs_admin(method, path):
         causes[403] = f"The key may only predict. Or: {_NOT_LOCAL.lower()}"
-    is_protocol = path.startswith("/v2")
-    kind, shape = ("json", "ProtocolError") if is_protocol else ("problem+json", "Problem")
-    replies = {
-        "400" if is_protocol and status == 422 else str(status): {
+    replies = {}
+    for status in _statuses(method, path, operation):
+        if path.startswith("/v2"):  # the protocol has its own form, and no 422
+            sent_status = 400 if status == 422 else status
+            content = {"application/json": {"schema": reference("ProtocolError")}}
+        else:
+            sent_status = status
+            content = {"application/problem+json": {"schema": reference("Problem")}}
+        replies[str(sent_status)] = {
             "description": causes[status],
             "headers": reply_headers(headers.get(status, {})),
-            "content": {f"application/{kind}": {"schema": reference(shape)}},
+            "content": content,
         }
-        for status in _statuses(method, path, operation)
-    }
     return dict(sorted(replies.items()))
 
 
 def _statuses(method: str, path: str, operation: Json) -> list[int]:
     parameters = operation.get("parameters", [])
     places = {parameter["in"] for parameter in parameters}
-    has_body, is_open = "requestBody" in operation, access.is_open(method, path)
-    applies = {
-        (401, 403): not is_open,
-        (404,): "path" in places,
-        (408, 413, 429): has_body,
-        (409,): operation["operationId"] == "delete_model",
-        (412,): any(parameter["name"] == "If-Match" for parameter in parameters),
-        (422,): has_body or "query" in places,
-        (500,): True,
-        (503,): not path.endswith("/live"),
-        (507,): method != "GET" and access.needs_admin(method, path) and path != "/preview",
+    has_body = "requestBody" in operation
+    needs_key = not access.is_open(method, path)
+    writes = method != "GET" and access.needs_admin(method, path) and path != "/preview"
+    is_possible = {
+        401: needs_key,
+        403: needs_key,
+        404: "path" in places,
+        408: has_body,
+        409: operation["operationId"] == "delete_model",
+        412: any(parameter["name"] == "If-Match" for parameter in parameters),
+        413: has_body,
+        422: has_body or "query" in places,
+        429: has_body,
+        500: True,
+        503: not path.endswith("/live"),
+        507: writes,
     }
-    return [status for statuses, does in applies.items() if does for status in statuses]
+    return [status for status in is_possible if is_possible[status]]

@@ -5,10 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from gaintree.server.api import schemas
+from gaintree.server.api.background import in_background
 from gaintree.server.api.bodies import header, json_request
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep, caller_of
 from gaintree.server.api.headers import entity_tags
 from gaintree.server.api.replies import json_reply
-from gaintree.server.api.requests import ClaimDep, ServiceDep, caller_of, in_background, read_json
+from gaintree.server.api.requests import read_json
 from gaintree.types.aliases import Alias, Aliases, AliasHistory, MovedAlias
 
 router = APIRouter(tags=["Aliases"])
@@ -19,7 +21,7 @@ _IF_MATCH = header(
     "The id of the model that the alias must name now, quoted as its ETag is or bare; or `*` for "
     "any. Otherwise nothing changes, and the reply is a 412.",
 )
-_TAGGED: schemas.Responses = {
+_WITH_ETAG: schemas.Responses = {
     200: {"headers": schemas.reply_headers({"ETag": "The model's id in quotes, for `If-Match`."})}
 }
 
@@ -27,7 +29,7 @@ _TAGGED: schemas.Responses = {
 @router.put(
     "/aliases/{name}",
     response_model=MovedAlias,
-    responses=_TAGGED,
+    responses=_WITH_ETAG,
     openapi_extra=json_request(schemas.AliasTarget, _IF_MATCH),
 )
 async def put_alias(
@@ -35,8 +37,10 @@ async def put_alias(
 ) -> Response:
     """Create an alias or move it: promoting and rolling back are both this."""
     target = await read_json(schemas.AliasTarget, request, service, claim, '{"model_id": "…"}')
-    given = (name, target.model_id, caller_of(request).name, _expected(request))
-    return _tagged(await in_background(service.aliases.put, *given))
+    moved = await in_background(
+        service.aliases.put, name, target.model_id, caller_of(request).name, _if_match(request)
+    )
+    return _with_etag(moved)
 
 
 @router.get("/aliases", response_model=Aliases)
@@ -45,10 +49,10 @@ def list_aliases(service: ServiceDep) -> Response:
     return json_reply(Aliases(items=service.aliases.every()))
 
 
-@router.get("/aliases/{name}", response_model=Alias, responses=_TAGGED)
+@router.get("/aliases/{name}", response_model=Alias, responses=_WITH_ETAG)
 def get_alias(name: AliasName, service: ServiceDep) -> Response:
     """The model that an alias names now."""
-    return _tagged(service.aliases.get(name))
+    return _with_etag(service.aliases.get(name))
 
 
 @router.get("/aliases/{name}/history", response_model=AliasHistory)
@@ -65,12 +69,12 @@ def get_alias_history(name: AliasName, service: ServiceDep) -> Response:
 )
 def delete_alias(name: AliasName, request: Request, service: ServiceDep) -> None:
     """Delete an alias. Its model and its history are kept."""
-    service.aliases.delete(name, _expected(request))
+    service.aliases.delete(name, _if_match(request))
 
 
-def _expected(request: Request) -> set[str] | None:
+def _if_match(request: Request) -> set[str] | None:
     return entity_tags(request.headers.getlist("if-match"))
 
 
-def _tagged(alias: Alias) -> Response:
+def _with_etag(alias: Alias) -> Response:
     return json_reply(alias, headers={"ETag": f'"{alias.model_id}"'})

@@ -1,16 +1,18 @@
 """Training in the background."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from gaintree.library.options import TrainOptions
 from gaintree.server.api import schemas
+from gaintree.server.api.background import in_background
 from gaintree.server.api.bodies import NAMED_TENNIS, table_request
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep
 from gaintree.server.api.replies import json_reply
-from gaintree.server.api.requests import ClaimDep, ServiceDep, in_background, read_upload
+from gaintree.server.api.requests import read_upload
 from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
+from gaintree.server.services.idempotency import Created, Record
 from gaintree.server.services.names import EXAMPLE
 from gaintree.types.jobs import Job, JobPage
 
@@ -39,7 +41,10 @@ JobId = Annotated[
 async def submit_job(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """The same as `POST /models` with the header `Prefer: respond-async`."""
     upload = await read_upload(request, service, claim)
-    submit = partial(in_background, service.jobs.submit, upload, service.limits)
+
+    async def submit(record: Record) -> Created:
+        return await in_background(service.jobs.submit, upload, service.limits, record)
+
     return await store_once(request, service, "submit", upload, submit)
 
 

@@ -17,6 +17,7 @@ from gaintree.library import loading, training
 from gaintree.library.options import ExportOptions, TrainOptions
 from gaintree.library.uploads import Upload
 from gaintree.server.api import schemas
+from gaintree.server.api.background import in_background, while_connected
 from gaintree.server.api.bodies import (
     NAMED_TENNIS,
     TENNIS,
@@ -25,18 +26,10 @@ from gaintree.server.api.bodies import (
     json_request,
     table_request,
 )
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep, predictor_for
 from gaintree.server.api.headers import preferences
 from gaintree.server.api.replies import json_reply, streamed
-from gaintree.server.api.requests import (
-    ClaimDep,
-    ServiceDep,
-    in_background,
-    predictor_for,
-    read_body,
-    read_json,
-    read_upload,
-    while_connected,
-)
+from gaintree.server.api.requests import read_body, read_json, read_upload
 from gaintree.server.api.routes.jobs import QUEUED, submit_job
 from gaintree.server.api.schemas import ModelName
 from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
@@ -49,6 +42,7 @@ from gaintree.types.trees import Nodes
 
 router = APIRouter(tags=["Models"])
 
+_NODES_AT_ONCE = 2000
 _PREFER = header("Prefer", "`respond-async` queues a job and answers 202 at once.")
 _STORED = {"headers": schemas.reply_headers(STORED_HEADERS)}
 _DOCUMENT = {"application/json": {"schema": schemas.reference("Document")}}
@@ -79,8 +73,9 @@ async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Respo
 
     async def store(record: Record) -> Created:
         claim.for_fit()
-        given = (upload, service.limits, claim.for_table, claim.progress)
-        model = await while_connected(request, claim, training.train, *given)
+        model = await while_connected(
+            request, claim, training.train, upload, service.limits, claim.for_table, claim.progress
+        )
         return await in_background(service.catalog.add, model, record)
 
     return await store_once(request, service, "train", upload, store)
@@ -117,19 +112,18 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
 async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Show how a table would be read for training. Nothing is stored."""
     upload = await read_upload(request, service, claim)
-    return json_reply(
-        await while_connected(
-            request, claim, training.preview, upload, service.limits, claim.for_table
-        )
+    shown = await while_connected(
+        request, claim, training.preview, upload, service.limits, claim.for_table
     )
+    return json_reply(shown)
 
 
 @router.get("/models", response_model=ModelPage)
 def list_models(service: ServiceDep, page: Annotated[schemas.ModelQuery, Query()]) -> Response:
     """The summaries of the stored models, newest first."""
-    summaries, following = service.catalog.summaries(page.search, page.limit, page.cursor)
+    summaries, next_cursor = service.catalog.summaries(page.search, page.limit, page.cursor)
     items: list[Any] = [orjson.Fragment(summary) for summary in summaries]  # JSON already
-    return json_reply(ModelPage(items=items, next=following))
+    return json_reply(ModelPage(items=items, next=next_cursor))
 
 
 @router.get("/models/{id}", response_model=ModelSummary)
@@ -146,8 +140,9 @@ async def rename_model(
 ) -> Response:
     """Give a model another name. Nothing else about it ever changes."""
     hint = '{"name": "…"}, with at most 200 characters'
-    wanted = await read_json(schemas.Renaming, request, service, claim, hint)
-    return json_reply(orjson.Fragment(await in_background(service.catalog.rename, id, wanted.name)))
+    renaming = await read_json(schemas.Renaming, request, service, claim, hint)
+    summary = await in_background(service.catalog.rename, id, renaming.name)
+    return json_reply(orjson.Fragment(summary))
 
 
 @router.get("/models/{id}/tree", response_model=Nodes, responses=schemas.by_a_model())
@@ -168,16 +163,15 @@ async def get_tree(
     responses=_EXPORTED,
 )
 async def export_model(
-    id: ModelName, request: Request, service: ServiceDep, wanted: Annotated[ExportOptions, Query()]
+    id: ModelName, request: Request, service: ServiceDep, options: Annotated[ExportOptions, Query()]
 ) -> Response:
     """The model as text, rules, a drawing, code that runs, or JSON that a server can import."""
     predictor = await predictor_for(request, id)
-    model = replace(
-        predictor.model, name=await in_background(service.catalog.name_of, predictor.id)
-    )
-    body = await in_background(lambda: export(model, **wanted.model_dump()))
+    current_name = await in_background(service.catalog.name_of, predictor.id)
+    model = replace(predictor.model, name=current_name)
+    body = await in_background(lambda: export(model, **options.model_dump()))
     charset = "; charset=utf-8" if isinstance(body, str) else ""
-    media_type = FORMATS[wanted.format].media_type + charset
+    media_type = FORMATS[options.format].media_type + charset
     return Response(body, headers=_INERT, media_type=media_type)
 
 
@@ -191,9 +185,10 @@ def delete_model(id: ModelName, service: ServiceDep) -> None:
 
 
 def _nodes_json(model: Model, chosen: list[int]) -> Iterator[bytes]:
-    nodes: Iterator[Any] = describe_nodes(model, chosen)
+    """`Nodes` as JSON, in pieces, since a tree may have a million."""
+    nodes = describe_nodes(model, chosen)
     opening = b'{"criterion":"%s","nodes":[' % model.criterion.encode()
-    while batch := list(islice(nodes, 2000)):
-        yield opening + orjson.dumps(batch)[1:-1]
+    while batch := list(islice(nodes, _NODES_AT_ONCE)):
+        yield opening + orjson.dumps(batch)[1:-1]  # without its brackets
         opening = b","
     yield b"]}"

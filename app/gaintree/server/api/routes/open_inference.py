@@ -9,17 +9,13 @@ from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError
 from gaintree.library.predictor import Predictor
 from gaintree.server.api import schemas
+from gaintree.server.api.background import in_background
 from gaintree.server.api.bodies import A_DAY, header
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep, predictor_for
 from gaintree.server.api.inference import answering
 from gaintree.server.api.inference.answering import BINARY, JSON_LENGTH, outputs_of
 from gaintree.server.api.replies import json_reply
-from gaintree.server.api.requests import (
-    ClaimDep,
-    ServiceDep,
-    in_background,
-    predictor_for,
-    read_body,
-)
+from gaintree.server.api.requests import read_body
 from gaintree.server.services.names import EXAMPLE
 from gaintree.types.inference import (
     Datatype,
@@ -42,17 +38,20 @@ Version = Annotated[
 ]
 
 _DATATYPES: dict[str, Datatype] = {"numeric": "FP64", "boolean": "BOOL"}
-_INPUTS = [{"name": n, "shape": [1], "datatype": "BYTES", "data": [v]} for n, v in A_DAY.items()]
+_INPUTS = [
+    {"name": name, "shape": [1], "datatype": "BYTES", "data": [value]}
+    for name, value in A_DAY.items()
+]
 _REQUEST = {
     "schema": schemas.reference("InferenceRequest"),
     "example": {"inputs": _INPUTS},
 }
-_SPLIT = "If binary tensors follow the JSON: the JSON's length in bytes."
+_ABOUT_JSON_LENGTH = "If binary tensors follow the JSON: the JSON's length in bytes."
 _BODY = {
-    "parameters": [header(JSON_LENGTH, _SPLIT)],
+    "parameters": [header(JSON_LENGTH, _ABOUT_JSON_LENGTH)],
     "requestBody": {"required": True, "content": {"application/json": _REQUEST}},
 }
-_REPLIES = schemas.by_a_model(BINARY, headers={JSON_LENGTH: _SPLIT})
+_REPLIES = schemas.by_a_model(BINARY, headers={JSON_LENGTH: _ABOUT_JSON_LENGTH})
 
 
 @router.get("")
@@ -141,11 +140,11 @@ async def version_infer(
     """The same as without a version."""
     predictor = await _predictor(request, name, version)
     body = await read_body(request, service, claim)
-    given = (predictor, body, service.limits, name, request.headers.get(JSON_LENGTH))
-    reply, json_length = await in_background(answering.infer, *given)
-    if json_length is None:
-        return Response(reply, media_type="application/json")
-    return Response(reply, 200, {JSON_LENGTH: str(json_length)}, BINARY)
+    json_length = request.headers.get(JSON_LENGTH)
+    reply = await in_background(answering.infer, predictor, body, service.limits, name, json_length)
+    if reply.json_length is None:
+        return Response(reply.body, media_type="application/json")
+    return Response(reply.body, 200, {JSON_LENGTH: str(reply.json_length)}, BINARY)
 
 
 async def _predictor(request: Request, name: str, version: str) -> Predictor:

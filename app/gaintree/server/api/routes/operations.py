@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from gaintree.server.api import schemas
-from gaintree.server.api.requests import ServiceDep, caller_of
+from gaintree.server.api.dependencies import ServiceDep, caller_of
 from gaintree.server.services import metrics
 from gaintree.types.operations import Health, Key
 

@@ -12,16 +12,12 @@ from gaintree.library import scoring
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
 from gaintree.library.scored_files import Output
 from gaintree.server.api import schemas
+from gaintree.server.api.background import while_connected
 from gaintree.server.api.bodies import A_DAY, TENNIS, header, table_request
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep, predictor_for
 from gaintree.server.api.headers import preferences
 from gaintree.server.api.replies import json_reply, streamed
-from gaintree.server.api.requests import (
-    ClaimDep,
-    ServiceDep,
-    predictor_for,
-    read_upload,
-    while_connected,
-)
+from gaintree.server.api.requests import read_upload
 from gaintree.server.api.schemas import ModelName
 from gaintree.types import Drift
 from gaintree.types.predictions import COUNT_HEADERS, Predictions
@@ -36,6 +32,7 @@ MEDIA_TYPES: dict[Output, str] = {
     "csv": "text/csv",
     "parquet": "application/vnd.apache.parquet",
 }
+_QUALITY = re.compile(r";\s*q=([01](?:\.[0-9]*)?)")
 _PREFER = header("Prefer", "`return=minimal` gives a file's answers without its own columns.")
 _NEVER_SEEN = "Gaintree-Never-Seen-Values"
 _FILE_HEADERS = {
@@ -60,7 +57,8 @@ async def predict(
     predictor = await predictor_for(request, id)
     upload = await read_upload(request, service, claim, may_spool=True)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
-    output, chunks, counts, never_seen = await while_connected(
+    with_cells = "return=minimal" not in preferences(request.headers.getlist("prefer"))
+    reply = await while_connected(
         request,
         claim,
         scoring.answer_upload,
@@ -69,12 +67,13 @@ async def predict(
         wanted,
         service.limits,
         claim.for_table,
-        "return=minimal" not in preferences(request.headers.getlist("prefer")),
+        with_cells,
     )
-    headers = {COUNT_HEADERS[kind]: str(count) for kind, count in counts.items()}
-    if never_seen and len(listed := json.dumps(never_seen)) <= LONGEST_HEADER:  # escaped to ASCII
-        headers[_NEVER_SEEN] = listed
-    return await streamed(chunks, MEDIA_TYPES[output], headers)
+    headers = {COUNT_HEADERS[kind]: str(count) for kind, count in reply.counts.items()}
+    never_seen = json.dumps(reply.never_seen)  # escaped to ASCII, as a header must be
+    if reply.never_seen and len(never_seen) <= LONGEST_HEADER:
+        headers[_NEVER_SEEN] = never_seen
+    return await streamed(reply.chunks, MEDIA_TYPES[reply.output], headers)
 
 
 @router.post(
@@ -88,7 +87,7 @@ async def evaluate(
     id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     """Score the model on a table that holds the true answers."""
-    return await _of_table(scoring.evaluate, id, request, service, claim)
+    return await _compare_with_table(scoring.evaluate, id, request, service, claim)
 
 
 @router.post(
@@ -99,25 +98,31 @@ async def evaluate(
 )
 async def drift(id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Compare a table, with or without the target, with the one that the model was trained on."""
-    return await _of_table(scoring.measure_drift, id, request, service, claim)
+    return await _compare_with_table(scoring.measure_drift, id, request, service, claim)
 
 
-async def _of_table(
+async def _compare_with_table(
     work: Callable[..., Json], name: str, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     model = (await predictor_for(request, name)).model
     upload = await read_upload(request, service, claim)
-    given = (model, upload, service.limits, claim.for_table)
-    return json_reply(await while_connected(request, claim, work, *given))
+    result = await while_connected(
+        request, claim, work, model, upload, service.limits, claim.for_table
+    )
+    return json_reply(result)
 
 
 @lru_cache(64)
 def wanted_output(accept: bytes) -> Output | None:
     """Of the forms that `Accept` names outright, the one that it likes best."""
-    liked: list[tuple[float, Output]] = []
-    for part in accept.decode("latin-1").lower().split(","):
-        quality = re.search(r";\s*q=([01](?:\.[0-9]*)?)", part)
-        named = (form for form in MEDIA_TYPES if part.partition(";")[0].strip().endswith(form))
-        liked += [(float(quality[1]) if quality else 1.0, form) for form in named]
-    best = max(liked, key=lambda pair: pair[0], default=None)
-    return best[1] if best and best[0] > 0 else None
+    best: Output | None = None
+    best_quality = 0.0  # a form with q=0 is refused
+    for entry in accept.decode("latin-1").lower().split(","):
+        media_type = entry.partition(";")[0].strip()
+        stated = _QUALITY.search(entry)
+        quality = float(stated[1]) if stated else 1.0
+        for form in MEDIA_TYPES:
+            if media_type.endswith(form) and quality > best_quality:
+                best = form
+                best_quality = quality
+    return best

@@ -1,7 +1,7 @@
 """A tree's nodes as segments, and the arithmetic behind each."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
@@ -12,29 +12,29 @@ from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import under
 from gaintree.domain.models.segments import Order, describe_segments, sorted_leaves
 from gaintree.domain.models.working import working_of
-from gaintree.domain.types import Json
 from gaintree.library.options import Threshold
 from gaintree.server.api import schemas
+from gaintree.server.api.background import in_background
+from gaintree.server.api.dependencies import predictor_for
 from gaintree.server.api.replies import json_reply
-from gaintree.server.api.requests import in_background, predictor_for
 from gaintree.server.api.schemas import ModelName
 from gaintree.types.trees import Leaves, NodeDetail
 
 router = APIRouter(tags=["Models"])
 
 
-class _TreeChoice(schemas.Query):
+class _TreeQuery(schemas.Query):
     tree: int = Field(0, ge=0, description="Of an ensemble, the tree with this number.")
     threshold: Threshold | None = Field(
         None, description="Of two classes, the one at which `value` is given. Default: the model's."
     )
 
 
-class NodeQuery(_TreeChoice):
+class NodeQuery(_TreeQuery):
     node: int = Field(0, ge=0, description="Its id in `/tree`.")
 
 
-class LeafQuery(_TreeChoice):
+class LeafQuery(_TreeQuery):
     sort: Order = Field("rows", description="The figure by which the leaves are ordered.")
     descending: bool = Field(True, description="The greatest first.")
     limit: int = Field(50, ge=1, le=1000, description="The most leaves to give.")
@@ -43,33 +43,37 @@ class LeafQuery(_TreeChoice):
 
 @router.get("/models/{id}/leaves", response_model=Leaves, responses=schemas.by_a_model())
 async def get_leaves(
-    id: ModelName, request: Request, wanted: Annotated[LeafQuery, Query()]
+    id: ModelName, request: Request, query: Annotated[LeafQuery, Query()]
 ) -> Response:
     """Each leaf's rule, with its rows, rate and lift."""
 
-    def table(model: Model) -> Json:
-        leaves = sorted_leaves(model, wanted.sort, wanted.descending)
-        part = leaves[wanted.offset :][: wanted.limit]
-        return {"leaves": len(leaves), "items": describe_segments(model, part)}
+    def table(model: Model) -> Leaves:
+        leaves = sorted_leaves(model, query.sort, query.descending)
+        page = leaves[query.offset : query.offset + query.limit]
+        segments: list[Any] = describe_segments(model, page)  # RENAME: it is to give Segments
+        return Leaves(leaves=len(leaves), items=segments)
 
-    return await _of_tree(table, id, request, wanted)
+    return await _describe_tree(table, id, request, query)
 
 
 @router.get("/models/{id}/node", response_model=NodeDetail, responses=schemas.by_a_model())
 async def get_node(
-    id: ModelName, request: Request, wanted: Annotated[NodeQuery, Query()]
+    id: ModelName, request: Request, query: Annotated[NodeQuery, Query()]
 ) -> Response:
     """One node: who is in it, how they compare with everyone, and why it is split as it is."""
 
-    def detail(model: Model) -> Json:
-        (segment,) = describe_segments(model, np.array(under(model, wanted.node, 0)))
-        return segment | {"working": working_of(model, wanted.node)}
+    def detail(model: Model) -> NodeDetail:
+        only_node = np.array(under(model, query.node, depth=0))  # it refuses one that is not there
+        (segment,) = describe_segments(model, only_node)
+        # RENAME: no cast, once those two give a Segment and a Working
+        return cast(NodeDetail, {**segment, "working": working_of(model, query.node)})
 
-    return await _of_tree(detail, id, request, wanted)
+    return await _describe_tree(detail, id, request, query)
 
 
-async def _of_tree(
-    describe: Callable[[Model], Json], name: str, request: Request, wanted: _TreeChoice
+async def _describe_tree(
+    describe: Callable[[Model], Leaves | NodeDetail], name: str, request: Request, query: _TreeQuery
 ) -> Response:
-    whole = (await predictor_for(request, name)).model.deciding_at(wanted.threshold)
-    return json_reply(await in_background(lambda: describe(one_tree(whole, wanted.tree))))
+    predictor = await predictor_for(request, name)
+    model = predictor.model.deciding_at(query.threshold)
+    return json_reply(await in_background(lambda: describe(one_tree(model, query.tree))))

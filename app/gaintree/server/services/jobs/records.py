@@ -19,12 +19,15 @@ from gaintree.types.jobs import Job, JobPage
 
 class Jobs:
     def __init__(self, database: Database, most_queued: int, wake: Callable[[], None]) -> None:
-        self.database, self.most_queued, self.wake = database, most_queued, wake
+        self.database = database
+        self.most_queued = most_queued
+        self.wake = wake
 
     def submit(self, upload: Upload, limits: Limits, record: Record) -> Created:
         """Once this returns, the job and its table are committed, and some process will run it."""
-        data, job_id = upload.data, new_id()
-        options = upload.open(TrainOptions, limits)[1]
+        job_id = new_id()
+        data = upload.data  # taken first, since opening the upload lets go of it
+        _, options = upload.open(TrainOptions, limits)
         with self.database.transaction() as connection:
             if len(jobs.still_open(connection)) >= self.most_queued:
                 raise BusyError(
@@ -34,7 +37,8 @@ class Jobs:
         with self.database.transaction() as connection:
             given = options.model_dump_json(exclude_unset=True)
             jobs.insert(connection, job_id, options.name == EXAMPLE, given, data)
-            created = Created(job_id, orjson.dumps(_described(_find(connection, job_id))).decode())
+            job = _described(_find(connection, job_id))
+            created = Created(job_id, orjson.dumps(job).decode())
             record(connection, created)
         self.wake()
         return created
@@ -45,8 +49,8 @@ class Jobs:
 
     def page(self, limit: int, cursor: str | None) -> JobPage:
         with self.database.transaction() as connection:
-            rows, following = paged(partial(jobs.page, connection), limit, cursor)
-        return JobPage(items=[_described(row) for row in rows], next=following)
+            rows, next_cursor = paged(partial(jobs.page, connection), limit, cursor)
+        return JobPage(items=[_described(row) for row in rows], next=next_cursor)
 
     def cancel(self, name: str) -> Job:
         """A job that has ended stays as it is."""

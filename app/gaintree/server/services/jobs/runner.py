@@ -24,13 +24,17 @@ from gaintree.server.services.catalog import Entry
 from gaintree.tables.options import Limits
 
 REPORT_SECONDS = 0.2
+FIRST_REPORT_SECONDS = 0.05  # until the fit has made progress
+RETRY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
 
 class JobRunner:
     def __init__(self, database: Database, limits: Limits, capacity: Capacity) -> None:
-        self.database, self.limits, self.capacity = database, limits, capacity
+        self.database = database
+        self.limits = limits
+        self.capacity = capacity
         self.stopping = threading.Event()
 
     def run(self, job_id: str) -> None:
@@ -42,8 +46,8 @@ class JobRunner:
             except DiskFullError as error:  # failing frees the room that its upload takes
                 self.fail(job_id, str(error))
                 return
-            except (BusyError, CancelledError):
-                self.stopping.wait(0.5)
+            except (BusyError, CancelledError):  # the next attempt finds out if the job has ended
+                self.stopping.wait(RETRY_SECONDS)
             except GaintreeError as error:
                 self.fail(job_id, str(error))
                 return
@@ -64,20 +68,29 @@ class JobRunner:
             if job is None or not jobs.is_open(job):
                 return
             upload = Upload(jobs.upload(connection, job_id), [orjson.loads(job.options)])
-        with self.capacity.claim() as claim, ThreadPoolExecutor(1, "job", give_way) as thread:
+        entry = self._train(job_id, upload)
+        with self.database.transaction() as connection:
+            if jobs.end(connection, job_id, "succeeded", progress=1.0, model_id=entry.id):
+                entry.insert(connection)
+
+    def _train(self, job_id: str, upload: Upload) -> Entry:
+        """The fit runs on a thread of lower priority, and this one reports its progress."""
+        with (
+            self.capacity.claim() as claim,
+            ThreadPoolExecutor(1, thread_name_prefix="job", initializer=give_way) as thread,
+        ):
             claim.for_upload(len(upload.data))
             claim.for_fit()
             progress = claim.progress
             fit = thread.submit(
                 lambda: Entry.of(train(upload, self.limits, claim.for_table, progress))
             )
-            while not wait([fit], REPORT_SECONDS if progress.done else 0.05).done:
+            while True:
+                wait([fit], timeout=REPORT_SECONDS if progress.done else FIRST_REPORT_SECONDS)
+                if fit.done():
+                    return fit.result()
                 if self.stopping.is_set() or not self._report(job_id, progress.done):
                     progress.cancel()
-            entry = fit.result()
-        with self.database.transaction() as connection:
-            if jobs.end(connection, job_id, "succeeded", progress=1.0, model_id=entry.id):
-                entry.insert(connection)
 
     def _report(self, job_id: str, done: float) -> bool:
         """Whether the job is still wanted. While the database is away, the fit goes on."""

@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaintree.errors import UnavailableError
 from gaintree.server.db import idempotency, jobs
@@ -33,14 +33,21 @@ _UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
 log = logging.getLogger(__name__)
 
 
+class _Heartbeat(NamedTuple):
+    count_of_beats: int | None  # None for a process that has no row
+    first_seen: float  # by this process's own clock
+
+
 class Worker:
     def __init__(self, database: Database, runner: JobRunner, settings: Settings) -> None:
-        self.database, self.runner, self.settings = database, runner, settings
+        self.database = database
+        self.runner = runner
+        self.settings = settings
         self.id = new_id()
         self._woken = threading.Event()
         self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
         self._workflow: Callable[[str], None] | None = None
-        self._last_change: dict[str, tuple[int | None, float]] = {}
+        self._heartbeats: dict[str, _Heartbeat] = {}  # by worker
         self._sweep_at = 0.0
 
     def start(self) -> None:
@@ -59,10 +66,10 @@ class Worker:
         while not self.runner.stopping.is_set():
             self._woken.clear()
             try:
-                self._tend()
+                self._supervise_jobs()
                 self._sweep()
             except Exception as error:  # whatever went wrong, the next beat tries again
-                self._last_change.clear()  # nobody could beat meanwhile
+                self._heartbeats.clear()  # nobody could beat meanwhile
                 if not isinstance(error, UnavailableError):
                     log.exception("Jobs could not be tended.")
             self._woken.wait(BEAT_SECONDS)
@@ -71,26 +78,33 @@ class Worker:
 
             DBOS.destroy(workflow_completion_timeout_sec=20)
 
-    def _tend(self) -> None:
+    def _supervise_jobs(self) -> None:
         with self.database.transaction() as connection:
             open_jobs = jobs.still_open(connection)
         # DBOS loads with the first job: a server that runs none starts sooner and is smaller.
         if not open_jobs:
-            self._last_change.clear()
+            self._heartbeats.clear()
             return
         with self.database.transaction() as connection:
             beats = jobs.beat(connection, self.id)
-        self._workflow = self._workflow or self._launch()
+        if self._workflow is None:
+            self._workflow = self._launch()
         from dbos import DBOS
 
         runs = DBOS.list_workflows(load_input=False, load_output=False)
         self._match_runs(self._workflow, open_jobs, {run.workflow_id: run.status for run in runs})
         busy = {run.executor_id for run in runs if run.status == "PENDING" and run.executor_id}
-        for worker_id in filter(lambda other: self._is_dead(other, beats), busy | beats.keys()):
-            DBOS.recover_workflows([worker_id])
-            with self.database.transaction() as connection:
-                jobs.forget_worker(connection, worker_id)
-            del self._last_change[worker_id]
+        for worker_id in busy | beats.keys():
+            if self._is_dead(worker_id, beats.get(worker_id)):
+                self._recover_work_of(worker_id)
+
+    def _recover_work_of(self, worker_id: str) -> None:
+        from dbos import DBOS
+
+        DBOS.recover_workflows([worker_id])
+        with self.database.transaction() as connection:
+            jobs.forget_worker(connection, worker_id)
+        del self._heartbeats[worker_id]
 
     def _match_runs(
         self, workflow: Callable[[str], None], open_jobs: list[str], statuses: dict[str, str]
@@ -112,12 +126,14 @@ class Worker:
         if ended := [run_id for run_id, status in statuses.items() if status not in _UNDER_WAY]:
             DBOS.delete_workflows(ended[:_DELETED_AT_ONCE])
 
-    def _is_dead(self, worker_id: str, beats: dict[str, int]) -> bool:
-        beat, moment = beats.get(worker_id), time.monotonic()
-        last = self._last_change.get(worker_id)
-        if last is None or last[0] != beat:
-            last = self._last_change[worker_id] = (beat, moment)
-        return moment - last[1] > self.settings.worker_timeout
+    def _is_dead(self, worker_id: str, count: int | None) -> bool:
+        """Whether its count of beats has stood still for too long."""
+        moment = time.monotonic()
+        last = self._heartbeats.get(worker_id)
+        if last is None or last.count_of_beats != count:
+            self._heartbeats[worker_id] = _Heartbeat(count, moment)
+            return False
+        return moment - last.first_seen > self.settings.worker_timeout
 
     def _sweep(self) -> None:
         """Forget jobs that ended long ago, and idempotency keys that have expired."""
@@ -128,6 +144,7 @@ class Worker:
             self._sweep_at = time.monotonic() + SWEEP_SECONDS
 
     def _launch(self) -> Callable[[str], None]:
+        """Start DBOS, and return the workflow that runs a job."""
         from dbos import DBOS, DBOSPortableJSONSerializer
 
         url = self.database.url
