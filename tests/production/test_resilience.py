@@ -84,7 +84,7 @@ def test_two_servers_and_two_workers_share_one_database(
 
     assert two.http.delete(f"/models/{ids[0]}").status_code == 204
     until(lambda: one.http.post(f"/models/{ids[0]}/predict", json=ROW).status_code == 404)
-    assert one.http.post("/models/live/predict", json=ROW).json()["model_id"] == ids[1]
+    until(lambda: one.http.post("/models/live/predict", json=ROW).json().get("model_id") == ids[1])
 
     own_postgres.stop()
     try:
