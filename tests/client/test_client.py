@@ -1,3 +1,4 @@
+import gc
 import io
 
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 import gaintree
 from gaintree import Client
+from gaintree.client.predictions import predictions_in
 from tests.support.models import SUNNY_DAY, from_csv, mixed_rows, to_csv
 from tests.support.needs import EXAMPLES
 from tests.support.processes import free_port
@@ -102,3 +104,14 @@ def test_errors_are_typed_and_carry_the_servers_words(client):
         stranger.aliases()
     with Client(f"127.0.0.1:{free_port()}") as lost, pytest.raises(gaintree.UnreachableError):
         lost.aliases()
+
+
+@pytest.mark.parametrize("is_collecting", [True, False])
+def test_a_long_reply_leaves_the_garbage_collector_as_it_was(is_collecting):
+    reply = b'{"predictions":[%s]}' % b",".join([b'{"value":"a"}'] * 20_000)
+    (gc.enable if is_collecting else gc.disable)()
+    try:
+        assert predictions_in(reply) == [gaintree.Prediction("a")] * 20_000
+        assert gc.isenabled() == is_collecting
+    finally:
+        gc.enable()

@@ -10,8 +10,9 @@ import polars as pl
 import pytest
 
 import gaintree
+from gaintree.client.predictions import predictions_in
 from gaintree.python import frames
-from gaintree.types import Prediction, predictions_in
+from gaintree.types import Prediction
 
 
 @pytest.fixture(params=["client", "library"])

@@ -13,6 +13,7 @@ import httpx
 import orjson
 
 from gaintree.client.model import Model
+from gaintree.client.predictions import predictions_in
 from gaintree.client.refusals import error_of
 from gaintree.errors import (
     BusyError,
@@ -22,13 +23,10 @@ from gaintree.errors import (
     PreconditionError,
     UnreachableError,
 )
+from gaintree.python.arguments import Destination, TableLike, training_options, write
 from gaintree.python.payloads import (
-    Output,
-    Table,
-    for_training,
     frame_of_answers,
     payload_of,
-    write,
 )
 from gaintree.types import (
     Alias,
@@ -40,7 +38,6 @@ from gaintree.types import (
     MovedAlias,
     Prediction,
     Scored,
-    predictions_in,
 )
 from gaintree.types.predictions import COUNT_HEADERS
 from gaintree.types.trees import Node
@@ -86,14 +83,16 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def train(self, table: Table, *, idempotency_key: str | None = None, **options: Any) -> Model:
+    def train(
+        self, table: TableLike, *, idempotency_key: str | None = None, **options: Any
+    ) -> Model:
         return self._model(self._store("/models", table, options, idempotency_key))
 
-    def predict(self, model: Model | str, table: Table, **options: Any) -> list[Prediction]:
+    def predict(self, model: Model | str, table: TableLike, **options: Any) -> list[Prediction]:
         reply, model_id = self._post_table(model, "predict", table, options)
         return predictions_in(reply, model_id)
 
-    def predict_frame(self, model: Model | str, table: Table, **options: Any) -> Any:
+    def predict_frame(self, model: Model | str, table: TableLike, **options: Any) -> Any:
         """The answers as columns: for pandas a frame on its index, or else a Polars frame."""
         return frame_of_answers(
             table, lambda sent: self._post_table(model, "predict", sent, options, "parquet")
@@ -102,8 +101,8 @@ class Client:
     def score(
         self,
         model: Model | str,
-        table: Table,
-        output: Output,
+        table: TableLike,
+        output: Destination,
         format: Literal["csv", "json", "parquet"] = "csv",
         **options: Any,
     ) -> Scored:
@@ -116,11 +115,11 @@ class Client:
         counts = {name: int(reply.headers.get(header, 0)) for name, header in COUNT_HEADERS.items()}
         return Scored(**counts, model_id=reply.headers.get(_MODEL_HEADER))
 
-    def evaluate(self, model: Model | str, table: Table, **options: Any) -> Evaluation:
+    def evaluate(self, model: Model | str, table: TableLike, **options: Any) -> Evaluation:
         reply, model_id = self._post_table(model, "evaluate", table, options)
         return Evaluation.of(orjson.loads(reply) | {"model_id": model_id})
 
-    def drift(self, model: Model | str, table: Table, **options: Any) -> Drift:
+    def drift(self, model: Model | str, table: TableLike, **options: Any) -> Drift:
         reply, model_id = self._post_table(model, "drift", table, options)
         return Drift.of(orjson.loads(reply) | {"model_id": model_id})
 
@@ -194,7 +193,9 @@ class Client:
     def delete_alias(self, name: str) -> None:
         self._json("DELETE", _path("aliases", name))
 
-    def submit(self, table: Table, *, idempotency_key: str | None = None, **options: Any) -> Job:
+    def submit(
+        self, table: TableLike, *, idempotency_key: str | None = None, **options: Any
+    ) -> Job:
         """Start training in the background."""
         return Job.of(self._store("/jobs", table, options, idempotency_key))
 
@@ -254,13 +255,15 @@ class Client:
                 return
             params["cursor"] = page["next"]
 
-    def _store(self, path: str, table: Table, options: Json, idempotency_key: str | None) -> Any:
+    def _store(
+        self, path: str, table: TableLike, options: Json, idempotency_key: str | None
+    ) -> Any:
         headers = _idempotency_header(idempotency_key)
-        with _request_with(table, for_training(table, options), headers) as request:
+        with _request_with(table, training_options(table, options), headers) as request:
             return self._json("POST", path, **request)
 
     def _post_table(
-        self, model: Model | str, action: str, table: Table, options: Json, accept: str = "json"
+        self, model: Model | str, action: str, table: TableLike, options: Json, accept: str = "json"
     ) -> tuple[bytes, str | None]:
         """A model's reply to a table, without the table's own cells, and that model's id."""
         headers = {"accept": _ACCEPT[accept], "prefer": "return=minimal"}
@@ -291,7 +294,7 @@ class Client:
 
 
 @contextmanager
-def _request_with(table: Table, options: Json, headers: Headers) -> Iterator[Json]:
+def _request_with(table: TableLike, options: Json, headers: Headers) -> Iterator[Json]:
     """The arguments of an httpx request that sends this table with these options."""
     content, params, is_json = payload_of(table, options)
     media_type = "application/json" if is_json else "application/octet-stream"

@@ -9,7 +9,6 @@ both import this package, so it imports neither Pydantic nor NumPy.
 
 from gaintree.types.aliases import Alias, AliasMove, MovedAlias
 from gaintree.types.base import Json
-from gaintree.types.decoding import predictions_in  # RENAME: move it to client/predictions.py
 from gaintree.types.drift import Drift
 from gaintree.types.jobs import Job
 from gaintree.types.models import FeatureSummary, ModelSummary, Summary
@@ -32,5 +31,4 @@ __all__ = [
     "Prediction",
     "Scored",
     "Summary",
-    "predictions_in",
 ]

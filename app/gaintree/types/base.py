@@ -15,6 +15,9 @@ FeatureType = Literal["numeric", "categorical", "boolean", "date", "time"]
 class Result:
     """A reply, or a part of one, whose fields a Python caller reads as attributes."""
 
+    # Pydantic only describes these, so the server need not build their validators as it starts.
+    __pydantic_config__ = {"defer_build": True}  # noqa: RUF012
+
     @classmethod
     def of(cls, reply: Mapping[str, Any]) -> Self:
         """Fields that a newer server adds are passed over."""

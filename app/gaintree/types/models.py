@@ -1,8 +1,7 @@
 """A model's summary."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, Self
 
 from typing_extensions import TypedDict
@@ -84,10 +83,6 @@ class Summary(Result):
         if self.trees > 1:
             size += f" in {self.trees:,} trees"
         return f"{self.algorithm} for {self.target}, {size} from {self.rows:,} rows"
-
-    # RENAME: python/local.py is to call notebook.model_html(self, title, export). Then delete this.
-    def _html(self, title: str, export: Callable[[str], str] | None) -> str:
-        return str(import_module("gaintree.python.notebook").model_html(self, title, export))
 
 
 @dataclass(kw_only=True)

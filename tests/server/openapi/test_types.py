@@ -68,4 +68,4 @@ def test_each_count_of_a_scored_file_has_its_header(document):
 def test_the_types_load_no_engine_and_no_pydantic():
     script = "import sys, gaintree.types; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], env=environment(), text=True)
-    assert not {"numpy", "pydantic", "httpx", "gaintree.domain"} & set(loaded.split())
+    assert not {"numpy", "pydantic", "msgspec", "httpx", "gaintree.domain"} & set(loaded.split())

@@ -11,7 +11,7 @@ from gaintree.domain.models.checking import Checker
 from gaintree.domain.models.figures import percent
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.profiles import Profile, flag_values, sampled_rows
-from gaintree.domain.types import Floats, Json
+from gaintree.domain.types import Floats
 from gaintree.types.drift import Drift, FeatureDrift
 
 # The usual readings of the population stability index (PSI).
@@ -48,11 +48,6 @@ def with_profiles(model: Model, values: Floats, answers: Floats) -> Model:
         profiles.append(profile)
     profiles.append(Profile.of(answers, is_ordered=len(model.classes) <= 2))
     return replace(model, features=tuple(features), profiles=tuple(profiles))
-
-
-# RENAME: delete this once library/scoring.py returns the Drift of `compare_with_training`.
-def drift(model: Model, values: Floats, columns: list[int]) -> Json:
-    return compare_with_training(model, values, columns).as_reply()
 
 
 def compare_with_training(model: Model, values: Floats, columns: list[int]) -> Drift:

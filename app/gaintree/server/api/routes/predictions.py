@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from gaintree.domain.types import Json
 from gaintree.library import scoring
 from gaintree.library.options import EvaluateOptions, FileOptions, PredictOptions
-from gaintree.library.scored_files import Output
+from gaintree.library.scored_files import OutputFormat
 from gaintree.server.api import schemas
 from gaintree.server.api.background import while_connected
 from gaintree.server.api.bodies import A_DAY, TENNIS, header, table_request
@@ -27,7 +27,7 @@ router = APIRouter(tags=["Predictions"])
 
 LONGEST_HEADER = 2000  # a proxy may allow a reply only 4 KB of headers
 PREDICT_ROUTE = "/models/{id}/predict"
-MEDIA_TYPES: dict[Output, str] = {
+MEDIA_TYPES: dict[OutputFormat, str] = {
     "json": "application/json",
     "csv": "text/csv",
     "parquet": "application/vnd.apache.parquet",
@@ -73,7 +73,7 @@ async def predict(
     never_seen = json.dumps(reply.never_seen)  # escaped to ASCII, as a header must be
     if reply.never_seen and len(never_seen) <= LONGEST_HEADER:
         headers[_NEVER_SEEN] = never_seen
-    return await streamed(reply.chunks, MEDIA_TYPES[reply.output], headers)
+    return await streamed(reply.chunks, MEDIA_TYPES[reply.format], headers)
 
 
 @router.post(
@@ -113,9 +113,9 @@ async def _compare_with_table(
 
 
 @lru_cache(64)
-def wanted_output(accept: bytes) -> Output | None:
+def wanted_output(accept: bytes) -> OutputFormat | None:
     """Of the forms that `Accept` names outright, the one that it likes best."""
-    best: Output | None = None
+    best: OutputFormat | None = None
     best_quality = 0.0  # a form with q=0 is refused
     for entry in accept.decode("latin-1").lower().split(","):
         media_type = entry.partition(";")[0].strip()
