@@ -110,9 +110,9 @@ def test_polars_converts_a_cell_only_to_what_it_means_alone(head, cell):
     column = read_table(data, ReadOptions(), limits()).columns[0]
     value = column.cell(60)
     if isinstance(value, float):
-        meaning = read_date(cell) if column.holds_times else read_number(cell.strip())
+        meaning = read_date(cell) if column.holds_timestamps else read_number(cell.strip())
         assert meaning, (head, cell)
-        assert value == meaning.value(column.mark)
+        assert value == meaning.value(column.decimal)
         assert math.isfinite(value)
 
 

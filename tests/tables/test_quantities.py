@@ -11,7 +11,6 @@ import gaintree
 from gaintree.domain.schema.dates import read_date
 from gaintree.errors import InvalidInputError
 from gaintree.library import documents
-from gaintree.tables.parsing import clocks
 from tests.support.models import answers, fit, limits, text, to_csv
 from tests.support.needs import EXAMPLES
 from tests.tables.making.savings import INPUTS, parquet, workbook
@@ -141,7 +140,7 @@ def test_many_timestamps_mean_what_each_means_alone_and_few_are_parsed(layout, m
     quickly = column(cells)
     assert len(parsed) < 500
     assert column(cells, categorical=["x"])[1][:3000] == cells[:3000]
-    monkeypatch.setattr(clocks, "FEWEST_ROWS", 10**9)
+    monkeypatch.setattr("gaintree.tables.parsing.timestamps.FEWEST_ROWS", 10**9)
     assert quickly == column(cells)
     assert quickly[0] == "date"
 

@@ -1,11 +1,13 @@
-"""From bytes to encoded columns, and from scored rows back to bytes."""
+"""From bytes to typed, encoded columns, and from scored rows back to bytes. It fits nothing."""
 
 import os
 from importlib import import_module
 
-# Polars sets this for its allocator as it loads, and leaves it in its user's environment.
-_ALLOCATOR = "_RJEM_MALLOC_CONF"
-_before = os.environ.get(_ALLOCATOR)
+# Polars sets this for its allocator as it loads, and would leave it in its user's environment.
+_ALLOCATOR_SETTING = "_RJEM_MALLOC_CONF"
+_users_setting = os.environ.get(_ALLOCATOR_SETTING)
 import_module("polars")
-os.environ.pop(_ALLOCATOR, None)
-os.environ.update({} if _before is None else {_ALLOCATOR: _before})
+if _users_setting is None:
+    os.environ.pop(_ALLOCATOR_SETTING, None)
+else:
+    os.environ[_ALLOCATOR_SETTING] = _users_setting

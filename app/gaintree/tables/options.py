@@ -10,6 +10,8 @@ from gaintree.errors import InvalidInputError, TooLargeError
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """What the caller says about a file. None leaves a matter to be found out."""
+
     separator: str | None = None
     encoding: str | None = None
     header: bool | None = None
@@ -19,10 +21,11 @@ class ReadOptions:
     date_order: str | None = None
     missing: tuple[str, ...] = ()
     case_sensitive: bool | None = None
-    expected_columns: tuple[str, ...] = ()  # one of these, alone on a line, is a whole header
+    expected_columns: tuple[str, ...] = ()  # a model's, which help to find the header
 
     @property
     def blanks(self) -> tuple[str, ...]:
+        """`missing`, as cells are compared with it."""
         return tuple(tidy(text).lower() for text in self.missing)
 
 

@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import chardet
 import polars as pl
@@ -15,11 +14,12 @@ from gaintree.tables.formats import FORMATS, READERS, Reader
 from gaintree.tables.formats.header import no_rows, unnamed
 from gaintree.tables.formats.records import Records, read_records
 from gaintree.tables.options import Limits, ReadOptions
-from gaintree.tables.table import Table
+from gaintree.tables.table import Column, Table
 from gaintree.tables.unpacking import unpacked
 
-_SEND = "Send CSV, an Excel or ODS workbook, Parquet, ARFF, JSON or JSON Lines."
-_FOREIGN = {
+_WHAT_TO_SEND = "Send CSV, an Excel or ODS workbook, Parquet, ARFF, JSON or JSON Lines."
+# How the files start that callers may well send, but that are not read.
+_UNSUPPORTED = {
     rb"\$FL[23]@": "an SPSS data file",
     rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\0": "a Stata data file",
     rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB": "a SAS data file",
@@ -36,6 +36,7 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "gb18030", "cp932", "cp949"),
 )
+_SEARCHED_FOR_NUL = 1024  # bytes; UTF-16 of ASCII letters has one in every other
 
 
 def read_table(sent: bytes | Records, options: ReadOptions, limits: Limits) -> Table:
@@ -50,74 +51,80 @@ def read_table(sent: bytes | Records, options: ReadOptions, limits: Limits) -> T
 def finished(table: Table, options: ReadOptions) -> Table:
     """The last steps, which are the same for every format."""
     _check_options_apply(options, table.source.reading["format"])
-    # A separator at the end of every line makes a column with neither a name nor a value.
-    table.columns = [
-        column
-        for place, column in enumerate(table.columns)
-        if column.name != unnamed(place)
-        or options.header is False
-        or (column.plain_count or any(text.strip() for text in column.raw_texts))
-    ]
+    if options.header is not False:
+        table.columns = [
+            column
+            for index, column in enumerate(table.columns)
+            if not _is_unnamed_and_blank(column, index)
+        ]
     return table
 
 
+def recognise(data: bytes, options: ReadOptions) -> tuple[Reader, bytes, str | None]:
+    """A file's reader and what to give it. Text is given as UTF-8, with the encoding it had."""
+    for reader in READERS:
+        if not reader.is_text and reader.recognises(data):
+            return reader, data, None
+    _check_is_supported(data)
+    text, encoding = _as_utf8(data, options.encoding)
+    reader = next(reader for reader in READERS if reader.is_text and reader.recognises(text))
+    return reader, text, encoding
+
+
+@contextmanager
+def readable() -> Iterator[None]:
+    """Turns a failure of Polars into a refusal of the file."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = str(error).partition("\n")[0]
+        raise InvalidInputError(f"The file cannot be read: {quote(cause)}.") from None
+
+
+def _is_unnamed_and_blank(column: Column, index: int) -> bool:
+    """A separator at the end of every line makes such a column."""
+    if column.name != unnamed(index) or column.plain_count:
+        return False
+    return not any(text.strip() for text in column.raw_texts)
+
+
 def _check_options_apply(options: ReadOptions, format_name: str) -> None:
-    for option in dict.fromkeys(option for reader in READERS for option in reader.options):
-        if getattr(options, option) is not None and option not in FORMATS[format_name].options:
-            raise InvalidInputError(
-                f"{option} does not apply: the table was sent as {format_name}. Leave it out."
-            )
+    for reader in READERS:
+        for option in reader.options:
+            if getattr(options, option) is not None and option not in FORMATS[format_name].options:
+                raise InvalidInputError(
+                    f"{option} does not apply: the table was sent as {format_name}. Leave it out."
+                )
 
 
 def _read_file(data: bytes, options: ReadOptions, limits: Limits) -> Table:
     data, compression = unpacked(data, limits)
-    reading: dict[str, Any] = {"compression": compression} if compression else {}
-    reader, data, encoding = recognised(data, options)
-    reading |= {"encoding": encoding} if encoding else {}
+    reader, data, encoding = recognise(data, options)
     table = reader.read(data, options, limits)
-    table.source.reading |= reading
-    if not (options.encoding or reading.get("encoding", "utf").startswith("utf")):
-        table.notes.append(
-            f"The file is not Unicode, and was read as {reading['encoding']}. "
-            "If its letters look wrong, set encoding."
-        )
+    if compression:
+        table.source.reading["compression"] = compression
+    if encoding:
+        table.source.reading["encoding"] = encoding
+        if not options.encoding and not encoding.startswith("utf"):
+            table.notes.append(
+                f"The file is not Unicode, and was read as {encoding}. "
+                "If its letters look wrong, set encoding."
+            )
     return table
 
 
-def recognised(data: bytes, options: ReadOptions) -> tuple[Reader, bytes, str | None]:
-    """A file's reader and what to give it. Text is given as UTF-8, with the encoding it had."""
-    if reader := next((r for r in READERS if not r.is_text and r.recognises(data)), None):
-        return reader, data, None
-    _check_not_foreign(data)
-    data, encoding = _as_utf8(data, options.encoding)
-    return next(r for r in READERS if r.is_text and r.recognises(data)), data, encoding
-
-
-def _check_not_foreign(data: bytes) -> None:
-    for opening, kind in _FOREIGN.items():
+def _check_is_supported(data: bytes) -> None:
+    for opening, kind in _UNSUPPORTED.items():
         if re.match(opening, data):
-            raise InvalidInputError(f"The file is {kind}, which is not read. {_SEND}")
+            raise InvalidInputError(f"The file is {kind}, which is not read. {_WHAT_TO_SEND}")
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if not data:
         raise no_rows()
-    if encoding is None and data.isascii() and b"\0" not in data[:1024]:
+    if encoding is None and data.isascii() and b"\0" not in data[:_SEARCHED_FOR_NUL]:
         return data, "utf-8"  # ASCII is its own UTF-8, so there is nothing to decode
-    encoding = (
-        encoding
-        or chardet.detect(
-            data,
-            max_bytes=len(data),
-            include_encodings=_ENCODINGS,
-            prefer_superset=True,
-            compat_names=False,
-        )["encoding"]
-    )
-    if encoding is None:
-        raise InvalidInputError(
-            f"The file is not a table: it holds binary data, as a picture does. {_SEND}"
-        )
+    encoding = encoding or _detect_encoding(data)
     try:
         return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8), encoding
     except (UnicodeError, LookupError, ValueError) as error:
@@ -127,10 +134,16 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         ) from None
 
 
-@contextmanager
-def readable() -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        cause = str(error).partition("\n")[0]
-        raise InvalidInputError(f"The file cannot be read: {quote(cause)}.") from None
+def _detect_encoding(data: bytes) -> str:
+    encoding = chardet.detect(
+        data,
+        max_bytes=len(data),
+        include_encodings=_ENCODINGS,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise InvalidInputError(
+            f"The file is not a table: it holds binary data, as a picture does. {_WHAT_TO_SEND}"
+        )
+    return encoding

@@ -13,8 +13,13 @@ from gaintree.errors import InvalidInputError
 from gaintree.tables.decoding import damaged, decode
 from gaintree.tables.options import Limits
 
-GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
-_USUAL_PACKING = 20  # gzip shrinks few tables by more than this
+# How such files start.
+GZIP = b"\x1f\x8b"
+ZIP = b"PK\x03\x04"
+
+_USUAL_RATIO = 20  # gzip shrinks few tables by more than this
+_CHUNK_BYTES = 2**20
+_ENCRYPTED_FLAG = 1
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _ARCHIVE = "zip archive, or xlsx or ODS workbook,"
 
@@ -52,6 +57,7 @@ def workbook_format(archive: zipfile.ZipFile) -> str | None:
 
 
 def _only_file(data: bytes, limits: Limits) -> bytes | None:
+    """The one file in an archive, or None if the archive is a workbook."""
     with opened_zip(data, limits) as archive:
         if workbook_format(archive):
             return None
@@ -67,21 +73,22 @@ def _only_file(data: bytes, limits: Limits) -> bytes | None:
                 f"The zip archive is no workbook, and holds {len(files)} files: {names}. Send the "
                 "table alone."
             )
-        if files[0].flag_bits & 1:
+        if files[0].flag_bits & _ENCRYPTED_FLAG:
             raise InvalidInputError("The zip archive has a password. Send the table without one.")
         return archive.read(files[0])
 
 
 def _gunzipped(data: bytes, limits: Limits) -> bytes:
-    usual = min(_USUAL_PACKING * len(data) + 2**20, limits.max_bytes)
+    """A file that swells more than is usual is measured first, without being kept."""
+    usual_size = min(_USUAL_RATIO * len(data) + _CHUNK_BYTES, limits.max_bytes)
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            inner = stream.read(usual + 1)
-            if len(inner) <= usual:
+            inner = stream.read(usual_size + 1)
+            if len(inner) <= usual_size:
                 return inner
+            size = len(inner)
             del inner
-            size = usual + 1
-            while chunk := stream.read(1 << 20):  # measure it without keeping it
+            while chunk := stream.read(_CHUNK_BYTES):
                 size += len(chunk)
                 limits.check_bytes(size)
             limits.check_bytes(size)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from gaintree.domain.schema.text import narrow
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "dmy", "mdy", "ymd"
-DAY = 86_400
+MINUTE, HOUR, DAY = 60, 3600, 86_400  # in seconds
 EARLIEST, LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FIRST_YEAR_OF_TWO_DIGITS = 1930  # they stand for 1930 to 2029, as in spreadsheets
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
@@ -21,12 +22,13 @@ _MONTHS = {
     for length in (3, 4, len(name))
 }
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:.*)?")
+# Three parts a, b and c, in whatever order, and perhaps a time of day with a zone.
 _DATE = re.compile(
     r"(?P<a>[0-9]{1,4}|[a-z]{3,9})(?P<gap>[-/.年 ]) ?(?P<b>[0-9]{1,2}|[a-z]{3,9})"
     r"(?:(?P=gap)|,|月) ?(?P<c>[0-9]{1,4})日?"
     r"(?:(?:t|,? )(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[+-][0-9]{2}):?(?P<zone_minutes>[0-9]{2})?)?)?"
+    r" ?(?P<am_pm>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[+-][0-9]{2}):?(?P<zone_minutes>[0-9]{2})?)?)?"
 )
 
 
@@ -35,48 +37,50 @@ class ParsedDate(NamedTuple):
 
     day_first: float
     month_first: float
-    custom: str | None = None  # the order that its separator goes with
+    usual_order: str | None = None  # the order that its separator goes with
 
     @property
     def is_ambiguous(self) -> bool:
-        return abs(self.day_first - self.month_first) > 0
+        return abs(self.day_first - self.month_first) > 0  # false if either is NaN
 
     @property
-    def proves(self) -> str | None:
+    def proved_order(self) -> str | None:
+        """The order of day and month, if the text can be read in only one."""
         if math.isnan(self.month_first):
             return DAY_FIRST
         return MONTH_FIRST if math.isnan(self.day_first) else None
 
     def value(self, order: str | None) -> float:
-        is_month_first = (self.proves or order or self.custom) == MONTH_FIRST
-        return self.month_first if is_month_first else self.day_first
+        order = self.proved_order or order or self.usual_order
+        return self.month_first if order == MONTH_FIRST else self.day_first
 
 
 def read_date(text: str, year_first: bool = False) -> ParsedDate | None:
     """The readings of a tidy text, or None if it is no date."""
     if _ISO.fullmatch(text):
         try:
-            seconds = _seconds(datetime.fromisoformat(text))
+            seconds = _since_epoch(datetime.fromisoformat(text))
             return None if math.isnan(seconds) else ParsedDate(seconds, seconds)
         except ValueError:
             pass
-    found = _DATE.fullmatch(narrow(text).lower().replace("\u202f", " "))
-    if not found:
+    match = _DATE.fullmatch(narrow(text).lower().replace("\u202f", " "))
+    if not match:
         return None
-    a, gap, b, c = found.group("a", "gap", "b", "c")
+    a, gap, b, c = match.group("a", "gap", "b", "c")
     if a.isalpha():
-        first = second = _moment(found, c, a, b)
+        day_first = month_first = _seconds(match, month=a, day=b, year=c)
     elif len(a) == 4 or year_first:
-        first = second = _moment(found, a, b, c)
+        day_first = month_first = _seconds(match, year=a, month=b, day=c)
     elif b.isalpha():
-        first = second = _moment(found, c, b, a)
+        day_first = month_first = _seconds(match, day=a, month=b, year=c)
     elif gap == " " or (len(c) == 2 and gap != "/" and len(a + b) < 4):
         return None  # more likely a version or a code: 1.2.10
     else:
-        first, second = _moment(found, c, b, a), _moment(found, c, a, b)
-    if math.isnan(first) and math.isnan(second):
+        day_first = _seconds(match, day=a, month=b, year=c)
+        month_first = _seconds(match, month=a, day=b, year=c)
+    if math.isnan(day_first) and math.isnan(month_first):
         return None
-    return ParsedDate(first, second, DAY_FIRST if gap == "." else None)
+    return ParsedDate(day_first, month_first, DAY_FIRST if gap == "." else None)
 
 
 def date_text(seconds: float, has_time: bool) -> str:
@@ -84,25 +88,38 @@ def date_text(seconds: float, has_time: bool) -> str:
     return moment.isoformat(" ") if has_time else moment.date().isoformat()
 
 
-def _moment(found: re.Match[str], year: str, month: str, day: str) -> float:
-    hour, minute, second = (int(part or 0) for part in found.group("hour", "minute", "second"))
-    if found["half"]:
-        hour = hour % 12 + 12 * (found["half"] == "pm")
+def hour_of_day(hour: int, is_pm: bool) -> int:
+    """From a twelve-hour clock, on which 12 stands for 0."""
+    return hour % 12 + 12 if is_pm else hour % 12
+
+
+def _seconds(match: re.Match[str], year: str, month: str, day: str) -> float:
+    """This date at the match's time of day, or NaN if there is no such moment."""
     if len(year) not in (2, 4):
         return math.nan
+    hour, minute, second = (int(part or 0) for part in match.group("hour", "minute", "second"))
+    if match["am_pm"]:
+        hour = hour_of_day(hour, is_pm=match["am_pm"] == "pm")
     try:
-        # Two digits stand for 1930 to 2029, as in spreadsheets.
-        century = 0 if len(year) == 4 else 2000 if int(year) < 30 else 1900
         month_number = _MONTHS.get(month) or int(month)
-        moment = datetime(int(year) + century, month_number, int(day), hour, minute, second)
+        moment = datetime(_full_year(year), month_number, int(day), hour, minute, second)
     except ValueError:
         return math.nan
-    zone = found["zone"] or "+0"
-    ahead = 3600 * int(zone) + 60 * int(zone[0] + (found["zone_minutes"] or "0"))
-    return _seconds(moment, ahead)
+    utc_offset = 0
+    if zone := match["zone"]:
+        sign = zone[0]
+        utc_offset = HOUR * int(zone) + MINUTE * int(sign + (match["zone_minutes"] or "0"))
+    return _since_epoch(moment, utc_offset)
 
 
-def _seconds(moment: datetime, ahead: int = 0) -> float:
+def _full_year(digits: str) -> int:
+    if len(digits) == 4:
+        return int(digits)
+    year = 1900 + int(digits)
+    return year if year >= _FIRST_YEAR_OF_TWO_DIGITS else year + 100
+
+
+def _since_epoch(moment: datetime, utc_offset: int = 0) -> float:
     aware = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    seconds = float((aware - _EPOCH) // timedelta(seconds=1) - ahead)
+    seconds = float((aware - _EPOCH) // timedelta(seconds=1) - utc_offset)
     return seconds if EARLIEST <= seconds <= LATEST else math.nan

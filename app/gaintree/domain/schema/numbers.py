@@ -11,23 +11,29 @@ POINT, COMMA = ".", ","
 
 _CURRENCIES = "$€£¥₹₩₽₺￥"
 _CURRENCY = f"[{_CURRENCIES}]"
-_SIGNS = frozenset({"", "%", *_CURRENCIES})
-_WRAPPED = re.compile(
+_UNITS_THAT_ARE_NO_WORDS = frozenset({"", "%", *_CURRENCIES})
+_LONGEST_NUMBER = 400  # characters
+# Digits, with whatever may stand around them: brackets, signs, a currency or another unit.
+_NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[+-])?\s?(?P<before>{_CURRENCY})?\s?(?P<late_sign>-)?"
     r"(?P<digits>[0-9.,](?:[0-9.,'’\s]*[0-9.])?)(?P<exponent>[eE][+-]?[0-9]+)?(?P<minus>-)?"
     rf"\s?(?P<after>{_CURRENCY}|%|(?:[^\W\d_]|[°/℃℉㎡]){{1,8}})?(?(open)\))"
 )
-_POWERS = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
-_SCALED = re.compile(rf"([^\w]{{0,4}}[0-9.,]{{0,30}}[0-9])([kKmMbBT]|mn|bn)(\s?{_CURRENCY}?\)?)")
+_POWERS_OF_TEN = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12}
+_SCALED = re.compile(
+    r"(?P<number>[^\w]{0,4}[0-9.,]{0,30}[0-9])(?P<multiplier>[kKmMbBT]|mn|bn)"
+    rf"(?P<rest>\s?{_CURRENCY}?\)?)"
+)
 
 
-def _digits(mark: str, group: str) -> re.Pattern[str]:
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{group}'’\s][0-9]{{3}})+"
-    in_lakhs = rf"[1-9][0-9]?(?:[{group}][0-9]{{2}})+[{group}][0-9]{{3}}"
-    return re.compile(rf"(?:[0-9]+|{grouped}|{in_lakhs})(?:[{mark}][0-9]*)?|[{mark}][0-9]+")
+def _digits_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}'’\s][0-9]{{3}})+"
+    in_lakhs = rf"[1-9][0-9]?(?:[{thousands}][0-9]{{2}})+[{thousands}][0-9]{{3}}"
+    return re.compile(rf"(?:[0-9]+|{grouped}|{in_lakhs})(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+")
 
 
-_DIGITS = {POINT: _digits(POINT, COMMA), COMMA: _digits(COMMA, POINT)}
+# By decimal mark.
+_DIGITS = {POINT: _digits_pattern(POINT, COMMA), COMMA: _digits_pattern(COMMA, POINT)}
 _GROUPING = {POINT: re.compile(r"[^0-9.]"), COMMA: re.compile(r"[^0-9,]")}
 
 
@@ -40,10 +46,10 @@ class ParsedNumber(NamedTuple):
 
     @property
     def is_ambiguous(self) -> bool:
-        return abs(self.with_point - self.with_comma) > 0
+        return abs(self.with_point - self.with_comma) > 0  # false if either is NaN
 
     @property
-    def proves(self) -> str | None:
+    def proved_decimal(self) -> str | None:
         """The decimal mark, if the text can be read with only one."""
         if math.isnan(self.with_comma):
             return POINT
@@ -56,33 +62,31 @@ class ParsedNumber(NamedTuple):
 
     @property
     def has_word(self) -> bool:
-        return self.unit not in _SIGNS
+        return self.unit not in _UNITS_THAT_ARE_NO_WORDS
 
-    def value(self, mark: str | None) -> float:
-        return self.with_comma if (self.proves or mark) == COMMA else self.with_point
+    def value(self, decimal: str | None) -> float:
+        return self.with_comma if (self.proved_decimal or decimal) == COMMA else self.with_point
 
 
 def read_number(text: str) -> ParsedNumber | None:
     """The readings of a tidy text, or None if it is no finite number."""
-    found = _WRAPPED.fullmatch(narrow(text).replace("−", "-")) if len(text) < 400 else None
-    if not found:
+    if len(text) >= _LONGEST_NUMBER:
         return None
-    signs = [sign for sign in found.group("open", "sign", "late_sign", "minus") if sign]
-    units = [unit for unit in found.group("before", "after") if unit]
+    match = _NUMBER.fullmatch(narrow(text).replace("−", "-"))
+    if not match:
+        return None
+    signs = [sign for sign in match.group("open", "sign", "late_sign", "minus") if sign]
+    units = [unit for unit in match.group("before", "after") if unit]
     if len(signs) > 1 or len(units) > 1:
         return None
     sign = "-" if signs and signs[0] != "+" else ""
     unit = units[0] if units else ""
-    # Moving the point gives 12.3% exactly the value of 0.123, which dividing would not.
-    exponent = int((found["exponent"] or "e0")[1:]) - 2 * (unit == "%")
+    exponent = int(match["exponent"][1:]) if match["exponent"] else 0
+    if unit == "%":
+        exponent -= 2  # this gives 12.3% exactly the value of 0.123, which dividing would not
 
-    def reading(mark: str) -> float:
-        if not _DIGITS[mark].fullmatch(found["digits"]):
-            return math.nan
-        digits = _GROUPING[mark].sub("", found["digits"]).replace(COMMA, POINT)
-        return float(f"{sign}{digits}e{exponent}")
-
-    point, comma = reading(POINT), reading(COMMA)
+    point = _value(sign, match["digits"], exponent, POINT)
+    comma = _value(sign, match["digits"], exponent, COMMA)
     if math.isinf(point) or math.isinf(comma) or (math.isnan(point) and math.isnan(comma)):
         return None
     return ParsedNumber(point, comma, unit)
@@ -90,16 +94,30 @@ def read_number(text: str) -> ParsedNumber | None:
 
 def read_scaled(text: str) -> ParsedNumber | None:
     """The same, where a letter after the digits multiplies them: 130K, $1.2M, 3bn."""
-    found = _SCALED.fullmatch(text)
-    return read_number(f"{found[1]}e{_POWERS[found[2].lower()]}{found[3]}" if found else text)
+    if match := _SCALED.fullmatch(text):
+        exponent = _POWERS_OF_TEN[match["multiplier"].lower()]
+        text = f"{match['number']}e{exponent}{match['rest']}"
+    return read_number(text)
 
 
 def are_scaled(texts: Iterable[str]) -> bool:
     """Whether a column's letters are multipliers. Alone, 12m may be metres, and 3B a code."""
-    return any(
-        found[2] in ("k", "K", "mn", "bn")
-        or any(sign in text for sign in _CURRENCIES)
-        or (found[2].isupper() and any(mark in found[1] for mark in (POINT, COMMA)))
-        for text in texts
-        if (found := _SCALED.fullmatch(text))
-    )
+    return any(map(_is_surely_scaled, texts))
+
+
+def _is_surely_scaled(text: str) -> bool:
+    match = _SCALED.fullmatch(text)
+    if not match:
+        return False
+    number, multiplier = match.group("number", "multiplier")
+    if multiplier in ("k", "K", "mn", "bn") or any(sign in text for sign in _CURRENCIES):
+        return True
+    return multiplier.isupper() and (POINT in number or COMMA in number)
+
+
+def _value(sign: str, digits: str, exponent: int, decimal: str) -> float:
+    """NaN if the digits cannot have this decimal mark."""
+    if not _DIGITS[decimal].fullmatch(digits):
+        return math.nan
+    plain = _GROUPING[decimal].sub("", digits).replace(COMMA, POINT)
+    return float(f"{sign}{plain}e{exponent}")

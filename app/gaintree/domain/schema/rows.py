@@ -1,5 +1,7 @@
-"""Encoding rows that arrive as Python values. They never go through a data frame: that would cost
-a single row a hundred times as much."""
+"""Encoding rows that arrive as Python values.
+
+They never go through a data frame: that would cost a single row a hundred times as much.
+"""
 
 import math
 import struct
@@ -15,10 +17,11 @@ from gaintree.domain.schema.schema import Names, Schema
 from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 
-Picker = Callable[[Any], tuple[Any, ...]]
+Picker = Callable[[Any], tuple[Any, ...]]  # from a row to its required cells
 
 _PLAIN_NUMBERS = frozenset({float, int, type(None)})
-_SPARE_SPELLINGS = 64
+_SPARE_SPELLINGS = 64  # remembered for a feature, beyond two for each category
+_LONGEST_SPELLING = 200
 
 
 class Encoded(NamedTuple):
@@ -26,35 +29,41 @@ class Encoded(NamedTuple):
     cell: Callable[[int, int], object]  # what was sent in a row for a feature
 
 
-class _Codes(dict[Any, float]):
-    """A feature's `encode`, remembering the spellings of its categories."""
+class _CellEncoder(dict[Any, float]):
+    """A feature's `encode` as a lookup, which remembers the spellings of its categories."""
 
     def __init__(self, feature: Feature) -> None:
         self.feature = feature
         self[None] = math.nan
 
     def __missing__(self, cell: object) -> float:
-        feature = self.feature
-        value = feature.encode(cell)
-        # As keys, 1 and True are the same, which is right only for these kinds of feature.
-        is_exact = type(cell) is str or feature.type == "boolean" or feature.has_number_labels
-        has_room = len(self) < 2 * len(feature.categories) + _SPARE_SPELLINGS
-        if is_exact and has_room and value >= 0 and not feature.is_ordered and len(str(cell)) < 200:
+        value = self.feature.encode(cell)
+        if value >= 0 and not self.feature.is_ordered and self._may_remember(cell):
             self[cell] = value
         return value
 
+    def _may_remember(self, cell: object) -> bool:
+        feature = self.feature
+        # As keys, 1 and True are the same, which is right only for these kinds of feature.
+        is_safe_key = type(cell) is str or feature.type == "boolean" or feature.has_number_labels
+        has_room = len(self) < 2 * len(feature.categories) + _SPARE_SPELLINGS
+        return is_safe_key and has_room and len(str(cell)) < _LONGEST_SPELLING
+
 
 class RowEncoder:
+    """Its lists have an item for each required feature."""
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         features = [schema.features[column] for column in schema.required]
         self._names = [feature.name for feature in features]
-        self._places = {column: place for place, column in enumerate(schema.required)}
         self._required = np.array(schema.required, np.int64)
-        self._codes = [_Codes(feature) for feature in features]
+        self._positions = {column: position for position, column in enumerate(schema.required)}
+        self._encoders = [_CellEncoder(feature) for feature in features]
+        # Whether a number is its own encoding.
         self._is_plain = [f.type == "numeric" and not f.blank_numbers for f in features]
-        self._by_name = _picker(self._names)
-        self._last_binding: tuple[object, Picker] | None = None
+        self._pick_by_name = _picker(self._names)
+        self._last_picker: tuple[object, Picker] | None = None  # after the keys that it is for
 
     def encode(
         self, rows: Sequence[Any], columns: Sequence[str] | None = None, first: int = 1
@@ -70,44 +79,54 @@ class RowEncoder:
     ) -> Encoded:
         """Rows of just the required cells. If they `are_typed`, numbers need no check."""
         if len(cells) != 1:
-            return self.encode_columns([*zip(*cells, strict=True)], len(cells), first, are_typed)
+            columns = list(zip(*cells, strict=True))
+            return self.encode_columns(columns, len(cells), first, are_typed)
+        # One row is the commonest request, and is quicker without being turned into columns.
+        (row,) = cells
         values = np.zeros((len(self.schema.features), 1))
         try:
             values[self._required, 0] = [
-                cell if is_plain and type(cell) in _PLAIN_NUMBERS else codes[cell]
-                for cell, codes, is_plain in zip(cells[0], self._codes, self._is_plain)  # noqa: B905 - a keyword is slow
+                cell if is_plain and type(cell) in _PLAIN_NUMBERS else encoder[cell]
+                for cell, encoder, is_plain in zip(row, self._encoders, self._is_plain)  # noqa: B905 - a keyword is slow
             ]
         except (CellError, TypeError, OverflowError):
-            self._refuse(cells, first)
+            self._refuse_first_fault(cells, first)
             raise
-        return Encoded(values, lambda _, column: cells[0][self._places[column]])
+        return Encoded(values, lambda _, feature: row[self._positions[feature]])
 
     def encode_columns(
         self, columns: Sequence[Any], size: int, first: int = 1, are_typed: bool = False
     ) -> Encoded:
         """The required columns, each a sequence of cells or an array of floats."""
         if size == 1:
-            return self.encode_cells([tuple([_listed(cells)[0] for cells in columns])], first)
+            row = tuple([_as_python(cells)[0] for cells in columns])
+            return self.encode_cells([row], first)
         values = np.zeros((len(self.schema.features), size))
         try:
             if size:
                 self._fill(values, columns, are_typed)
         except (CellError, TypeError, OverflowError):
-            self._refuse(zip(*map(_listed, columns), strict=True), first)
+            self._refuse_first_fault(zip(*map(_as_python, columns), strict=True), first)
             raise
-        places = self._places
-        return Encoded(values, lambda row, at: _listed(columns[places[at]][row : row + 1])[0])
+
+        def sent_cell(row: int, feature: int) -> object:
+            column = columns[self._positions[feature]]
+            return _as_python(column[row : row + 1])[0]
+
+        return Encoded(values, sent_cell)
 
     def _fill(self, values: Floats, columns: Sequence[Any], are_typed: bool) -> None:
+        """For two rows or more, of which `itemgetter` gives a tuple."""
         floats = struct.Struct(f"{values.shape[1]}d")  # fills an array quicker than NumPy does
-        for feature, column, codes, is_plain in zip(
-            self.schema.required, columns, self._codes, self._is_plain, strict=True
+        for feature, column, encoder, is_plain in zip(
+            self.schema.required, columns, self._encoders, self._is_plain, strict=True
         ):
             if is_plain and type(column) is np.ndarray:
                 values[feature] = column
                 continue
-            if not (is_plain and (are_typed or set(map(type, column)) <= _PLAIN_NUMBERS)):
-                column = itemgetter(*_listed(column))(codes)
+            is_encoded = is_plain and (are_typed or set(map(type, column)) <= _PLAIN_NUMBERS)
+            if not is_encoded:
+                column = itemgetter(*_as_python(column))(encoder)  # all lookups in one call
             try:
                 floats.pack_into(values[feature].data, 0, *column)
             except (struct.error, OverflowError):  # it has a None, which NumPy makes NaN
@@ -119,49 +138,54 @@ class RowEncoder:
         """The required cells of each row. A row that lacks one is refused."""
         if self._names:
             try:
-                return list(map(self._by_name, rows))
+                return list(map(self._pick_by_name, rows))
             except (KeyError, TypeError):
-                pass
+                pass  # some row is an array, or spells a name another way
         order = self.schema.columns if columns is None else tuple(columns)
         _check_distinct(order)
-        if rows and set(map(type, rows)) <= {list, tuple} and set(map(len, rows)) == {len(order)}:
-            return list(map(self._picker_for(order, False), rows))
-        cells = []
-        for number, row in enumerate(rows, first):
-            if not isinstance(row, dict | list | tuple):
-                raise InvalidInputError(f"Row {number} is {quote(row)}, not an object or an array.")
-            is_object = isinstance(row, dict)
-            if not is_object and len(row) != len(order):
-                check_lengths([row], order, number)
-            try:
-                cells.append(self._picker_for(tuple(row) if is_object else order, is_object)(row))
-            except InvalidInputError as error:
-                raise InvalidInputError(f"Row {number}: {error}") from None
-        return cells
+        are_arrays = bool(rows) and set(map(type, rows)) <= {list, tuple}
+        if are_arrays and set(map(len, rows)) == {len(order)}:
+            return list(map(self._picker_for(order, by_key=False), rows))
+        return [self._pick_one(row, order, number) for number, row in enumerate(rows, first)]
 
     def pick_columns(self, columns: Sequence[Any], names: tuple[str, ...]) -> tuple[Any, ...]:
         """The required ones of these."""
-        return self._picker_for(names, False)(columns)
+        return self._picker_for(names, by_key=False)(columns)
+
+    def _pick_one(self, row: Any, order: tuple[str, ...], number: int) -> tuple[Any, ...]:
+        is_object = isinstance(row, dict)
+        if not is_object:
+            if not isinstance(row, list | tuple):
+                raise InvalidInputError(f"Row {number} is {quote(row)}, not an object or an array.")
+            check_lengths([row], order, number)
+        try:
+            picker = self._picker_for(tuple(row) if is_object else order, by_key=is_object)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"Row {number}: {error}") from None
+        return picker(row)
 
     def _picker_for(self, keys: tuple[str, ...], by_key: bool) -> Picker:
-        """Rows mostly come with the same names, so the last binding is kept."""
-        last = self._last_binding
-        if last is None or last[0] != (keys, by_key):
-            _check_distinct(keys)
-            names = Names(list(keys))
-            places = [names.bind(self.schema, name) for name in self._names]
-            picker = _picker([keys[place] for place in places] if by_key else places)
-            last = self._last_binding = ((keys, by_key), picker)
-        return last[1]
+        """Rows mostly come with the same names, so the last picker is kept."""
+        if self._last_picker:
+            last_keys, picker = self._last_picker
+            if last_keys == (keys, by_key):
+                return picker
+        _check_distinct(keys)
+        names = Names(list(keys))
+        indexes = [names.bind(self.schema, name) for name in self._names]
+        picker = _picker([keys[index] for index in indexes] if by_key else indexes)
+        self._last_picker = ((keys, by_key), picker)
+        return picker
 
-    def _refuse(self, cells: Iterable[tuple[Any, ...]], first: int) -> None:
+    def _refuse_first_fault(self, cells: Iterable[tuple[Any, ...]], first: int) -> None:
+        """Go through the cells again one by one, to say where the quick way failed."""
         for number, row in enumerate(cells, first):
-            for cell, codes in zip(row, self._codes, strict=True):
+            for cell, encoder in zip(row, self._encoders, strict=True):
                 try:
-                    codes.feature.encode(cell)
+                    encoder.feature.encode(cell)
                 except CellError as fault:
                     raise InvalidInputError(
-                        f"In row {number}, column {quote(codes.feature.name)}, the cell "
+                        f"In row {number}, column {quote(encoder.feature.name)}, the cell "
                         f"{quote(cell)} {fault}"
                     ) from None
 
@@ -182,10 +206,12 @@ def _check_distinct(names: tuple[str, ...]) -> None:
         raise InvalidInputError("columns has the same name twice.")
 
 
-def _listed(cells: Any) -> Any:
+def _as_python(cells: Any) -> Any:
     return cells.tolist() if type(cells) is np.ndarray else cells
 
 
 def _picker(keys: Sequence[Any]) -> Picker:
     """Like `itemgetter`, but always giving a tuple."""
-    return itemgetter(*keys) if len(keys) > 1 else lambda row: tuple(row[key] for key in keys)
+    if len(keys) > 1:
+        return itemgetter(*keys)
+    return lambda row: tuple(row[key] for key in keys)

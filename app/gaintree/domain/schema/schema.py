@@ -8,6 +8,8 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import narrow, tidy
 from gaintree.errors import InvalidInputError
 
+_MOST_NAMES_COMPARED = 5000  # for a hint; comparing is slow
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -25,35 +27,41 @@ class Names:
         self._exact = {name: index for index, name in enumerate(names)}
 
     @cached_property
-    def _loose(self) -> dict[str, list[int]]:
-        loose: dict[str, list[int]] = {}
+    def _by_folded(self) -> dict[str, list[int]]:
+        by_folded: dict[str, list[int]] = {}
         for index, name in enumerate(self.names):
-            loose.setdefault(_loosely(name), []).append(index)
-        return loose
+            by_folded.setdefault(_folded(name), []).append(index)
+        return by_folded
 
     def find(self, name: str) -> int | None:
         if name in self._exact:
             return self._exact[name]
-        alike = self._loose.get(_loosely(name), [])
+        alike = self._by_folded.get(_folded(name), [])
         return alike[0] if len(alike) == 1 else None
 
     def bind(self, schema: Schema, name: str) -> int:
-        """The place of a column that the model needs."""
+        """The index of a column that the model needs. A table without it is refused."""
         index = self.find(name)
-        # A model with both `x` and `X` must not take one for the other.
-        if index is not None and (
-            self.names[index] == name or self.names[index] not in schema.columns
-        ):
-            return index
-        known = {*schema.columns, schema.target.name}
-        strangers = [sent for sent in self.names[:5000] if sent not in known]
-        near = nearest(name, strangers or self.names[:5000], cutoff=0.0 if strangers else 0.8)
+        if index is not None:
+            found = self.names[index]
+            # A model with both `x` and `X` must not take one for the other.
+            if found == name or found not in schema.columns:
+                return index
+        near = self._nearest(schema, name)
         hint = f" The nearest name sent is {quote(near)}." if near else ""
         raise InvalidInputError(
             f"The column {quote(name)} is absent, and this model needs it.{hint} "
             "If the value is unknown, send null or a blank."
         )
 
+    def _nearest(self, schema: Schema, name: str) -> str | None:
+        """A name that the model does not know is the likeliest slip, however unlike it is."""
+        sent = self.names[:_MOST_NAMES_COMPARED]
+        known = {*schema.columns, schema.target.name}
+        if unknown := [other for other in sent if other not in known]:
+            return nearest(name, unknown, cutoff=0.0)
+        return nearest(name, sent, cutoff=0.8)
 
-def _loosely(name: str) -> str:
+
+def _folded(name: str) -> str:
     return narrow(tidy(name)).lower().strip("'")

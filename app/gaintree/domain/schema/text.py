@@ -15,7 +15,7 @@ _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _STRAIGHT = str.maketrans("‘’“”–—", "''\"\"--")
 # A leading zero marks a code such as 007, which is not the number 7.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
-EXACT_WHOLE = 2**53
+EXACT_WHOLE = 2**53  # a float holds every whole number below this
 
 
 def tidy(text: str) -> str:
@@ -36,7 +36,9 @@ def straight(text: str) -> str:
 
 def number_text(number: float) -> str:
     """The shortest text that reads back as exactly this number."""
-    return str(int(number)) if number % 1 == 0 and abs(number) < 1e16 else repr(float(number))
+    if number % 1 == 0 and abs(number) < 1e16:  # from there on, `repr` writes an exponent
+        return str(int(number))
+    return repr(float(number))
 
 
 def cell_text(cell: object) -> str:
@@ -44,7 +46,7 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bool):
-        return BOOLEANS[cell]
+        return "true" if cell else "false"
     return number_text(cell) if isinstance(cell, float) else str(cell)
 
 

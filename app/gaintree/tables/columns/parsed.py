@@ -103,13 +103,13 @@ class ParsedColumn:
     @cached_property
     def proved_decimals(self) -> set[str]:
         """Each decimal mark with which alone some cell can be read."""
-        proved = {number.proves for number in self.numbers if number}
+        proved = {number.proved_decimal for number in self.numbers if number}
         return {decimal for decimal in (*proved, self.column.decimal) if decimal}
 
     @cached_property
     def proved_date_orders(self) -> set[str]:
         """Each order of day and month in which alone some cell can be read."""
-        return {date.proves for date in self.dates if date and date.proves}
+        return {date.proved_order for date in self.dates if date and date.proved_order}
 
     def error_at_first(self, is_faulty: Flags, complaint: str) -> InvalidInputError:
         """An error about the first cell in the file that has one of the faulty texts."""

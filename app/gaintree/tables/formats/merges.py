@@ -19,20 +19,22 @@ def merges_within(
     ranges: list[Corners], start: tuple[int, int], end: tuple[int, int]
 ) -> list[Merge]:
     """The ranges that begin among a sheet's filled cells, counted from the first of those."""
-    return [
-        Merge(
-            range(top - start[0], min(bottom, end[0]) - start[0] + 1),
-            range(left - start[1], min(right, end[1]) - start[1] + 1),
-        )
-        for (top, left), (bottom, right) in ranges
-        if start[0] <= top <= min(bottom, end[0]) and start[1] <= left <= min(right, end[1])
-    ]
+    first_row, first_column = start
+    last_row, last_column = end
+    merges = []
+    for (top, left), (bottom, right) in ranges:
+        rows = range(top - first_row, min(bottom, last_row) - first_row + 1)
+        columns = range(left - first_column, min(right, last_column) - first_column + 1)
+        if rows and columns and rows[0] >= 0 and columns[0] >= 0:
+            merges.append(Merge(rows, columns))
+    return merges
 
 
 def fill_down(rows: list[list[Any]], merges: list[Merge]) -> None:
     for merge in merges:
+        top, left = merge.rows[0], merge.columns[0]
         for row in merge.rows:
-            rows[row][merge.columns[0]] = rows[merge.rows[0]][merge.columns[0]]
+            rows[row][left] = rows[top][left]
 
 
 def fill_across(rows: list[list[Any]], merges: list[Merge], first_row: int) -> None:
@@ -48,14 +50,17 @@ def ods_ranges(archive: zipfile.ZipFile, sheet: str) -> Iterator[Corners]:
     """calamine tells the merged ranges of every format but this."""
     if b"-spanned" not in archive.read("content.xml"):
         return
-    name, row, column = None, 0, 0
+    name = None
+    row = column = 0
     with archive.open("content.xml") as content:
         for event, element in ElementTree.iterparse(content, ("start", "end")):
             tag = element.tag.removeprefix(_ODS)
             if event == "start" and tag == "table":
-                name, row = element.get(f"{_ODS}name"), 0
+                name = element.get(f"{_ODS}name")
+                row = 0
             elif event == "end" and tag == "table-row":
-                row, column = row + _count(element, "rows-repeated"), 0
+                row += _count(element, "rows-repeated")
+                column = 0
                 element.clear()
             elif event == "end" and tag in ("table-cell", "covered-table-cell"):
                 down, across = _count(element, "rows-spanned"), _count(element, "columns-spanned")

@@ -4,6 +4,7 @@ import itertools
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import NoneType
 from typing import Any
 
 import polars as pl
@@ -13,12 +14,11 @@ from gaintree.domain.schema.rows import check_lengths
 from gaintree.domain.schema.text import EXACT_WHOLE, cell_text, tidy
 from gaintree.errors import InvalidInputError
 from gaintree.tables.formats.header import column_names, no_rows, unnamed
-from gaintree.tables.formats.json_text import Lines, parse_rows
+from gaintree.tables.formats.json_text import JsonLines, parse_rows
 from gaintree.tables.options import Limits, ReadOptions
 from gaintree.tables.parsing.loading import load
 from gaintree.tables.table import Source, Table
 
-_NOTHING = type(None)
 # The keys that `to_json` writes for the orients `split` and `table`.
 _FROM_PANDAS: tuple[Any, ...] = (
     {"columns", "data"},
@@ -39,25 +39,32 @@ class Records:
 
 def records_of(parsed: Any) -> Records:
     """The rows in parsed JSON: a list, JSON Lines, one row, or `rows` with perhaps `columns`."""
+    if isinstance(parsed, JsonLines):
+        return Records(parsed, format="jsonl", is_bare=True)
     if isinstance(parsed, list):
-        return Records(parsed, None, "jsonl" if isinstance(parsed, Lines) else "json", is_bare=True)
+        return Records(parsed, is_bare=True)
     if not isinstance(parsed, dict):
         raise InvalidInputError('Send JSON as {"rows": [...]}.')
-    key = "data" if parsed.keys() in _FROM_PANDAS and isinstance(parsed["data"], list) else "rows"
-    if key not in parsed:
+    columns = parsed.get("columns")
+    if parsed.keys() in _FROM_PANDAS and isinstance(parsed["data"], list):
+        if isinstance(columns, list):  # pandas numbers the columns that have no name
+            columns = [str(name) for name in columns]
+        return Records(parsed["data"], _checked_names(columns), is_bare=True)
+    if "rows" not in parsed:
         return Records([parsed])
-    if key == "rows" and (extra := sorted(parsed.keys() - {"rows", "columns"})):
+    if extra := sorted(parsed.keys() - {"rows", "columns"}):
         raise InvalidInputError(
             f"Beside rows and columns, the JSON has {quote_all(extra)}. Put options in the query."
         )
-    columns = parsed.get("columns")
-    if key == "data" and isinstance(columns, list):  # pandas numbers the columns that have no name
-        columns = [str(name) for name in columns]
-    if columns is not None and not (
-        isinstance(columns, list) and all(isinstance(name, str) for name in columns)
-    ):
+    return Records(parsed["rows"], _checked_names(columns))
+
+
+def _checked_names(columns: Any) -> list[str] | None:
+    if columns is None:
+        return None
+    if not (isinstance(columns, list) and all(isinstance(name, str) for name in columns)):
         raise InvalidInputError("columns must be a list of names.")
-    return Records(parsed[key], columns, is_bare=key == "data")
+    return columns
 
 
 def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Table:
@@ -66,46 +73,54 @@ def read_json(data: bytes, options: ReadOptions, limits: Limits) -> Table:
 
 def read_records(sent: Records, options: ReadOptions, limits: Limits) -> Table:
     """Rows as objects, where an absent key is a blank, or as arrays in the order of `columns`."""
-    rows, columns = sent.rows, sent.columns
-    if not isinstance(rows, list):
-        raise InvalidInputError("rows must be a list of objects, or of arrays beside columns.")
-    if not rows:
-        raise no_rows()
-    shape = dict if isinstance(rows[0], dict) else list
-    if set(map(type, rows)) != {shape}:
-        at = next(at for at, row in enumerate(rows) if type(row) is not shape)
-        raise InvalidInputError(
-            f"Row {at + 1} is {quote(rows[at])}. Send every row as an object, or every row as an "
-            "array."
-        )
+    rows = sent.rows
+    _check_rows(rows)
     target = None
-    if shape is dict:
-        keys = list(dict.fromkeys(itertools.chain(columns or (), *rows)))
-        limits.check_shape(len(rows), len(keys))
-        keys = keys if columns else _in_order(rows, len(keys))
-        target = next((tidy(key) for key in reversed(keys) if _is_usual(key, rows)), None)
+    if isinstance(rows[0], dict):
+        keys = _keys_of_objects(rows, sent.columns, limits)
+        target = next((tidy(key) for key in reversed(keys) if _is_common(key, rows)), None)
         cells = [list(map(operator.methodcaller("get", key), rows)) for key in keys]
     else:
-        keys = list(columns) if columns else [unnamed(place) for place in range(len(rows[0]))]
+        keys = list(sent.columns or map(unnamed, range(len(rows[0]))))
         limits.check_shape(len(rows), len(keys))
         check_lengths(rows, keys)
         cells = transposed(rows, len(keys))
     if not keys:
         raise InvalidInputError("The rows have no columns.")
     names = column_names(keys)
-    frame, reading = frame_of(names, cells), {"format": sent.format}
-    return load(Source(names, frame, len(rows), reading, target=target), options)
+    frame = frame_of(names, cells)
+    return load(Source(names, frame, len(rows), {"format": sent.format}, target=target), options)
 
 
-def _is_usual(key: str, rows: list[dict[str, Any]]) -> bool:
-    """A key that only the odd row has is not taken for the target."""
-    return 4 * sum(map(operator.contains, rows, itertools.repeat(key))) >= len(rows)
+def _check_rows(rows: Any) -> None:
+    if not isinstance(rows, list):
+        raise InvalidInputError("rows must be a list of objects, or of arrays beside columns.")
+    if not rows:
+        raise no_rows()
+    row_type = dict if isinstance(rows[0], dict) else list
+    if set(map(type, rows)) != {row_type}:
+        index = next(index for index, row in enumerate(rows) if type(row) is not row_type)
+        raise InvalidInputError(
+            f"Row {index + 1} is {quote(rows[index])}. Send every row as an object, or every row "
+            "as an array."
+        )
 
 
-def _in_order(rows: list[dict[str, Any]], count: int) -> list[str]:
-    """All the keys. One that earlier rows lack goes before the key that follows it in its row."""
-    keys, known = list(rows[0]), set(rows[0])
-    for row in itertools.takewhile(lambda _: len(keys) < count, rows):
+def _keys_of_objects(
+    rows: list[dict[str, Any]], columns: Sequence[str] | None, limits: Limits
+) -> list[str]:
+    keys = list(dict.fromkeys(itertools.chain(columns or (), *rows)))
+    limits.check_shape(len(rows), len(keys))
+    return keys if columns else _keys_in_order(rows, len(keys))
+
+
+def _keys_in_order(rows: list[dict[str, Any]], count: int) -> list[str]:
+    """All `count` keys. One that earlier rows lack goes before the next in its own row."""
+    keys = list(rows[0])
+    known = set(keys)
+    for row in rows:
+        if len(keys) == count:
+            break
         following = None
         for key in reversed(row):
             if key not in known:
@@ -115,21 +130,26 @@ def _in_order(rows: list[dict[str, Any]], count: int) -> list[str]:
     return keys
 
 
+def _is_common(key: str, rows: list[dict[str, Any]]) -> bool:
+    """Whether a quarter of the rows have it. A rarer key is not taken for the target."""
+    return sum(map(operator.contains, rows, itertools.repeat(key))) >= len(rows) / 4
+
+
 def transposed(rows: Sequence[Sequence[Any]], width: int) -> list[list[Any]]:
-    return [list(map(operator.itemgetter(place), rows)) for place in range(width)]
+    return [list(map(operator.itemgetter(index), rows)) for index in range(width)]
 
 
 def frame_of(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> pl.LazyFrame:
-    series = (_series(*pair) for pair in zip(names, columns, strict=True))
-    return pl.LazyFrame({str(place): cells for place, cells in enumerate(series)})
+    """A `Source`'s frame, in which the columns go by their index."""
+    return pl.LazyFrame({str(i): _series(name, columns[i]) for i, name in enumerate(names)})
 
 
 def _series(name: str, cells: Sequence[Any]) -> pl.Series:
-    kinds = set(map(type, cells)) - {_NOTHING}
+    kinds = set(map(type, cells)) - {NoneType}
     if kinds & {list, dict}:
-        at = next(at for at, cell in enumerate(cells) if isinstance(cell, list | dict))
+        index = next(index for index, cell in enumerate(cells) if isinstance(cell, list | dict))
         raise InvalidInputError(
-            f"Row {at + 1} has a list or an object in the column {quote(name)}. "
+            f"Row {index + 1} has a list or an object in the column {quote(name)}. "
             "Send one plain value for each column."
         )
     if kinds <= {str}:
@@ -152,6 +172,6 @@ def _are_exact(numbers: pl.Series, cells: Sequence[Any]) -> bool:
 def _text(cell: Any) -> str:
     text = cell_text(cell)
     # Among texts, the number 1.234 must not pass for a thousand written the German way.
-    return (
-        text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
-    )
+    if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text:
+        return text + "0"
+    return text

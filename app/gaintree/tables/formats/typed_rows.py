@@ -15,32 +15,15 @@ import msgspec
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.schema import Schema
 
-_MOST_LISTED = 1000  # categories
+_MOST_LISTED_CATEGORIES = 1000
 _PLAIN = str | int | float | bool | None
 _NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')  # msgspec cannot match such a key
 
 
 class TypedRows:
     def __init__(self, schema: Schema) -> None:
-        required = {f"cell{column}": schema.features[column] for column in schema.required}
-        names = {field: feature.name for field, feature in required.items()}
-        unused = {*schema.columns, schema.target.name} - set(names.values())
-        names |= {f"unused{place}": name for place, name in enumerate(unused)}
-        # For one name, attrgetter gives no tuple.
-        self._required_cells: Callable[[Any], tuple[Any, ...]] = (
-            attrgetter(*required)
-            if len(required) > 1
-            else lambda row: msgspec.structs.astuple(row)[: len(required)]
-        )
-        self._decoder: msgspec.json.Decoder[Any] | None = None
-        if not any(map(_NEEDS_ESCAPING.search, names.values())):
-            fields: list[Any] = [(field, _cell_type(f)) for field, f in required.items()]
-            fields += [(field, _PLAIN, None) for field in names if field not in required]
-            row = msgspec.defstruct(
-                "Row", fields, rename=names, gc=False, forbid_unknown_fields=True
-            )
-            body = msgspec.defstruct("Body", [("rows", list[row])], forbid_unknown_fields=True)  # type: ignore[valid-type]
-            self._decoder = msgspec.json.Decoder(body)
+        self._decoder = _decoder(schema)
+        self._required_cells = _getter_of_first_fields(len(schema.required))
 
     def parse(self, body: bytes) -> list[tuple[Any, ...]] | None:
         """The required cells of each row, in which a number column has only floats and None."""
@@ -52,10 +35,36 @@ class TypedRows:
             return None
 
 
+def _decoder(schema: Schema) -> msgspec.json.Decoder[Any] | None:
+    """For `{"rows": [...]}`. A row's first fields are the required ones, and the rest optional."""
+    required = [schema.features[column] for column in schema.required]
+    names = [feature.name for feature in required]
+    names += {*schema.columns, schema.target.name} - set(names)
+    if any(map(_NEEDS_ESCAPING.search, names)):
+        return None
+    fields: list[Any] = [(_field(i), _cell_type(feature)) for i, feature in enumerate(required)]
+    fields += [(_field(i), _PLAIN, None) for i in range(len(required), len(names))]
+    rename = {_field(i): name for i, name in enumerate(names)}
+    row = msgspec.defstruct("Row", fields, rename=rename, gc=False, forbid_unknown_fields=True)
+    body = msgspec.defstruct("Body", [("rows", list[row])], forbid_unknown_fields=True)  # type: ignore[valid-type]
+    return msgspec.json.Decoder(body)
+
+
+def _field(index: int) -> str:
+    """A column's own name may be no identifier."""
+    return f"cell{index}"
+
+
+def _getter_of_first_fields(count: int) -> Callable[[Any], tuple[Any, ...]]:
+    if count > 1:  # for fewer, attrgetter gives no tuple
+        return attrgetter(*map(_field, range(count)))
+    return lambda row: msgspec.structs.astuple(row)[:count]
+
+
 def _cell_type(feature: Feature) -> Any:
     if feature.type == "numeric":
         return float | None
     is_words = feature.type == "categorical" and not feature.has_number_labels
-    if is_words and len(feature.categories) <= _MOST_LISTED:
+    if is_words and len(feature.categories) <= _MOST_LISTED_CATEGORIES:
         return Literal[feature.categories] | None
     return _PLAIN

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import compress
 
 import arff
 
@@ -30,28 +31,34 @@ def read_arff(data: bytes, options: ReadOptions, limits: Limits) -> Table:
 
 
 def _source(data: bytes, limits: Limits) -> Source:
-    text = io.StringIO(data.decode().rstrip(), newline=None).read()
-    text = re.sub(r"(?im)^[ \t]*(@relation|@attribute)\s+", r"\1 ", text)
-    text = _DATE.sub(r"\1string", text)
+    text = _normalised(data)
     if unclosed := _UNCLOSED.search(text):
         line = text.count("\n", 0, unclosed.start()) + 1
         raise InvalidInputError(f"The ARFF file is not valid: line {line} does not end in }}.")
     limits.check_shape(text.count("\n"), len(re.findall("(?im)^@attribute", text)))
     try:
-        found = arff.loads(text)
+        parsed = arff.loads(text)
     except (arff.ArffException, ValueError) as error:
         raise InvalidInputError(f"The ARFF file is not valid: {_message(error)}") from None
-    if not found["data"]:
+    rows, attributes = parsed["data"], parsed["attributes"]
+    if not rows:
         raise no_rows()
-    names = column_names([name for name, _ in found["attributes"]])
-    kinds = [kind for _, kind in found["attributes"]]
+    names = column_names([name for name, _ in attributes])
+    is_nominal = [isinstance(kind, list) for _, kind in attributes]
     return Source(
         names,
-        frame_of(names, transposed(found["data"], len(names))),
-        len(found["data"]),
+        frame_of(names, transposed(rows, len(names))),
+        len(rows),
         {"format": "arff"},
-        categorical=frozenset(n for n, k in zip(names, kinds, strict=True) if isinstance(k, list)),
+        categorical=frozenset(compress(names, is_nominal)),
     )
+
+
+def _normalised(data: bytes) -> str:
+    """The text as the parser needs it: with plain line ends and spacing, and no dates."""
+    text = io.StringIO(data.decode().rstrip(), newline=None).read()
+    text = re.sub(r"(?im)^[ \t]*(@relation|@attribute)\s+", r"\1 ", text)
+    return _DATE.sub(r"\1string", text)
 
 
 def _message(error: Exception) -> str:

@@ -14,8 +14,8 @@ from gaintree.tables.options import ReadOptions
 
 SEPARATORS = ("\t", ";", "|", ",")  # on a tie the first wins: a comma is the likeliest in text
 SPACE = " "  # stands for any run of spaces and tabs
-HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n')
-_SAMPLE_BYTES = 1 << 18
+SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n')  # as Excel reads it
+SAMPLE_BYTES = 2**18  # from the start of a file
 _COMMA_OUTSIDE_NUMBER = re.compile(rb"(?<![0-9]),|,[^0-9]")
 _LINE = re.compile(rb"[^\r\n]+")
 
@@ -32,25 +32,38 @@ def _own_csv_module() -> Any:
 _csv = _own_csv_module()
 
 
+class CsvRecord(NamedTuple):
+    first_line: int  # from 1
+    last_line: int
+    cells: list[str]
+
+
 class Dialect(NamedTuple):
     separator: str
     quote: str = '"'
 
+    def head(self, data: bytes, count: int, skip: int = 0) -> list[CsvRecord]:
+        """The first `count` of `records`."""
+        return list(map(CsvRecord._make, itertools.islice(self.records(data, skip), count)))
+
     def records(self, data: bytes, skip: int = 0) -> Iterator[tuple[int, int, list[str]]]:
-        """Each record with the lines on which it starts and ends."""
-        reader, end = self._reader(data, skip), skip
+        """Each `CsvRecord` below the first `skip` lines, as a bare tuple, which is quicker."""
+        reader = self._reader(data, skip)
+        last_line = skip
         for cells in reader:
-            start, end = end + 1, skip + reader.line_num
-            yield start, end, cells
+            first_line = last_line + 1
+            last_line = skip + reader.line_num
+            yield first_line, last_line, cells
 
     def misquoted_line(self, data: bytes) -> int | None:
         """The line of the first record whose quote is never closed, or closed amid a cell."""
-        reader, end = self._reader(data, 0, strict=True), 0
+        reader = self._reader(data, skip=0, strict=True)
+        last_good_line = 0
         try:
             for _ in reader:
-                end = reader.line_num
+                last_good_line = reader.line_num
         except _csv.Error:
-            return end + 1
+            return last_good_line + 1
         return None
 
     def _reader(self, data: bytes, skip: int, strict: bool = False) -> Any:
@@ -67,65 +80,89 @@ class Dialect(NamedTuple):
         )
 
 
+class _Regularity(NamedTuple):
+    """How evenly a dialect parts the first lines. The greater of two is the better."""
+
+    share: float  # of the lines, those that have `width` cells
+    width: int  # the commonest number of cells above one
+
+
 def find_dialect(data: bytes, options: ReadOptions) -> Dialect:
-    sample = data[:_SAMPLE_BYTES].decode(errors="ignore").encode()
-    hint = HINT.match(data)
-    if given := options.separator or (hint and hint[1].decode()):
-        return _with_quote(sample, given)
-    wanted = options.expected_columns
-    if tidy(sample.decode().lstrip().partition("\n")[0]).strip('"') in wanted:
-        return Dialect("\t" if b'"' not in sample else ",")  # one column, in which 1,5 is one cell
-    dialects = (_with_quote(sample, separator) for separator in SEPARATORS)
-    agreements = {dialect: _agreement(sample, dialect) for dialect in dialects}
-    best = max(agreements, key=agreements.__getitem__)
-    share, width = agreements[best]
-    if share == 1 or (len(wanted) == 1 and options.header is False):
-        return best
-    # Spaces occur in any text, so they part the cells only where nothing else will do.
+    sample = data[:SAMPLE_BYTES].decode(errors="ignore").encode()  # less any letter cut in two
+    if options.separator:
+        return _with_quote(sample, options.separator)
+    if declared := SEPARATOR_LINE.match(data):
+        return _with_quote(sample, declared[1].decode())
+    first_line = sample.decode().lstrip().partition("\n")[0]
+    if tidy(first_line).strip('"') in options.expected_columns:
+        return Dialect("," if b'"' in sample else "\t")  # one column, in which 1,5 is one cell
+
+    dialects = {separator: _with_quote(sample, separator) for separator in SEPARATORS}
+    scores = {separator: _regularity(sample, dialects[separator]) for separator in SEPARATORS}
+    best = max(SEPARATORS, key=scores.__getitem__)
+    if scores[best].share == 0:
+        best = ","
+    is_one_bare_column = len(options.expected_columns) == 1 and options.header is False
+    if scores[best].share == 1 or is_one_bare_column:
+        return dialects[best]
     spaced = _with_quote(sample, SPACE)
-    spaced_share, spaced_width = _agreement(sample, spaced)
-    is_among_spaces = best.separator == "\t" and spaced_width > width
-    is_decimal_mark = best.separator == "," and not _COMMA_OUTSIDE_NUMBER.search(sample)
-    has_rival = share > 0.5 and not (is_among_spaces or is_decimal_mark)
-    is_regular = spaced_share == 1 or (share == 0 and spaced_share > 0.5)
-    return spaced if is_regular and not has_rival else best
+    if _spaces_do_better(_regularity(sample, spaced), scores[best], best, sample):
+        return spaced
+    return dialects[best]
 
 
-def _agreement(sample: bytes, dialect: Dialect) -> tuple[float, int]:
-    """The commonest number of cells on a line, after the share of lines that have it."""
-    widths = [0]
-    if dialect.separator.encode() in sample:
-        head = itertools.islice(dialect.records(sample), HEAD_RECORDS)
-        widths = [len(cells) for _, _, cells in head if cells]
-    common = Counter(width for width in widths if width > 1).most_common(1)
-    return (common[0][1] / len(widths), common[0][0]) if common else (0, dialect.separator == ",")
+def _spaces_do_better(
+    spaced: _Regularity, other: _Regularity, other_separator: str, sample: bytes
+) -> bool:
+    """Spaces occur in any text, so they part the cells only where nothing else will do."""
+    if other.share == 0:
+        return spaced.share > 0.5
+    if spaced.share < 1:
+        return False
+    is_tab_among_spaces = other_separator == "\t" and spaced.width > other.width
+    is_decimal_comma = other_separator == "," and not _COMMA_OUTSIDE_NUMBER.search(sample)
+    return other.share <= 0.5 or is_tab_among_spaces or is_decimal_comma
+
+
+def _regularity(sample: bytes, dialect: Dialect) -> _Regularity:
+    if dialect.separator.encode() not in sample:
+        return _Regularity(share=0, width=0)
+    head = itertools.islice(dialect.records(sample), HEAD_RECORDS)
+    widths = [len(cells) for _, _, cells in head if cells]
+    counts = Counter(width for width in widths if width > 1)
+    if not counts:
+        return _Regularity(share=0, width=0)
+    width, count = counts.most_common(1)[0]
+    return _Regularity(count / len(widths), width)
 
 
 def _with_quote(sample: bytes, separator: str) -> Dialect:
     """Single quotes are quotes where most lines have a cell wrapped in them, and none in double."""
     if b"'" not in sample or separator == "'":
         return Dialect(separator)
-    lines = [found[0] for found in itertools.islice(_LINE.finditer(sample), HEAD_RECORDS)]
-    gap = re.escape(separator.encode()) + b"\t" * (separator == SPACE)
-    single, double = (
-        sum(map(bool, map(re.compile(wrapped).search, lines)))
-        for wrapped in (
-            rb"(?:^|[%s]) ?%s[^%s]*%s ?(?:[%s]|$)" % (gap, mark, mark, mark, gap)
-            for mark in (b"'", b'"')
-        )
-    )
-    return Dialect(separator, "'" if 2 * single > len(lines) and not double else '"')
+    lines = [line[0] for line in itertools.islice(_LINE.finditer(sample), HEAD_RECORDS)]
+    with_single = _count_lines_with_quoted_cell(lines, separator, "'")
+    with_double = _count_lines_with_quoted_cell(lines, separator, '"')
+    return Dialect(separator, "'" if with_single > len(lines) / 2 and not with_double else '"')
+
+
+def _count_lines_with_quoted_cell(lines: list[bytes], separator: str, quote: str) -> int:
+    gap = "[ \t]" if separator == SPACE else f"[{re.escape(separator)}]"
+    quoted_cell = re.compile(f"(?:^|{gap}) ?{quote}[^{quote}]*{quote} ?(?:{gap}|$)".encode())
+    return sum(1 for line in lines if quoted_cell.search(line))
 
 
 def without_escapes(data: bytes, dialect: Dialect) -> bytes:
     """Quotes that a backslash escapes as doubled ones, if only that makes sense of the file."""
-    mark = dialect.quote.encode()
-    if b"\\" not in data or b"\\" + mark not in data or not dialect.misquoted_line(data):
+    backslash, quote = b"\\", dialect.quote.encode()
+    # The search for one byte is the quicker, and mostly the only one.
+    if backslash not in data or backslash + quote not in data or not dialect.misquoted_line(data):
         return data
-    # R escapes only quotes; others escape the backslash too.
-    for backslash in (b"\\" + b"\\", None):
-        parts = data.split(backslash) if backslash else [data]
-        doubled = b"\\".join(part.replace(b"\\" + mark, mark * 2) for part in parts)
-        if not dialect.misquoted_line(doubled):
-            return doubled
-    return data
+    # Most programs escape the backslash too.
+    parts = data.split(backslash * 2)
+    doubled = backslash.join(part.replace(backslash + quote, quote * 2) for part in parts)
+    if not dialect.misquoted_line(doubled):
+        return doubled
+    # R escapes only quotes.
+    doubled = data.replace(backslash + quote, quote * 2)
+    return data if dialect.misquoted_line(doubled) else doubled
