@@ -36,7 +36,14 @@ Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
 _THRESHOLD = "Of two classes, answer `positive` when its probability is at least this."
-_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "point": "."}
+_CHARACTER_NAMES = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "space": " ",
+    "point": ".",
+}
 
 
 class FileOptions(BaseModel):
@@ -61,9 +68,9 @@ class FileOptions(BaseModel):
 
     @field_validator("separator", "decimal", "date_order", mode="before")
     @classmethod
-    def _spelled_out(cls, value: object) -> object:
+    def _character_by_name(cls, value: object) -> object:
         if isinstance(value, str) and len(value) > 1:
-            return _WORDS.get(value.lower(), value.lower())
+            return _CHARACTER_NAMES.get(value.lower(), value.lower())
         return value
 
     def for_reading(self, expected_columns: tuple[str, ...] = ()) -> ReadOptions:
@@ -144,7 +151,8 @@ class TrainOptions(FileOptions):
 
     @field_validator("max_depth", "max_leaves", "min_leaf", "trees", mode="before")
     @classmethod
-    def _not_a_flag(cls, value: object) -> object:
+    def _refuse_booleans(cls, value: object) -> object:
+        """Pydantic would take `true` for 1. As a text it is refused."""
         return str(value) if isinstance(value, bool) else value
 
     @field_validator("positive", mode="before")
@@ -155,24 +163,29 @@ class TrainOptions(FileOptions):
     @field_validator("class_weight", mode="before")
     @classmethod
     def _weights_from_text(cls, value: object) -> object:
-        parts = [value] if isinstance(value, str) else value
-        if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
+        """A query or a form gives texts: `balanced`, a JSON object, or `yes:3` for each class."""
+        texts = [value] if isinstance(value, str) else value
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
             return value
-        if len(parts) == 1 and parts[0].lstrip().startswith("{"):
-            return orjson.loads(parts[0])
-        pairs = [part.rpartition(":" if ":" in part else "=") for part in parts]
-        if not all(label for label, _, _ in pairs):
-            return parts[0] if len(parts) == 1 else parts
-        return {label: weight for label, _, weight in pairs}
+        if len(texts) == 1 and texts[0].lstrip().startswith("{"):
+            return orjson.loads(texts[0])
+        weights = {}
+        for text in texts:
+            label, _, weight = text.rpartition(":" if ":" in text else "=")
+            if not label:  # `balanced`, or something to be refused
+                return texts[0] if len(texts) == 1 else texts
+            weights[label] = weight
+        return weights
 
     def for_columns(self) -> ColumnOptions:
         given = {name: value for name, value in self if name in ColumnOptions.__dataclass_fields__}
         return ColumnOptions(**given)
 
-    def check_together(self) -> None:
+    def check_algorithm_takes_them(self) -> None:
         own = LEARNERS[self.algorithm].options
-        for option in dict.fromkeys(name for other in LEARNERS.values() for name in other.options):
-            if option not in own and getattr(self, option) not in (None, []):
+        foreign = [name for other in LEARNERS.values() for name in other.options if name not in own]
+        for option in foreign:
+            if getattr(self, option) not in (None, []):
                 takers = [name for name, other in LEARNERS.items() if option in other.options]
                 raise InvalidInputError(
                     f"{option} does not apply to {self.algorithm}, only to {', '.join(takers)}."
@@ -199,6 +212,7 @@ class ExportOptions(BaseModel):
 
 Options = TypeVar("Options", bound=BaseModel)
 FileOptionsType = TypeVar("FileOptionsType", bound=FileOptions)
+# The options that a query or a form may repeat.
 LISTS = frozenset(
     {"missing", "ignore", "categorical", "numeric", "class_weight", "increasing", "decreasing"}
 )
@@ -216,17 +230,14 @@ def checked(kind: type[Options], *sources: Mapping[str, Any]) -> Options:
                 raise InvalidInputError(f"{name} is given twice, with different values.")
     options = _validated(kind, merged)
     if isinstance(options, TrainOptions):
-        options.check_together()
+        options.check_algorithm_takes_them()
     return options
 
 
 def _validated(kind: type[Options], given: Mapping[str, Any]) -> Options:
-    for name in given.keys() - kind.model_fields.keys():
-        near = nearest(name, [*kind.model_fields, "rows", "columns"])
-        known = f"The options are {', '.join(kind.model_fields)}."
-        raise InvalidInputError(
-            f"There is no option {quote(name)}. {f'Did you mean {near}?' if near else known}"
-        )
+    for name in given:
+        if name not in kind.model_fields:
+            raise _unknown_option(name, list(kind.model_fields))
     listed = {
         name: [value] if name in LISTS and isinstance(value, str) else value
         for name, value in given.items()
@@ -240,3 +251,9 @@ def _validated(kind: type[Options], given: Mapping[str, Any]) -> Options:
             f"{name} cannot be {quote(given[name])}: {fault['msg'][:200]}. "
             f"{kind.model_fields[name].description}"
         ) from None
+
+
+def _unknown_option(name: str, known: list[str]) -> InvalidInputError:
+    near = nearest(name, [*known, "rows", "columns"])
+    hint = f"Did you mean {near}?" if near else f"The options are {', '.join(known)}."
+    return InvalidInputError(f"There is no option {quote(name)}. {hint}")

@@ -26,10 +26,12 @@ _TABLE_KEYS = ("rows", "columns")
 
 @dataclass
 class Upload:
+    """The `TableSource` of a request's body, or of a file's bytes."""
+
     data: bytes
     given: Sequence[Mapping[str, Any]] = ()  # options from the query and the form
     is_attached: bool = False  # it came as a file in a form
-    says_json: bool = False
+    says_json: bool = False  # its media type does
     file: IO[bytes] | None = None  # in place of `data`, for a long file that is to be scored
 
     def read(
@@ -53,12 +55,10 @@ class Upload:
 
     def open(self, kind: type[Options], limits: Limits) -> tuple[bytes | Records, Options]:
         """The table and all the options. The upload lets go of its bytes, which may be many."""
-        data, self.data = self.data, b""
-        if self.file:
-            self.file.seek(0)
-            data = self.file.read()
+        data = self._take_bytes()
         text = data.removeprefix(codecs.BOM_UTF8)
-        if not (looks_like_json(text) or (self.says_json and not data.startswith(GZIP))):
+        is_json = looks_like_json(text) or (self.says_json and not data.startswith(GZIP))
+        if not is_json:
             return data, checked(kind, *self.given)
         try:
             parsed = parse_rows(text, limits)
@@ -66,8 +66,16 @@ class Upload:
             if isinstance(error, TooLargeError) or self.says_json or text.isascii():
                 raise
             return data, checked(kind, *self.given)  # a file, perhaps in another encoding
-        inside = {}
+        options_in_body = {}
         if isinstance(parsed, dict) and "rows" in parsed:
-            inside = {key: value for key, value in parsed.items() if key not in _TABLE_KEYS}
-            parsed = {key: parsed[key] for key in _TABLE_KEYS if key in parsed}
-        return records_of(parsed), checked(kind, *self.given, inside)
+            options_in_body = {key: parsed[key] for key in parsed if key not in _TABLE_KEYS}
+            parsed = {key: parsed[key] for key in parsed if key in _TABLE_KEYS}
+        return records_of(parsed), checked(kind, *self.given, options_in_body)
+
+    def _take_bytes(self) -> bytes:
+        data = self.data
+        self.data = b""
+        if self.file:
+            self.file.seek(0)
+            return self.file.read()
+        return data

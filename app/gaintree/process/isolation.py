@@ -1,4 +1,4 @@
-"""Calling a function in another interpreter, where a crash or an appetite harms nobody else.
+"""Calling a function in another interpreter, under caps, so that a crash harms nobody else.
 
 The interpreter is started afresh, so the caller's `__main__` is not imported again. It is kept for
 the next call unless it failed or grew, and it ends when its input closes, however its parent ends.
@@ -28,6 +28,7 @@ MOST_AT_ONCE = 4
 _MOST_IDLE = 2
 _MOST_IDLE_GROWTH = 2**28  # bytes; an allocator is slow to give memory back
 _WATCH_SECONDS = 0.02
+_GRACE_SECONDS = 5  # after which a child ends itself, if its parent has not
 _ADDRESS_SLACK = 2**29  # for the threads' stacks, and what allocators reserve but never touch
 
 
@@ -68,6 +69,8 @@ def isolated(caps: Caps, work: Callable[..., Result], *arguments: Any) -> Result
 
 
 class _Child:
+    """The parent's end of another interpreter, which runs `_serve`."""
+
     def __init__(self) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import {__name__}; {__name__}._serve()"],
@@ -79,26 +82,29 @@ class _Child:
         self._calls = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
         self._usage = psutil.Process(self.process.pid)
-        self._breach: CrashError | None = None
+        self._cap_error: CrashError | None = None
         self.memory_at_start = 0
 
     def call(self, caps: Caps, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         # The function goes first: importing it counts against no cap, and is no input's fault.
         self._exchange((work, caps))
-        before, done = self.memory(), threading.Event()
-        self.memory_at_start = self.memory_at_start or before
-        watch = threading.Thread(target=self._watch, args=(caps, before, done), daemon=True)
+        memory_before = self.memory()
+        if not self.memory_at_start:
+            self.memory_at_start = memory_before
+        done = threading.Event()
+        watch = threading.Thread(target=self._watch, args=(caps, memory_before, done), daemon=True)
         watch.start()
         try:
             result = self._exchange(arguments)
         except (OSError, EOFError, pickle.UnpicklingError):
-            status = self.process.wait()
-            result = (AbortError if status == -signal.SIGABRT else CrashError)(f"status {status}")
+            result = _error_for(self.process.wait())
         finally:
             done.set()
             watch.join()
-        if self._breach or isinstance(result, CrashError):
-            raise self._breach or result
+        if self._cap_error:
+            raise self._cap_error
+        if isinstance(result, CrashError):
+            raise result
         return result
 
     def memory(self) -> int:
@@ -121,27 +127,41 @@ class _Child:
         _send(message, self._calls)
         return pickle.load(self._replies)
 
-    def _watch(self, caps: Caps, before: int, done: threading.Event) -> None:
+    def _watch(self, caps: Caps, memory_before: int, done: threading.Event) -> None:
+        """Kill the child if it passes a cap before it is done."""
         deadline = time.monotonic() + caps.seconds
-        while not (self._breach or done.wait(_WATCH_SECONDS)):
-            if self.memory() - before > caps.memory:
-                self._breach = MemoryCapError()
+        while not done.wait(_WATCH_SECONDS):
+            if self.memory() - memory_before > caps.memory:
+                self._cap_error = MemoryCapError()
             elif time.monotonic() > deadline:
-                self._breach = TimeCapError()
-        if self._breach:
-            self.process.kill()
+                self._cap_error = TimeCapError()
+            if self._cap_error:
+                self.process.kill()
+                return
+
+
+def _error_for(exit_status: int) -> CrashError:
+    if exit_status == -signal.SIGABRT:
+        return AbortError(f"status {exit_status}")
+    return CrashError(f"status {exit_status}")
 
 
 class _Pool:
+    """Threads share `idle` without a lock, since a list's `pop` and `append` are atomic."""
+
     def __init__(self) -> None:
         self.slots = threading.Semaphore(MOST_AT_ONCE)
         self.idle: list[_Child] = []
 
     def take(self) -> _Child:
-        with suppress(IndexError):
-            while (child := self.idle.pop()).process.poll() is not None:
-                child.end()
-            return child
+        while True:
+            try:
+                child = self.idle.pop()
+            except IndexError:
+                break
+            if child.process.poll() is None:
+                return child
+            child.end()  # it died while it was idle
         return _Child()
 
     def give_back(self, child: _Child) -> None:
@@ -160,7 +180,8 @@ class _Pool:
         for child in self.idle:
             child.process.poll()  # finds that it is no child of ours, and so stops tracking it
             child.close_pipes()
-        self.slots, self.idle = threading.Semaphore(MOST_AT_ONCE), []
+        self.slots = threading.Semaphore(MOST_AT_ONCE)
+        self.idle = []
 
 
 _pool = _Pool()
@@ -175,10 +196,13 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _serve() -> None:
+    """The child's loop: for each call it reads the function, says so, and reads the arguments."""
     for number in (signal.SIGINT, signal.SIGTERM):  # sent to a whole group, they are the parent's
         signal.signal(number, signal.SIG_IGN)
-    calls, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # so that nothing printed is taken for a reply
+    stdin, stdout, stderr = 0, 1, 2
+    calls = os.fdopen(stdin, "rb")
+    replies = os.fdopen(os.dup(stdout), "wb")
+    os.dup2(stderr, stdout)  # so that nothing printed is taken for a reply
     while calls.peek(1):
         work, caps = pickle.load(calls)
         _send(None, replies)
@@ -201,12 +225,13 @@ def _outcome(work: Callable[..., Any], calls: IO[bytes]) -> Any:
 def _cap_self(caps: Caps) -> None:
     """Looser caps that hold even if the parent, which watches, is stalled or gone."""
     if math.isfinite(caps.seconds):
-        faulthandler.dump_traceback_later(caps.seconds + 5, exit=True)
+        faulthandler.dump_traceback_later(caps.seconds + _GRACE_SECONDS, exit=True)
     if sys.platform == "linux":  # others have no limit that counts mapped memory
         import resource
 
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         wanted = psutil.Process().memory_info().data + 2 * caps.memory + _ADDRESS_SLACK
         is_tighter = math.isfinite(wanted) and (hard == resource.RLIM_INFINITY or wanted < hard)
-        resource.setrlimit(resource.RLIMIT_DATA, (int(wanted) if is_tighter else hard, hard))
+        soft = int(wanted) if is_tighter else hard
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
