@@ -11,6 +11,7 @@ def run():
     heading("Format", "Read", "413", "422", "Predictions meanwhile", "The slowest")
     with serving() as server:
         for form in ORIGINALS:
-            statuses, answered, slowest = send_damaged(server, form, 5000)
-            counts = (*(statuses[status] for status in (200, 413, 422)), answered)
+            statuses, predictions = send_damaged(server, form, 5000)
+            slowest = max(reply.elapsed for reply in predictions).total_seconds()
+            counts = (*(statuses[status] for status in (200, 413, 422)), len(predictions))
             row(form, *(f"{count:,}" for count in counts), duration(slowest))

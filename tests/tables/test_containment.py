@@ -1,9 +1,9 @@
-"""A reader's crash, panic or appetite costs one request a 4xx, and nothing else."""
+"""A reader's crash, panic or use of memory costs one request a 4xx, and nothing else."""
 
 import os
+import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -25,7 +25,7 @@ def test_a_process_is_kept_until_it_crashes_or_passes_a_cap():
         (isolation.AbortError, Caps(), os.abort),
         (isolation.MemoryCapError, Caps(memory=2**24), bytearray, 2**32),
         (isolation.MemoryCapError, Caps(memory=2**24), os.urandom, 2**28),
-        (isolation.TimeCapError, Caps(seconds=0.1), time.sleep, 60),
+        (isolation.TimeCapError, Caps(seconds=0.1), signal.pause),
     ):
         with pytest.raises(error):
             isolated(caps, *call)
@@ -51,15 +51,15 @@ def test_as_a_job_it_fails_alone(server):
 
 @pytest.mark.parametrize("form", ORIGINALS)
 def test_damaged_files_give_no_5xx_and_predictions_go_on(server, form):
-    statuses, answered, _ = send_damaged(server, form, 20)
-    assert statuses[422] and answered
+    statuses, predictions = send_damaged(server, form, 20)
+    assert statuses[422] and predictions
 
 
-def test_line_breaks_in_an_arff_file_cost_no_time():
-    breaks = b"\n" * 100_000
-    expected, started = text(SAVINGS["ARFF"]), time.monotonic()
-    assert text(SAVINGS["ARFF"].replace(b"@data", breaks + b"@data") + breaks) == expected
-    assert time.monotonic() - started < 3
+def test_an_arff_file_with_millions_of_line_breaks_is_read():
+    # Work that grew with the square of their number would pass the decoder's cap, and be refused.
+    breaks = b"\n" * 1_000_000
+    padded = SAVINGS["ARFF"].replace(b"@data", breaks + b"@data") + breaks
+    assert text(padded) == text(SAVINGS["ARFF"])
 
 
 def test_an_unclosed_list_of_values_in_an_arff_file_is_named_at_once():

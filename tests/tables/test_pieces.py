@@ -99,7 +99,9 @@ IN_PIECES = {
     "no last line break": changed().rstrip(),
     "empty last lines": lines([NAMES, *rows()]) + b"\n\n",
     "cells of many lines": to_csv(with_every("note", lambda n, t: f'{t}\n"a"\nb' * (n % 3))),
-    "quoted blanks at the start": lines(with_every("note", lambda n, t: t * (n > 9)), ",", '"{}"'),
+    "quoted blanks at the start": lines(
+        with_every("note", lambda n, t: t if n > 9 else ""), ",", '"{}"'
+    ),
     "quoted NA": lines(with_every("colour", lambda n, t: t if n % 50 else "NA"), ",", '"{}"'),
     "decimal commas": lines(with_every("size", lambda _, t: t.replace(".", ",")), ";"),
     "a trailing separator": lines([NAMES, *rows()]).replace(b"\n", b",\n"),

@@ -4,7 +4,6 @@ import gzip
 import io
 import random
 import threading
-import time
 import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -49,19 +48,20 @@ def damaged(data, chance):
 
 
 def send_damaged(server, form, count):
-    """Returns the count of each status, of predictions meanwhile, and the longest that one took."""
-    http, chance, done = server.http, random.Random(form), threading.Event()
+    """Returns the count of each status, and the replies to the predictions made meanwhile."""
+    http = server.http
+    chance = random.Random(form)
+    done = threading.Event()
     tennis = http.post("/models", content=TENNIS).json()["id"]
 
     def keep_predicting():
-        waits = []
+        replies = []
         with httpx.Client(base_url=server.url, timeout=60, trust_env=False) as other:
-            while not waits or not done.wait(0.05):
-                started = time.monotonic()
+            while not replies or not done.wait(0.05):
                 reply = other.post(f"/models/{tennis}/predict", json={"rows": [SUNNY_DAY]})
                 assert reply.json()["predictions"][0]["value"] == "no"
-                waits.append(time.monotonic() - started)
-        return waits
+                replies.append(reply)
+        return replies
 
     scorers = [
         http.post("/models?algorithm=cart&evaluate=false", content=table).json()["id"]
@@ -80,4 +80,4 @@ def send_damaged(server, form, count):
         finally:
             done.set()
     assert server.process.poll() is None
-    return statuses, len(predicting.result()), max(predicting.result())
+    return statuses, predicting.result()

@@ -38,7 +38,7 @@ _VALUES = [
 
 @functools.cache
 def _model(algorithm):
-    header, *rows = mixed_rows(60, blanks=0.1, classes=3 * (algorithm != "cart"))
+    header, *rows = mixed_rows(60, blanks=0.1, classes=0 if algorithm == "cart" else 3)
     table = [["at", *header], *([f"{n % 24}:30", *row] for n, row in enumerate(rows))]
     return fit(to_csv(table), algorithm=algorithm, max_depth=3, evaluate=True), table
 
@@ -64,7 +64,7 @@ def headers(chance):
     above = [
         chance.choices(_CELLS, k=chance.randint(0, width + 1)) for _ in range(chance.randrange(3))
     ]
-    names = [list("wxyz"[:width])] * (chance.random() < 0.7)
+    names = [list("wxyz"[:width])] if chance.random() < 0.7 else []
     rows = [list(map(chance.choice, columns)) for _ in range(chance.randrange(9))]
     lines = [separator.join(row) for row in (*above, *names, *rows)]
     data = chance.choice(("\n", "\n", "\r\n", "\r")).join([*lines, ""]).encode()

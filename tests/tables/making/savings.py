@@ -44,7 +44,9 @@ def texts(number=str, day=str, flag=str, blank="", word=str):
 
 def workbook(rows, above=0, left=0, other_sheet=None):
     book = openpyxl.Workbook()
-    for row in [*[["Quarterly report"]] * bool(above), *[[]] * (above - 1), *rows]:
+    if above:  # a title, and then empty rows
+        rows = [["Quarterly report"], *[[]] * (above - 1), *rows]
+    for row in rows:
         book.active.append([None] * left + list(row))
     for row in other_sheet or []:
         (book["Other"] if "Other" in book else book.create_sheet("Other", 0)).append(row)
