@@ -192,6 +192,10 @@ class TrainOptions(FileOptions):
                 )
 
 
+class PreviewOptions(TrainOptions):
+    """The same, under a name that tells a source that no model will need its digest."""
+
+
 class ExportOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 

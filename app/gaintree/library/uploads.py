@@ -37,7 +37,7 @@ class Upload:
     def read(
         self, kind: type[FileOptionsType], limits: Limits, expected_columns: tuple[str, ...] = ()
     ) -> tuple[Table, FileOptionsType]:
-        if issubclass(kind, TrainOptions):
+        if kind is TrainOptions:
             _ = self._digest  # started now, since `open` lets go of the bytes
         sent, options = self.open(kind, limits)
         return read_table(sent, options.for_reading(expected_columns), limits), options

@@ -27,7 +27,7 @@ def train(
 ) -> Model:
     progress = progress or Progress()
 
-    table, options = read(source, limits, reserve)
+    table, options = read(source, TrainOptions, limits, reserve)
     training_set = prepare(table, options, limits)
     del table  # frees the file's bytes and the columns' texts before the fit
     progress.advance(_PREPARING_SHARE)
@@ -38,8 +38,10 @@ def train(
     return describe(estimator, evaluation, fitter, source.sha256())
 
 
-def read(source: TableSource, limits: Limits, reserve: Reserve) -> tuple[Table, TrainOptions]:
-    table, options = source.read(TrainOptions, limits)
+def read(
+    source: TableSource, kind: type[TrainOptions], limits: Limits, reserve: Reserve
+) -> tuple[Table, TrainOptions]:
+    table, options = source.read(kind, limits)
     reserve(len(table), len(table.columns))
     return table, options
 

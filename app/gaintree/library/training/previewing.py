@@ -2,6 +2,7 @@
 
 from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
+from gaintree.library.options import PreviewOptions
 from gaintree.library.sources import Reserve, TableSource, reserve_nothing
 from gaintree.library.training.pipeline import prepare, read
 from gaintree.tables.options import Limits
@@ -11,7 +12,7 @@ PREVIEW_ROWS = 8
 
 
 def preview(source: TableSource, limits: Limits, reserve: Reserve = reserve_nothing) -> Json:
-    table, options = read(source, limits, reserve)
+    table, options = read(source, PreviewOptions, limits, reserve)
     first_rows = [list(row.values()) for part in as_records(table, PREVIEW_ROWS) for row in part]
     as_read: Json = {
         "rows": len(table),
