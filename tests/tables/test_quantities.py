@@ -10,7 +10,7 @@ import pytest
 import gaintree
 from gaintree.domain.schema.dates import read_date
 from gaintree.errors import InvalidInputError
-from gaintree.library import documents
+from gaintree.library import loading
 from tests.support.models import answers, fit, limits, text, to_csv
 from tests.support.needs import EXAMPLES
 from tests.tables.making.savings import INPUTS, parquet, workbook
@@ -47,7 +47,7 @@ def test_a_model_keeps_the_meaning_that_its_letters_had():
     document = orjson.loads(model.export("json"))
     del document["features"][-1]["is_scaled"]
     document["features"][-1]["unit"] = "K"
-    assert answers(documents.load_foreign(document, limits()), [{"turnover": "90K"}]) == ["yes"]
+    assert answers(loading.load_foreign(document, limits()), [{"turnover": "90K"}]) == ["yes"]
 
 
 @pytest.mark.parametrize(
