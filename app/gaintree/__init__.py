@@ -1,5 +1,6 @@
 """Decision trees that a person can read: `fit` and `load` in process, `Client` for a server."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,9 @@ _MODULES = {
     "fit": "gaintree.python.local",
     "load": "gaintree.python.local",
 }
+
+# The pickles of release 0.2.0 look for `load` and `Model` in these modules.
+sys.modules["gaintree.library.local"] = sys.modules["gaintree.results"] = sys.modules[__name__]
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 

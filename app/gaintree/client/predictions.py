@@ -1,14 +1,12 @@
 """Reading a reply of predictions, which may hold a million of them."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from itertools import starmap
 from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
 
+from gaintree.process.collector import collector_paused
 from gaintree.types.predictions import Prediction
 
 _LONG_REPLY_BYTES = 100_000  # about a thousand predictions
@@ -24,7 +22,7 @@ _Reply = msgspec.defstruct("_Reply", [("predictions", list[_Sent])])  # type: ig
 
 def predictions_in(reply: bytes, model_id: str | None = None) -> list[Prediction]:
     """Fields that a newer server adds are passed over."""
-    with _collector_paused() if len(reply) > _LONG_REPLY_BYTES else nullcontext():
+    with collector_paused(is_long=len(reply) > _LONG_REPLY_BYTES):
         predictions = _decode(reply)
     for prediction in predictions:
         prediction.model_id = model_id
@@ -34,15 +32,3 @@ def predictions_in(reply: bytes, model_id: str | None = None) -> list[Prediction
 def _decode(reply: bytes) -> list[Prediction]:
     (sent,) = astuple(msgspec.json.decode(reply, type=_Reply))
     return list(starmap(Prediction, map(astuple, sent)))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """No prediction is garbage, and searching a long list for some takes most of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -33,7 +33,6 @@ from gaintree.tables.writing import (
 )
 
 OutputFormat = Literal["json", "csv", "parquet"]
-Output = OutputFormat  # RENAME
 
 JSON_END = b"]}"
 

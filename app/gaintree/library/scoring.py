@@ -35,8 +35,9 @@ from gaintree.library.scored_files import (
 )
 from gaintree.library.sources import Reserve, TableSource, reserve_nothing
 from gaintree.library.uploads import Upload
+from gaintree.process.collector import collector_paused
 from gaintree.tables.binding import bind, bind_target, bind_weights
-from gaintree.tables.columns.structure import as_counts
+from gaintree.tables.columns.weights import as_counts
 from gaintree.tables.formats.header import no_rows
 from gaintree.tables.formats.json_text import parse_rows
 from gaintree.tables.formats.records import Records
@@ -47,6 +48,7 @@ from gaintree.tables.table import Table
 from gaintree.tables.writing import Frame, added_frame
 from gaintree.types import Prediction
 
+_MANY_PREDICTIONS = 1000
 _SLICE_CELLS = 10_000
 
 
@@ -63,13 +65,16 @@ def predict(predictor: Predictor, source: PredictionSource, limits: Limits) -> l
     given, options = source.open(PredictOptions, limits)
     predictor = predictor.deciding_at(options.threshold)
     if isinstance(given, Records) and not _is_file(given, source):
+        n_rows = len(given.rows) if isinstance(given.rows, list) else 1
         batches = _accept_rows(predictor, given, options, limits, reserve_nothing)
     else:
         table = _as_table(predictor, given, options, limits, reserve_nothing)
+        n_rows = len(table)
         batches = iter([accept_table(predictor, table, options, limits)])
     predictions = []
-    for batch in batches:
-        predictions += predictor.as_objects(batch, options.explain)
+    with collector_paused(is_long=n_rows > _MANY_PREDICTIONS):
+        for batch in batches:
+            predictions += predictor.as_objects(batch, options.explain)
     return predictions
 
 

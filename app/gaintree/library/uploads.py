@@ -10,15 +10,12 @@ from typing import IO, Any
 
 from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.library.options import FileOptionsType, Options, TrainOptions, checked
-from gaintree.library.sources import Reserve, reserve_nothing
 from gaintree.tables.formats.json_text import looks_like_json, parse_rows
 from gaintree.tables.formats.records import Records, records_of
 from gaintree.tables.options import Limits
 from gaintree.tables.reading import read_table
 from gaintree.tables.table import Table
 from gaintree.tables.unpacking import GZIP
-
-__all__ = ["LONG_FILE_BYTES", "Reserve", "Upload", "reserve_nothing"]
 
 LONG_FILE_BYTES = 2**24  # a file to be scored is kept out of memory from here on
 _TABLE_KEYS = ("rows", "columns")

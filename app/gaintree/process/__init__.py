@@ -1,1 +1,1 @@
-"""Other processes: one that contains a crash, and the care that a forked one needs."""
+"""Processes: one that contains a crash, one that was forked, and this one's garbage collector."""

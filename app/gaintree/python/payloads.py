@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaintree.process.forking import with_polars
-from gaintree.python import arguments
 from gaintree.python.arguments import (
     TableLike,
     answers_index,
@@ -21,11 +20,6 @@ from gaintree.python.arguments import (
     series_as_frame,
 )
 from gaintree.python.cells import rows_json
-
-Table = TableLike  # RENAME
-Output = arguments.Destination  # RENAME
-for_training = arguments.training_options  # RENAME
-write = arguments.write  # RENAME
 
 
 class Payload(NamedTuple):

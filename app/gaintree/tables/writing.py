@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from gaintree.domain.schema.numbers import COMMA
-from gaintree.tables.columns.meanings import Meanings, agreed
+from gaintree.tables.columns.conventions import proved_decimal
+from gaintree.tables.columns.parsed import ParsedColumn
 from gaintree.tables.formats.delimited.dialect import SEPARATORS
 from gaintree.tables.options import ReadOptions
 from gaintree.tables.parsing.loading import batches
@@ -53,8 +54,8 @@ class CsvStyle(NamedTuple):
 def style_of(table: Table, options: ReadOptions) -> CsvStyle:
     """The style that the spreadsheet which saved this table will open correctly."""
     separator = table.source.reading.get("separator", ",")
-    columns = (Meanings(table, column, options) for column in table.columns)
-    mark = options.decimal or agreed(c.proved_marks for c in columns if c.may_hold_numbers)
+    columns = (ParsedColumn(table, column, options) for column in table.columns)
+    mark = options.decimal or proved_decimal(columns)
     # Spreadsheets part cells by semicolons where the comma is the decimal mark.
     decimal_comma = (mark == COMMA) if mark else (separator == ";")
     return CsvStyle(separator, decimal_comma, has_bom=True)
