@@ -1,9 +1,12 @@
 """The types that the engine passes around."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gaintree.types.base import Task as Task  # RENAME: import these two from gaintree.types
+from gaintree.types.trees import Criterion as Criterion
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -12,6 +15,3 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 Json = dict[str, Any]
-
-Task = Literal["classification", "regression"]
-Criterion = Literal["entropy", "gini", "squared_error"]

@@ -16,44 +16,54 @@ from gaintree.exports.svg import as_svg
 from gaintree.exports.text import as_rules, as_text
 
 
-class Format(NamedTuple):
+class Exporter(NamedTuple):
     write: Callable[..., str | bytes]  # takes a model, and its options as keywords
     media_type: str
-    options: tuple[str, ...] = ()  # with `tree`, it is given the tree of that number
-    takes_ensembles: bool = False  # whole
+    options: tuple[str, ...] = ()  # `tree` is not passed on: `write` is given that tree as a model
+    takes_ensembles: bool = False  # with all their trees
+    # Given an ensemble and no `tree`. A drawing may, since its title says which tree it shows; a
+    # text could be taken for the whole model.
+    defaults_to_first_tree: bool = False
 
 
 FORMATS = {
-    "text": Format(as_text, "text/plain", ("tree",)),
-    "rules": Format(as_rules, "text/plain", ("tree",)),
-    "dot": Format(as_dot, "text/vnd.graphviz", ("depth", "tree")),
-    "svg": Format(as_svg, "image/svg+xml", ("depth", "tree")),
-    "sql": Format(as_sql, "application/sql", ("dialect", "table", "probabilities"), True),
-    "python": Format(as_python, "text/x-python", takes_ensembles=True),
-    "javascript": Format(as_javascript, "text/javascript", takes_ensembles=True),
-    "onnx": Format(as_onnx, "application/octet-stream", takes_ensembles=True),
-    "pmml": Format(as_pmml, "application/xml"),
-    "json": Format(as_json, "application/json", takes_ensembles=True),
+    "text": Exporter(as_text, "text/plain", ("tree",)),
+    "rules": Exporter(as_rules, "text/plain", ("tree",)),
+    "dot": Exporter(as_dot, "text/vnd.graphviz", ("depth", "tree"), defaults_to_first_tree=True),
+    "svg": Exporter(as_svg, "image/svg+xml", ("depth", "tree"), defaults_to_first_tree=True),
+    "sql": Exporter(
+        as_sql, "application/sql", ("dialect", "table", "probabilities"), takes_ensembles=True
+    ),
+    "python": Exporter(as_python, "text/x-python", takes_ensembles=True),
+    "javascript": Exporter(as_javascript, "text/javascript", takes_ensembles=True),
+    "onnx": Exporter(as_onnx, "application/octet-stream", takes_ensembles=True),
+    "pmml": Exporter(as_pmml, "application/xml"),
+    "json": Exporter(as_json, "application/json", takes_ensembles=True),
 }
 
 
 def export(
     model: Model, format: str, threshold: float | None = None, **options: Any
 ) -> str | bytes:
+    """An option that is None counts as not given."""
+    exporter = FORMATS[format]
     given = {name: value for name, value in options.items() if value is not None}
-    for option in sorted(given.keys() - FORMATS[format].options):
-        takers = [name for name, other in FORMATS.items() if option in other.options]
-        raise InvalidInputError(f"{option} applies only to format={' or '.join(takers)}.")
-    chosen, model = FORMATS[format], model.deciding_at(threshold)
-    # A drawing names its tree in its title. A text could be taken for the whole model.
-    if "tree" in given or "depth" in chosen.options:
+    if misplaced := sorted(given.keys() - exporter.options):
+        formats = " or ".join(_formats_with(misplaced[0]))
+        raise InvalidInputError(f"{misplaced[0]} applies only to format={formats}.")
+    model = model.deciding_at(threshold)
+    if "tree" in given or exporter.defaults_to_first_tree:
         model = one_tree(model, given.pop("tree", None))
-    elif model.ensemble and not chosen.takes_ensembles:
-        whole = [name for name, other in FORMATS.items() if other.takes_ensembles]
-        single = [name for name, other in FORMATS.items() if "tree" in other.options]
+    elif model.ensemble and not exporter.takes_ensembles:
+        for_ensembles = ", ".join(name for name, each in FORMATS.items() if each.takes_ensembles)
+        for_one_tree = ", ".join(_formats_with("tree"))
         raise InvalidInputError(
             f"format={format} holds one tree, and this model has {model.n_trees:,}. For the "
-            f"whole model use {', '.join(whole)}; for one tree, {', '.join(single)} with tree=0 "
+            f"whole model use {for_ensembles}; for one tree, {for_one_tree} with tree=0 "
             "or another number."
         )
-    return chosen.write(model, **given)
+    return exporter.write(model, **given)
+
+
+def _formats_with(option: str) -> list[str]:
+    return [name for name, exporter in FORMATS.items() if option in exporter.options]

@@ -17,28 +17,38 @@ from gaintree.domain.models.figures import (
 from gaintree.domain.models.model import Model
 from gaintree.errors import InvalidInputError
 
-USUAL_NODES = 100  # without a `depth`, levels are drawn while they fit in this many nodes
-USUAL_DEPTH = 12
+# Without a `depth`, levels are drawn while they stay within both of these.
+DEFAULT_NODES = 100
+DEFAULT_DEPTH = 12
 MOST_NODES = 2_000
-MOST_BRANCHES = 50
-MOST_LABELS = 6
+MOST_BRANCHES = 50  # of one node
+MOST_LABELS = 6  # in one condition
+
 # The page's colours, which a test compares with its style sheet.
 CLASS_COLOURS = (
-    *("#e2793c", "#2f7fc4", "#3ba578", "#b560b0"),
-    *("#dcb32c", "#58c0d8", "#cf4a5c", "#7c74d8"),
-)
-NUMBER_COLOUR, GOLDEN_ANGLE = "#13725a", 137.5
-WHITE, LINE = "#ffffff", "#7b8794"
+    "#e2793c", "#2f7fc4", "#3ba578", "#b560b0", "#dcb32c", "#58c0d8", "#cf4a5c", "#7c74d8",
+)  # fmt: skip
+NUMBER_COLOUR = "#13725a"
+LINE_COLOUR = "#7b8794"
+WHITE = "#ffffff"
+_GOLDEN_ANGLE = 137.5  # degrees; hues this far apart never come round to an earlier one
+_LIGHTNESSES = (0.42, 0.56, 0.68)
+_SATURATION = 0.55
+
+# In characters.
+_LONGEST_TEXT = 300
+_LONGEST_VALUE = 50  # a longer one is broken between its words
+_LINE_WIDTH = 32
 _UNDRAWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
 
 
 class Box(NamedTuple):
     name: str
     parent: str | None
-    branch: list[str]  # the lines of the condition that leads here
-    lines: list[str]
+    condition: list[str]  # the lines on the branch that leads here
+    lines: list[str]  # those inside the box
     fill: str = WHITE
-    is_folded: bool = False
+    is_folded: bool = False  # it stands for more of the tree than is drawn
 
 
 class Drawing(NamedTuple):
@@ -46,107 +56,161 @@ class Drawing(NamedTuple):
     boxes: list[Box]  # a parent comes before its children
 
 
+class _Content(NamedTuple):
+    lines: list[str]
+    fill: str
+
+
 def drawing_of(model: Model, depth: int | None) -> Drawing:
-    tree, levels = model.tree, _levels(model, depth)
-    leaves = tree.splits.subtree_sums((tree.splits.is_leaf).astype(np.float64)).astype(np.int64)
-    title = f"{model.title}: {tree.n_leaves:,} lea{'f' if tree.n_leaves == 1 else 'ves'}"
-    if len(levels) <= tree.splits.depth:
-        title += f", drawn to depth {len(levels) - 1} of {tree.splits.depth}"
-    boxes, beyond = [], []
-    for level in levels:
+    splits = model.tree.splits
+    levels = _levels(model, depth)
+    drawn_depth = len(levels) - 1
+    leaves_below = splits.subtree_sums(splits.is_leaf.astype(np.float64))
+    boxes, surplus_boxes = [], []
+    for node_depth, level in enumerate(levels):
         for node in level:
-            is_open = bool(tree.splits.is_split[node]) and level is not levels[-1]
-            boxes.append(_box(model, node, is_open, leaves[node]))
-            if is_open and (rest := tree.splits.n_children[node] - MOST_BRANCHES) > 0:
-                lines = [f"{rest:,} more branches"]
-                beyond.append(Box(f"more{node}", str(node), [], lines, is_folded=True))
-    return Drawing(" ".join(_wrapped(title)), boxes + beyond)
+            if not splits.is_split[node]:
+                boxes.append(_box(model, node, _answer_content(model, node)))
+            elif node_depth == drawn_depth:
+                boxes.append(_folded_box(model, node, int(leaves_below[node])))
+            else:
+                boxes.append(_box(model, node, _split_content(model, node)))
+                if splits.n_children[node] > MOST_BRANCHES:
+                    surplus_boxes.append(_surplus_box(model, node))
+    return Drawing(_title(model, drawn_depth), boxes + surplus_boxes)
+
+
+def _title(model: Model, drawn_depth: int) -> str:
+    splits = model.tree.splits
+    size = "1 leaf" if splits.n_leaves == 1 else f"{splits.n_leaves:,} leaves"
+    title = f"{model.title}: {size}"
+    if drawn_depth < splits.depth:
+        title += f", drawn to depth {drawn_depth} of {splits.depth}"
+    return " ".join(_wrapped(title))
 
 
 def _levels(model: Model, depth: int | None) -> list[list[int]]:
-    tree, levels, drawn = model.tree, [[0]], 1
-    while len(levels) <= (USUAL_DEPTH if depth is None else depth):
+    """The nodes that are drawn, by depth."""
+    levels = [[0]]
+    n_nodes = 1
+    for _ in range(DEFAULT_DEPTH if depth is None else depth):
         level = [child for node in levels[-1] for child in _heaviest_children(model, node)]
-        drawn += len(level)
-        if not level or (depth is None and drawn > USUAL_NODES):
+        n_nodes += len(level)
+        if not level or (depth is None and n_nodes > DEFAULT_NODES):
             break
-        if drawn > MOST_NODES:
+        if n_nodes > MOST_NODES:
             raise InvalidInputError(
                 f"To depth {depth} the tree has more nodes than the {MOST_NODES:,} that a drawing "
                 f"can hold. Set depth to {len(levels) - 1} or less, or export text; the tree's "
-                f"depth is {tree.splits.depth}."
+                f"depth is {model.tree.splits.depth}."
             )
         levels.append(level)
     return levels
 
 
 def _heaviest_children(model: Model, node: int) -> list[int]:
-    by_weight = sorted(
-        model.tree.splits.children_of(node), key=lambda child: -model.tree.counts.n_samples[child]
-    )
+    """In their own order."""
+    n_samples = model.tree.counts.n_samples
+    by_weight = sorted(model.tree.splits.children_of(node), key=lambda child: -n_samples[child])
     return sorted(by_weight[:MOST_BRANCHES])
 
 
-def _box(model: Model, node: int, is_open: bool, leaves: int) -> Box:
-    tree, answer = model.tree, model.answer(node)
-    rows = counted(tree.counts.n_samples[node], row_name(model))
-    if is_open:
-        lines, fill = [model.features[tree.splits.column[node]].name, rows], WHITE
-        if model.leads_with_risk:
-            figures = class_figures(model, node)
-            lines[1:] = [risk_text(model, figures), figures.counts(row_name(model))]
-    elif model.classes:
+def _box(model: Model, node: int, content: _Content, is_folded: bool = False) -> Box:
+    lines = [line for text in content.lines for line in _wrapped(text)]
+    if node == 0:
+        return Box(str(node), None, [], lines, content.fill, is_folded)
+    parent = str(model.tree.splits.parents[node])
+    condition = _wrapped(_condition_text(model, node))
+    return Box(str(node), parent, condition, lines, content.fill, is_folded)
+
+
+def _folded_box(model: Model, node: int, n_leaves: int) -> Box:
+    """A split at the bottom of the drawing is shown as a leaf would be."""
+    lines, fill = _answer_content(model, node)
+    content = _Content([*lines, f"{n_leaves:,} leaves folded"], fill)
+    return _box(model, node, content, is_folded=True)
+
+
+def _surplus_box(model: Model, node: int) -> Box:
+    """Stands for those of a node's branches that are not drawn."""
+    n_hidden = model.tree.splits.n_children[node] - MOST_BRANCHES
+    return Box(f"more{node}", str(node), [], [f"{n_hidden:,} more branches"], is_folded=True)
+
+
+def _split_content(model: Model, node: int) -> _Content:
+    name = model.tested_feature(node).name
+    if model.leads_with_risk:
         figures = class_figures(model, node)
-        lines = [risk_text(model, figures), figures.counts(row_name(model))]
-        if model.leads_with_risk:
-            colour = _class_colour(model.decision.positive)
-            lines, fill = [*lines, f"→ {answer}"], _tint(colour, figures.probability**0.5)
-        else:
-            lines = [figures.answer, *([f"100%, {rows}"] if figures.is_unanimous else lines)]
-            fill = _tint(_class_colour(model.classes.index(figures.answer)), figures.probability)
-    else:
-        strength = (tree.answers.value[node] - tree.answers.value.min()) / (
-            np.ptp(tree.answers.value) or 1.0
-        )
-        lines = [answer if isinstance(answer, str) else short_number(answer), rows]
-        fill = _tint(NUMBER_COLOUR, strength)
-    is_folded = bool(tree.splits.is_split[node]) and not is_open
-    lines += [f"{leaves:,} leaves folded"] * is_folded
-    parent, branch = (str(tree.splits.parents[node]), _branch(model, node)) if node else (None, "")
-    return Box(str(node), parent, _wrapped(branch), _wrapped(*lines), fill, is_folded)
+        return _Content([name, risk_text(model, figures), figures.counts(row_name(model))], WHITE)
+    return _Content([name, _rows_text(model, node)], WHITE)
+
+
+def _answer_content(model: Model, node: int) -> _Content:
+    return _class_content(model, node) if model.classes else _number_content(model, node)
+
+
+def _class_content(model: Model, node: int) -> _Content:
+    figures = class_figures(model, node)
+    evidence = [risk_text(model, figures), figures.counts(row_name(model))]
+    if model.leads_with_risk:
+        # The square root lets small risks be told apart.
+        fill = _tint(_class_colour(model.decision.positive), figures.probability**0.5)
+        return _Content([*evidence, f"→ {model.answer(node)}"], fill)
+    if figures.is_unanimous:
+        evidence = [f"100%, {_rows_text(model, node)}"]
+    fill = _tint(_class_colour(model.classes.index(figures.answer)), figures.probability)
+    return _Content([figures.answer, *evidence], fill)
+
+
+def _number_content(model: Model, node: int) -> _Content:
+    """The greater the answer among the tree's, the stronger the colour."""
+    values = model.tree.answers.value
+    spread = np.ptp(values)
+    strength = (values[node] - values.min()) / spread if spread else 0.0
+    answer = model.answer(node)
+    text = answer if isinstance(answer, str) else short_number(answer)
+    return _Content([text, _rows_text(model, node)], _tint(NUMBER_COLOUR, strength))
+
+
+def _rows_text(model: Model, node: int) -> str:
+    return counted(model.tree.counts.n_samples[node], row_name(model))
+
+
+def _condition_text(model: Model, node: int) -> str:
+    """Without its column, which the box above it names."""
+    *earlier, condition = model.conditions_to(node)
+    feature = condition.feature
+    may_be_unknown = all(each.unknown_share for each in earlier if each.feature is feature)
+    text = condition.text(MOST_LABELS, say_unknown=may_be_unknown).removeprefix(f"{feature.name} ")
+    return text if feature.is_ordered else text.removeprefix("= ")
 
 
 def _class_colour(code: int) -> str:
     if code < len(CLASS_COLOURS):
         return CLASS_COLOURS[code]
-    parts = colorsys.hls_to_rgb(code * GOLDEN_ANGLE / 360 % 1, (0.42, 0.56, 0.68)[code % 3], 0.55)
-    return f"#{bytes(round(255 * part) for part in parts).hex()}"
+    hue = (code * _GOLDEN_ANGLE / 360) % 1
+    lightness = _LIGHTNESSES[code % len(_LIGHTNESSES)]
+    channels = colorsys.hls_to_rgb(hue, lightness, _SATURATION)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 
 def _tint(colour: str, strength: float) -> str:
-    """The colour over white, pale enough for dark text."""
-    share = 0.05 + 0.45 * strength
-    return f"#{bytes(round(255 - share * (255 - x)) for x in bytes.fromhex(colour[1:])).hex()}"
+    """The colour over white. Even at a strength of 1 it is pale enough for dark text."""
+    opacity = 0.05 + 0.45 * strength
+    channels = bytes.fromhex(colour.removeprefix("#"))
+    return "#" + bytes(round(255 - opacity * (255 - channel)) for channel in channels).hex()
 
 
-def _branch(model: Model, node: int) -> str:
-    """The condition without its column, which the node above it names."""
-    *above, condition = (model.condition(step) for step in model.tree.splits.path_to(node)[1:])
-    may_be_unknown = all(step.unknown for step in above if step.feature is condition.feature)
-    text = condition.text(MOST_LABELS, may_be_unknown).removeprefix(f"{condition.feature.name} ")
-    return text if condition.feature.is_ordered else text.removeprefix("= ")
-
-
-def _wrapped(*texts: str) -> list[str]:
+def _wrapped(text: str) -> list[str]:
     """Lines break between the values of a set, and inside a value only if it is long."""
+    if len(text) > _LONGEST_TEXT:
+        text = text[:_LONGEST_TEXT] + "…"
     lines: list[str] = []
-    for text in texts:
-        first = len(lines)
-        text = _UNDRAWABLE.sub("\ufffd", text if len(text) <= 300 else text[:300] + "…")
-        for value in re.split("(?<=,) ", text):
-            for part in textwrap.wrap(value, 50, break_long_words=False, break_on_hyphens=False):
-                if len(lines) > first and len(lines[-1]) + len(part) < 32:
-                    lines[-1] += f" {part}"
-                else:
-                    lines.append(part)
+    for value in re.split("(?<=,) ", _UNDRAWABLE.sub("\ufffd", text)):
+        parts = textwrap.wrap(value, _LONGEST_VALUE, break_long_words=False, break_on_hyphens=False)
+        for part in parts:
+            if lines and len(lines[-1]) + len(part) < _LINE_WIDTH:
+                lines[-1] += f" {part}"
+            else:
+                lines.append(part)
     return lines

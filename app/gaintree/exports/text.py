@@ -1,6 +1,6 @@
 """The tree as indented text, and as one rule for each leaf."""
 
-from collections.abc import Iterator
+import re
 
 from gaintree.domain.models.figures import (
     chance_text,
@@ -8,95 +8,126 @@ from gaintree.domain.models.figures import (
     counted,
     risk_text,
     row_name,
+    short_count,
 )
 from gaintree.domain.models.members import MemberModel
-from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.models.model import Model
 from gaintree.domain.trees.conditions import Bounds, narrowed
 
 DEEPEST_INDENT = 40  # further down, a line states its depth, or a long chain would be all bars
+_CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def as_text(model: Model) -> str:
-    """A leaf shows its risk, or else its training rows and how many of them it gets wrong."""
-    tree = model.tree
-    if len(tree) == 1:
-        return f"{_one_line(_leaf(model, 0))}\n"
+    """A line for each branch, depth first."""
+    splits = model.tree.splits
+    if len(splits) == 1:
+        return _joined_lines([_leaf_text(model, 0)])
     lines = []
-    pending = [(child, frozenset[str]()) for child in reversed(tree.splits.children_of(0))]
+    # Each node comes with the columns whose unknown values took another branch above it.
+    pending = [(child, frozenset[str]()) for child in reversed(splits.children_of(0))]
     while pending:
-        node, known = pending.pop()  # `known`: the columns whose unknown values went elsewhere
+        node, never_unknown = pending.pop()
         condition = model.condition(node)
         name = condition.feature.name
-        depth = int(tree.splits.depths[node]) - 1
-        indent = "|   " * min(depth, DEEPEST_INDENT) + f"[{depth}] " * (depth > DEEPEST_INDENT)
-        line = indent + condition.text(say_unknown=name not in known)
-        lines.append(
-            _one_line(line if tree.splits.is_split[node] else f"{line}: {_leaf(model, node)}")
-        )
-        known = known if condition.unknown or name in known else known | {name}
-        pending += [(child, known) for child in reversed(tree.splits.children_of(node))]
-    return "\n".join(lines) + "\n"
+        may_be_unknown = name not in never_unknown
+        line = _indent(int(splits.depths[node]) - 1) + condition.text(say_unknown=may_be_unknown)
+        if not splits.is_split[node]:
+            lines.append(f"{line}: {_leaf_text(model, node)}")
+            continue
+        lines.append(line)
+        if may_be_unknown and not condition.unknown_share:
+            never_unknown |= {name}
+        pending += [(child, never_unknown) for child in reversed(splits.children_of(node))]
+    return _joined_lines(lines)
 
 
 def as_rules(model: Model) -> str:
     """The rules that cover most rows come first."""
-    tree = model.tree
-    rules = sorted(_leaf_tests(model), key=lambda rule: -tree.counts.n_samples[rule[0]])
-    lines = (
-        f"IF {tests or 'true'} THEN {model.target.name} = {_answer(model, leaf)} "
-        f"({_support(model, leaf)})"
-        for leaf, tests in rules
-    )
-    return "\n".join(map(_one_line, lines)) + "\n"
+    premises, n_samples = _premises(model), model.tree.counts.n_samples
+    rules = [
+        f"IF {premises[leaf]} THEN {model.target.name} = {_answer_text(model, leaf)} "
+        f"({_support_text(model, leaf)})"
+        for leaf in sorted(premises, key=lambda leaf: -n_samples[leaf])
+    ]
+    return _joined_lines(rules)
 
 
-def _support(model: Model, leaf: int) -> str:
-    unit = row_name(model)
-    basis = counted(model.tree.counts.n_samples[leaf], unit)
-    if isinstance(model, MemberModel):
-        return basis
-    if not model.classes:
-        mean, spread = model.mean(leaf), model.tree.counts.impurity[leaf] ** 0.5
-        own = f", mean {mean:.4g}" * (f"{mean:.4g}" != f"{model.answer(leaf):.4g}")
-        return f"{basis}{own}, spread {spread:.4g}"
-    figures = class_figures(model, leaf)
-    if figures.is_unanimous:
-        return f"{basis}, confidence 100%"
-    return f"{chance_text(model, figures.label, figures.probability)}; {figures.counts(unit)}"
+def _indent(depth: int) -> str:
+    if depth <= DEEPEST_INDENT:
+        return "|   " * depth
+    return "|   " * DEEPEST_INDENT + f"[{depth}] "
 
 
-def _leaf_tests(model: Model) -> Iterator[tuple[int, str]]:
-    pending: list[tuple[int, dict[str, Bounds], dict[str, str]]] = [(0, {}, {})]
-    while pending:
-        node, bounds, tests = pending.pop()
-        if not model.tree.splits.is_split[node]:
-            yield node, " AND ".join(tests.values())
-        for child in reversed(model.tree.splits.children_of(node)):
-            condition = model.condition(child)
-            name, own = condition.feature.name, narrowed(bounds, condition)
-            pending.append((child, own, tests | {name: own[name].plainly().text()}))
+def _leaf_text(model: Model, leaf: int) -> str:
+    """Its risk; or else its answer, its training rows and how many of them it gets wrong."""
+    if model.leads_with_risk:
+        figures = class_figures(model, leaf)
+        return f"{risk_text(model, figures)} ({figures.counts(row_name(model))}) → {figures.answer}"
+    answer = _answer_text(model, leaf)
+    n_samples = float(model.tree.counts.n_samples[leaf])
+    distribution = model.distribution(leaf)
+    n_wrong = 0 if distribution is None else short_count(n_samples - distribution.get(answer, 0))
+    if n_wrong:
+        return f"{answer} ({short_count(n_samples)}/{n_wrong})"
+    return f"{answer} ({short_count(n_samples)})"
 
 
-def _answer(model: Model, node: int) -> str:
-    answer = model.answer(node)
+def _answer_text(model: Model, leaf: int) -> str:
+    answer = model.answer(leaf)
     if isinstance(answer, str):
         return answer
-    is_own_mean = model.mean(node) == answer and not isinstance(model, MemberModel)
-    return f"{answer:.{10 if is_own_mean else 6}g}"
+    # A mean can be checked against the table, so it keeps more digits than an estimate does.
+    is_own_mean = model.mean(leaf) == answer and not isinstance(model, MemberModel)
+    return f"{answer:.10g}" if is_own_mean else f"{answer:.6g}"
 
 
-def _leaf(model: Model, node: int) -> str:
-    if model.leads_with_risk:
-        figures = class_figures(model, node)
-        return f"{risk_text(model, figures)} ({figures.counts(row_name(model))}) → {figures.answer}"
-    rows = float(model.tree.counts.n_samples[node])
-    right = (model.distribution(node) or {}).get(_answer(model, node), 0) if model.classes else rows
-    counts = [row_count(round(count, 2)) for count in (rows, rows - right)]
-    return f"{_answer(model, node)} ({counts[0]}{f'/{counts[1]}' if counts[1] else ''})"
+def _premises(model: Model) -> dict[int, str]:
+    """By leaf, depth first: all that its path asks, in one clause for each column."""
+    splits = model.tree.splits
+    if len(splits) == 1:
+        return {0: "true"}
+    premises = {}
+    # Each node comes with its path's bounds and their clauses, both by column.
+    pending: list[tuple[int, dict[str, Bounds], dict[str, str]]] = [(0, {}, {})]
+    while pending:
+        node, bounds, clauses = pending.pop()
+        if not splits.is_split[node]:
+            premises[node] = " AND ".join(clauses.values())
+            continue
+        for child in reversed(splits.children_of(node)):
+            condition = model.condition(child)
+            name = condition.feature.name
+            child_bounds = narrowed(bounds, condition)
+            clause = child_bounds[name].simplified().text()
+            pending.append((child, child_bounds, clauses | {name: clause}))
+    return premises
 
 
-def _one_line(text: str) -> str:
+def _support_text(model: Model, leaf: int) -> str:
+    """The training rows behind a rule, and how well they agree."""
+    counts, unit = model.tree.counts, row_name(model)
+    rows = counted(counts.n_samples[leaf], unit)
+    if isinstance(model, MemberModel):
+        return rows
+    if model.classes:
+        figures = class_figures(model, leaf)
+        if figures.is_unanimous:
+            return f"{rows}, confidence 100%"
+        return f"{chance_text(model, figures.label, figures.probability)}; {figures.counts(unit)}"
+    mean = f"{model.mean(leaf):.4g}"
+    spread = f"{counts.impurity[leaf] ** 0.5:.4g}"
+    if mean == f"{model.answer(leaf):.4g}":
+        return f"{rows}, spread {spread}"
+    return f"{rows}, mean {mean}, spread {spread}"
+
+
+def _joined_lines(lines: list[str]) -> str:
+    return "\n".join(map(_escaped, lines)) + "\n"
+
+
+def _escaped(line: str) -> str:
     """Line breaks and terminal codes in a label are shown, not obeyed."""
-    if text.isprintable():
-        return text
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+    if line.isprintable():
+        return line
+    return _CONTROL_CHARACTER.sub(lambda found: found[0].encode("unicode_escape").decode(), line)

@@ -8,16 +8,20 @@ from gaintree.domain.models.explaining import shown_value
 from gaintree.domain.models.figures import chance_text, short_number
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.features import NEVER_SEEN
-from gaintree.domain.types import Json
+from gaintree.types.predictions import Contribution
 
-MOST_NAMED = 3
-LEAST_NAMED = 0.1  # of the greatest contribution
+# A reason names at most so many columns, each with over this share of the largest contribution.
+_MOST_NAMED = 3
+_LEAST_NAMED_SHARE = 0.1
 
 
 def listed(
     model: Model, row: list[float], cell: Callable[[int], object], added: list[float]
-) -> list[Json]:
-    """A contribution for each column that some tree tests, the largest first."""
+) -> list[Contribution]:
+    """A contribution for each column that some tree tests, the largest first.
+
+    `row` and `added` are by column, and `cell` gives what was sent for one.
+    """
     return [
         {
             "feature": model.features[column].name,
@@ -29,27 +33,18 @@ def listed(
 
 
 def reason(
-    model: Model, value: float, probabilities: list[float], contributions: list[Json]
+    model: Model, value: float, probabilities: list[float], contributions: list[Contribution]
 ) -> str:
+    """`value` is the answer: a number, or a class's code."""
     if model.classes:
-        code = model.decision.positive if model.positive else int(value)
-        chance = chance_text(model, model.classes[code], probabilities[code])
-        claim, moved = f"{model.classes[int(value)]} ({chance})", "that probability"
+        explained = model.decision.positive if model.positive else int(value)
+        chance = chance_text(model, model.classes[explained], probabilities[explained])
+        claim = f"{model.classes[int(value)]} ({chance})"
+        causes = _causes(contributions, "that probability")
     else:
-        claim, moved = f"about {short_number(value)}", "it"
-    named = contributions[:MOST_NAMED]
-    named = [
-        c for c in named if abs(c["contribution"]) > LEAST_NAMED * abs(named[0]["contribution"])
-    ]
-    clauses: list[str] = []
-    for rises in dict.fromkeys(c["contribution"] > 0 for c in named):
-        facts = [_fact(c) for c in named if (c["contribution"] > 0) == rises]
-        verb = "raise" if rises else "lower"
-        if len(facts) == 1:
-            verb += "s"
-        clauses.append(f"{joined(facts)} {verb} {'it' if clauses else moved}")
-    because = ", while ".join(clauses) or "no column moved it"
-    return f"{model.target.name} is {claim}, mostly because {because}."
+        claim = f"about {short_number(value)}"
+        causes = _causes(contributions, "it")
+    return f"{model.target.name} is {claim}, mostly because {causes}."
 
 
 def notes(model: Model, row: list[float], cell: Callable[[int], object]) -> list[str]:
@@ -65,6 +60,31 @@ def notes(model: Model, row: list[float], cell: Callable[[int], object]) -> list
     return found
 
 
-def _fact(contribution: Json) -> str:
+def _causes(contributions: list[Contribution], moved: str) -> str:
+    """Such as "age = 30 and sex = male lower it, while class = 1 raises it"."""
+    largest = contributions[0]["contribution"] if contributions else 0.0
+    least = _LEAST_NAMED_SHARE * abs(largest)
+    named = contributions[:_MOST_NAMED]
+    raising = [_fact(each) for each in named if each["contribution"] > least]
+    lowering = [_fact(each) for each in named if each["contribution"] < -least]
+    effects = []
+    if raising:
+        effects.append(_effect(raising, "raise"))
+    if lowering:
+        effects.append(_effect(lowering, "lower"))
+    if largest < 0:  # the largest is named first
+        effects.reverse()
+    if not effects:
+        return "no column moved it"
+    if len(effects) == 1:
+        return f"{effects[0]} {moved}"
+    return f"{effects[0]} {moved}, while {effects[1]} it"
+
+
+def _effect(facts: list[str], verb: str) -> str:
+    return f"{facts[0]} {verb}s" if len(facts) == 1 else f"{joined(facts)} {verb}"
+
+
+def _fact(contribution: Contribution) -> str:
     name, value = contribution["feature"], contribution["value"]
     return f"an unknown {name}" if value is None else f"{name} = {value}"

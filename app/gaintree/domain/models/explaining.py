@@ -1,9 +1,9 @@
-"""Why a row got its answer."""
+"""Why a row got its answer from a single tree."""
 
 import math
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -22,9 +22,10 @@ from gaintree.domain.schema.text import cell_text
 from gaintree.domain.trees.conditions import Bounds, Condition, bounds_of
 from gaintree.domain.trees.tree import Blend
 from gaintree.domain.types import Floats, Json
+from gaintree.types.predictions import Branch, Step
 
-MOST_BRANCHES = 20
-MOST_LABELS = 8
+MOST_BRANCHES = 20  # that are listed for a blended row
+MOST_LABELS = 8  # in one clause of a reason
 _CACHED_NODES = 2048
 
 
@@ -33,167 +34,202 @@ class Row(NamedTuple):
 
     values: Floats  # [columns]
     cell: Callable[[int], object]  # what was sent for a column
-    node: int
-    flags: int
+    node: int  # where its one path ends: at a leaf, where it forks, or where it has no branch
+    flags: int  # none unless some value was unusual
+
+    @property
+    def is_blended(self) -> bool:
+        return bool(self.flags & BLENDED)
 
 
-class _Step(NamedTuple):
+class _Edge(NamedTuple):
     """From a node's parent to the node."""
 
     column: int
     condition: Condition
-    shown: Json  # as a path lists it, less a row's value
+    step: Step  # its `value` is None, and is filled in for each row
 
 
 class Explainer:
     """Keeps what it has worked out for each node, since the rows of a batch share their paths."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.tree, self.splits = model, model.tree, model.tree.splits
-        remember = lru_cache(_CACHED_NODES)
-        self._step, self._tested = remember(self._find_step), remember(self._find_tested)
-        self.plain_reason = remember(self._find_plain_reason)
+        self._model = model
+        self._splits = model.tree.splits
+        self._counts = model.tree.counts
+        self._edge = lru_cache(_CACHED_NODES)(self._find_edge)
+        self._tested_columns = lru_cache(_CACHED_NODES)(self._find_tested_columns)
+        self.plain_reason = lru_cache(_CACHED_NODES)(self._find_plain_reason)
 
     def notes(self, row: Row) -> list[str]:
-        """The unknown and never-seen values that steered the answer."""
-        columns, ends, notes = self._tested(row.node), np.array([row.node]), {}
-        if row.flags & BLENDED:
-            ends, _, tests = self._blend(row)
-            columns = tuple(c for c in tests.argsort(kind="stable").tolist() if tests[c] >= 0)
+        """The unknown and never-seen values that decided the row's way, from the root down."""
+        if row.is_blended:
+            ends, _, first_tests = self._blend(row)
+            in_order = first_tests.argsort(kind="stable").tolist()
+            columns = tuple(column for column in in_order if first_tests[column] >= 0)
+        else:
+            ends = np.array([row.node])
+            columns = self._tested_columns(row.node)
+        stopping_columns = set(self._splits.column[ends].tolist())  # a leaf's is -1
+        notes = []
         for column in columns:
-            name = quote(self.model.features[column].name)
             if math.isnan(row.values[column]):
-                did = "blends its branches" if row.flags & BLENDED else "takes the usual side"
-                notes[column] = f"{name} is unknown, so the answer {did}."
+                way = "blends its branches" if row.is_blended else "takes the usual side"
+                remark = f"unknown, so the answer {way}"
             elif self._is_never_seen(row, column):
-                notes[column] = f"{name} is {self._sent(row, column)}, never seen in training."
-        stopped_at = ends[self.splits.is_split[ends]]
-        for column in set(self.splits.column[stopped_at].tolist()) - notes.keys():
-            notes[column] = (
-                f"{quote(self.model.features[column].name)} is {self._sent(row, column)}, "
-                "which no training row brought this far, so the answer stops there."
-            )
-        return [notes[column] for column in columns if column in notes]
+                remark = f"{quote(self._shown(row, column))}, never seen in training"
+            elif column in stopping_columns:
+                remark = (
+                    f"{quote(self._shown(row, column))}, which no training row brought this far, "
+                    "so the answer stops there"
+                )
+            else:
+                continue
+            notes.append(f"{quote(self._model.features[column].name)} is {remark}.")
+        return notes
 
+    # RENAME: this and `path` give `Step`s. Say so, with no cast, once the replies take those.
     def steps(self, end: int) -> list[tuple[int, Json]]:
-        """The column and the step, less a row's value, of each node down to this one."""
-        return [(step.column, step.shown) for step in map(self._step, self.splits.path_to(end)[1:])]
+        """The steps down to a node, each with the column whose value is to be filled in."""
+        steps = [(edge.column, edge.step) for edge in self._edges_to(end)]
+        return cast("list[tuple[int, Json]]", steps)
 
-    def path(self, row: Row, end: int | None = None, start: int = 0) -> list[Json]:
-        """The steps below `start`, down to `end` or else to where the row's one path ends."""
-        steps = []
-        for node in self.splits.path_to(row.node if end is None else end):
-            if node > start:
-                column, _, step = self._step(node)
-                steps.append(step | {"value": self._shown(row, column)})
-        return steps
+    def path(self, row: Row) -> list[Json]:
+        """The steps from the root to where the row's one path ends."""
+        return cast("list[Json]", self._steps_for(row, self._splits.path_to(row.node)[1:]))
 
-    def branches(self, row: Row) -> list[Json]:
-        """The heaviest branches of a blended row, each from where the path forks."""
-        nodes, weights, _ = self._blend(row)
-        heaviest = np.lexsort((nodes, -weights))[:MOST_BRANCHES]
-        return [
-            {
-                "weight": round(weight, 6),
-                "node": node,
-                "value": self.model.answer(node),
-                "path": self.path(row, node, start=row.node),
-            }
-            for node, weight in zip(
-                nodes[heaviest].tolist(), weights[heaviest].tolist(), strict=True
+    def branches(self, row: Row) -> list[Branch]:
+        """The heaviest branches of a blended row, each from where its path forks."""
+        ends, weights, _ = self._blend(row)
+        heaviest = np.lexsort((ends, -weights))[:MOST_BRANCHES]
+        branches: list[Branch] = []
+        for end, weight in zip(ends[heaviest].tolist(), weights[heaviest].tolist(), strict=True):
+            below_fork = [node for node in self._splits.path_to(end) if node > row.node]
+            branches.append(
+                {
+                    "weight": round(weight, 6),
+                    "node": end,
+                    "value": self._model.answer(end),
+                    "path": self._steps_for(row, below_fork),
+                }
             )
-        ]
+        return branches
 
     def reason(self, row: Row, probabilities: Floats) -> str:
         """One sentence. Repeated tests of a column are one range."""
         if not row.flags:
             return self.plain_reason(row.node)
-        clauses = []
-        for name, bounds in self._bounds(row.node).items():
-            column = self._columns[name]
-            if math.isnan(row.values[column]):
-                clauses.append(f"{name} is unknown")
-            else:
-                flag = self.model.features[column].flag
-                is_new = self._is_never_seen(row, column) or (
-                    flag and row.values[column] not in flag
-                )
-                clauses.append((bounds if is_new else bounds.plainly()).text(MOST_LABELS, False))
-        if not self.splits.is_split[row.node]:
-            return self._sentence(row.node, clauses, probabilities)
-        column = int(self.splits.column[row.node])
-        name = self.model.features[column].name
-        if not row.flags & BLENDED:
-            clauses.append(f"{name} = {self._shown(row, column)} has no branch of its own")
-            return self._sentence(row.node, clauses, probabilities)
-        unknown_shares = self.tree.counts.unknown_shares
-        children = sorted(self.splits.children_of(row.node), key=lambda n: -unknown_shares[n])
-        shares = [
-            f"{self._step(child).condition.text(MOST_LABELS)} at {unknown_shares[child]:.0%}"
+        clauses = [self._clause(row, bounds) for bounds in self._bounds_to(row.node)]
+        if self._splits.is_split[row.node]:
+            clauses.append(self._fork_clause(row) if row.is_blended else self._stop_clause(row))
+        return self._sentence(row.node, clauses, probabilities)
+
+    def _find_plain_reason(self, node: int) -> str:
+        """The reason of every row that reaches this node with no unusual value."""
+        clauses = [
+            bounds.simplified().text(MOST_LABELS, say_unknown=False)
+            for bounds in self._bounds_to(node)
+        ]
+        return self._sentence(node, clauses)
+
+    def _clause(self, row: Row, bounds: Bounds) -> str:
+        feature = bounds.feature
+        column = self._column_by_name[feature.name]
+        value = row.values[column]
+        if math.isnan(value):
+            return f"{feature.name} is unknown"
+        # The simpler wording is true only of values that training saw.
+        is_new_to_flag = bool(feature.flag) and value not in feature.flag
+        if not is_new_to_flag and not self._is_never_seen(row, column):
+            bounds = bounds.simplified()
+        return bounds.text(MOST_LABELS, say_unknown=False)
+
+    def _stop_clause(self, row: Row) -> str:
+        column = int(self._splits.column[row.node])
+        name = self._model.features[column].name
+        return f"{name} = {self._shown(row, column)} has no branch of its own"
+
+    def _fork_clause(self, row: Row) -> str:
+        shares = self._counts.unknown_shares
+        children = sorted(self._splits.children_of(row.node), key=lambda child: -shares[child])
+        parts = [
+            f"{self._edge(child).condition.text(MOST_LABELS)} at {shares[child]:.0%}"
             for child in children[:MOST_LABELS]
         ]
         if len(children) > MOST_LABELS:
-            shares.append(f"{len(children) - MOST_LABELS} more")
-        clauses.append(f"{name} is unknown, which blends {joined(shares)}")
-        return self._sentence(row.node, clauses, probabilities)
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return {self.model.features[column].name: column for column in self.model.required}
-
-    def _find_plain_reason(self, node: int) -> str:
-        bounds = self._bounds(node).values()
-        return self._sentence(node, [each.plainly().text(MOST_LABELS, False) for each in bounds])
+            parts.append(f"{len(children) - MOST_LABELS} more")
+        name = self._model.features[self._splits.column[row.node]].name
+        return f"{name} is unknown, which blends {joined(parts)}"
 
     def _sentence(self, node: int, clauses: list[str], probabilities: Floats | None = None) -> str:
+        if self._model.classes:
+            claim = self._class_claim(node, probabilities)
+        else:
+            claim = self._number_claim(node)
         because = joined(clauses) if clauses else "the tree found no column worth testing"
-        return f"{self.model.target.name} {self._claim(node, probabilities)} because {because}."
+        return f"{self._model.target.name} is {claim} because {because}."
 
-    def _claim(self, node: int, probabilities: Floats | None) -> str:
-        model, unit = self.model, row_name(self.model, "training ")
-        basis = counted(self.tree.counts.n_samples[node], unit)
-        if not model.classes:
-            answer, mean = map(short_number, (self.tree.answers.value[node], model.mean(node)))
-            if mean != answer:
-                basis += f", with a mean of {mean}"
-            return f"is about {answer} (from {basis})"
-        figures = class_figures(model, node, probabilities)
+    def _class_claim(self, node: int, probabilities: Floats | None) -> str:
+        figures = class_figures(self._model, node, probabilities)
         if figures.is_unanimous:
-            return f"is {figures.answer} (100%, from {basis})"
-        return (
-            f"is {figures.answer} ({chance_text(model, figures.label, figures.probability)}; "
-            f"{figures.counts(unit)} {'was' if figures.class_count == 1 else 'were'} "
-            f"{figures.label})"
-        )
+            return f"{figures.answer} (100%, from {self._training_rows(node)})"
+        chance = chance_text(self._model, figures.label, figures.probability)
+        rows = figures.counts(row_name(self._model, "training row"))
+        verb = "was" if figures.class_count == 1 else "were"
+        return f"{figures.answer} ({chance}; {rows} {verb} {figures.label})"
 
-    def _bounds(self, end: int) -> dict[str, Bounds]:
-        return bounds_of(self._step(node).condition for node in self.splits.path_to(end)[1:])
+    def _number_claim(self, node: int) -> str:
+        answer = short_number(self._model.tree.answers.value[node])
+        mean = short_number(self._model.mean(node))
+        basis = self._training_rows(node)
+        if mean != answer:
+            basis += f", with a mean of {mean}"
+        return f"about {answer} (from {basis})"
 
-    def _find_step(self, node: int) -> _Step:
-        condition = self.model.condition(node)
-        step = {
+    def _training_rows(self, node: int) -> str:
+        return counted(self._counts.n_samples[node], row_name(self._model, "training row"))
+
+    @cached_property
+    def _column_by_name(self) -> dict[str, int]:
+        return {self._model.features[column].name: column for column in self._model.required}
+
+    def _steps_for(self, row: Row, nodes: list[int]) -> list[Step]:
+        edges = map(self._edge, nodes)
+        return [edge.step | {"value": self._shown(row, edge.column)} for edge in edges]
+
+    def _edges_to(self, end: int) -> list[_Edge]:
+        return list(map(self._edge, self._splits.path_to(end)[1:]))
+
+    def _bounds_to(self, end: int) -> list[Bounds]:
+        return list(bounds_of([edge.condition for edge in self._edges_to(end)]).values())
+
+    def _find_edge(self, node: int) -> _Edge:
+        condition = self._model.condition(node)
+        step: Step = {
             "condition": condition.as_json(),
             "node": node,
-            "rows": row_count(self.tree.counts.n_samples[node]),
-            "distribution": self.model.distribution(node),
+            "rows": row_count(self._counts.n_samples[node]),
+            "distribution": self._model.distribution(node),
+            "value": None,
         }
-        return _Step(int(self.splits.column[self.splits.parents[node]]), condition, step)
+        column = int(self._splits.column[self._splits.parents[node]])
+        return _Edge(column, condition, step)
 
-    def _find_tested(self, end: int) -> tuple[int, ...]:
-        columns = self.splits.column[self.splits.path_to(end)].tolist()
+    def _find_tested_columns(self, end: int) -> tuple[int, ...]:
+        """On the way to this node and at it, each once."""
+        columns = self._splits.column[self._splits.path_to(end)].tolist()
         return tuple(dict.fromkeys(column for column in columns if column >= 0))
 
     def _blend(self, row: Row) -> Blend:
-        return self.tree.blend(np.ascontiguousarray(row.values).reshape(-1, 1), 0)
+        as_table = np.ascontiguousarray(row.values).reshape(-1, 1)
+        return self._model.tree.blend(as_table, row=0)
 
     def _is_never_seen(self, row: Row, column: int) -> bool:
-        return not self.model.features[column].is_ordered and row.values[column] == NEVER_SEEN
+        return not self._model.features[column].is_ordered and row.values[column] == NEVER_SEEN
 
     def _shown(self, row: Row, column: int) -> str | float | None:
-        return shown_value(self.model.features[column], float(row.values[column]), row.cell, column)
-
-    def _sent(self, row: Row, column: int) -> str:
-        return quote(self._shown(row, column))
+        feature = self._model.features[column]
+        return shown_value(feature, float(row.values[column]), row.cell, column)
 
 
 def shown_value(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,10 +16,15 @@ from gaintree.domain.trees.counts import NumberCounts
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.trees.ensemble import Ensemble, Estimator
 from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Criterion, Floats, Json, Task
+from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
+from gaintree.types.base import Task
+from gaintree.types.models import FeatureSummary, Summary
+from gaintree.types.scores import Evaluation
+from gaintree.types.tables import Ignored, Reading
+from gaintree.types.trees import Criterion
 
-FEW = 30  # classes or categories that a reply lists in full
+MOST_LISTED = 30  # classes or categories; a reply lists no more in full
 
 
 class PredictionArrays(NamedTuple):
@@ -38,8 +43,9 @@ class Model:
     criterion: Criterion  # what `impurity` and the gains measure
     name: str | None = None
     options: Json = field(default_factory=dict)
-    ignored: tuple[dict[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    # RENAME: these three are `Ignored`, `Reading` and `Scores`, once training gives those.
+    ignored: tuple[dict[str, str], ...] = ()
     reading: Json = field(default_factory=dict)
     evaluation: Json | None = None
     rows: int = 0  # in training
@@ -73,12 +79,13 @@ class Model:
         columns: list[int] = np.unique(splits.column[splits.is_split]).tolist()
         return columns
 
+    @property
+    def required_features(self) -> list[Feature]:
+        return [self.features[column] for column in self.required]
+
     @cached_property
     def schema(self) -> Schema:
         return Schema(self.features, self.target, self.columns, self.required)
-
-    def condition(self, node: int) -> Condition:
-        return condition_of(self.tree.splits, self.tree.counts.unknown_shares, self.features, node)
 
     @property
     def positive(self) -> str | None:
@@ -91,15 +98,16 @@ class Model:
     def predictions(self, outputs: Floats) -> PredictionArrays:
         if self.classes:
             return PredictionArrays(self.decision.answers(outputs), outputs)
-        return PredictionArrays(outputs[:, 0], outputs[:, :0])
+        return PredictionArrays(outputs[:, 0], np.empty((len(outputs), 0)))
 
     @cached_property
     def importances(self) -> Floats:
         """Each feature's share of all that the splits gain."""
-        splits, gains = self.estimator.splits, self.estimator.gains
-        tested = splits.column[splits.is_split]
-        totals = sum_by(tested, gains[splits.is_split].clip(0), len(self.features))
-        return totals / totals.sum() if totals.sum() > 0 else totals
+        splits = self.estimator.splits
+        gains = self.estimator.gains[splits.is_split].clip(min=0)
+        by_feature = sum_by(splits.column[splits.is_split], gains, len(self.features))
+        total = by_feature.sum()
+        return by_feature / total if total > 0 else by_feature
 
     def deciding_at(self, threshold: float | None) -> "Model":
         """The model with another threshold, if one is given."""
@@ -108,93 +116,119 @@ class Model:
         check_two_classes("threshold", self.target)
         return replace(self, decision=self.decision._replace(threshold=threshold))
 
-    @cached_property
-    def node_answers(self) -> Floats:
-        if self.decision.threshold is None:
-            return self.tree.answers.value
-        return self.decision.answers(self.tree.probabilities(np.arange(len(self.tree))))
+    def as_summary(self) -> Summary:
+        return Summary(
+            name=self.name,
+            algorithm=self.algorithm,
+            task=self.task,
+            target=self.target.name,
+            classes=list(self.classes) if self.classes else None,
+            positive=self.positive,
+            threshold=self.decision.threshold,
+            rows=self.rows,
+            data_sha256=self.data_sha256,
+            trees=self.n_trees,
+            leaves=self.estimator.n_leaves,
+            depth=self.estimator.splits.depth,
+            features=self._feature_summaries(),
+            ignored=cast("list[Ignored]", list(self.ignored)),
+            options=self.options,
+            notes=list(self.notes),
+            reading=cast(Reading, self.reading),
+            evaluation=Evaluation.of(self.evaluation) if self.evaluation else None,
+        )
+
+    # RENAME: once its callers take a Summary, delete this and give `as_summary` its name.
+    def summary(self) -> Json:
+        summary = self.as_summary()
+        names = FeatureSummary.__match_args__
+        features = [{name: getattr(each, name) for name in names} for each in summary.features]
+        return vars(summary) | {"features": features, "evaluation": self.evaluation}
+
+    def _feature_summaries(self) -> list[FeatureSummary]:
+        importances = self.importances.tolist()
+        required = set(self.required)
+        summaries = []
+        for column, feature in enumerate(self.features):
+            lists_categories = 0 < len(feature.categories) <= MOST_LISTED
+            typical = self.profiles[column].typical if self.profiles else None
+            summary = FeatureSummary(
+                name=feature.name,
+                type=feature.type,
+                missing=feature.missing,
+                importance=importances[column],
+                required=column in required,
+                categories=list(feature.categories) if lists_categories else None,
+                example=None if typical is None else feature.show(typical),
+            )
+            summaries.append(summary)
+        return summaries
+
+    # The rest is for a model of one tree.
+
+    @property
+    def title(self) -> str:
+        """What the tree answers."""
+        return self.target.name
 
     @cached_property
     def leads_with_risk(self) -> bool:
         """Whether a leaf is written by its probability of the positive class, or by its class."""
         if len(self.classes) != 2 or (self.is_textbook and self.decision.threshold is None):
             return False
-        risks = self.tree.probabilities(np.flatnonzero(self.tree.splits.is_leaf))
-        return bool((risks % 1).any())
+        probabilities = self.tree.probabilities(np.flatnonzero(self.tree.splits.is_leaf))
+        is_certain = (probabilities == 0) | (probabilities == 1)
+        return not is_certain.all()
 
-    @property
-    def title(self) -> str:
-        """What its tree answers."""
-        return self.target.name
-
-    def scores(self, node: int) -> dict[str, float] | None:
-        """What a tree of an ensemble adds to each class, among over two."""
-        return None
-
-    def mean(self, node: int) -> float:
-        """Of a regression node's own rows, which need not be its answer."""
-        assert isinstance(self.tree.counts, NumberCounts)
-        return float(self.tree.counts.mean[node])
+    @cached_property
+    def node_answers(self) -> Floats:
+        """By node, a number or a class's code. The class follows the threshold, if there is one."""
+        if self.decision.threshold is None:
+            return self.tree.answers.value
+        return self.decision.answers(self.tree.probabilities(np.arange(len(self.tree))))
 
     def answer(self, node: int) -> str | float:
         value = float(self.node_answers[node])
         return self.classes[int(value)] if self.classes else value
 
+    def probabilities(self, node: int) -> Floats:
+        """[classes]"""
+        probabilities: Floats = self.tree.probabilities(np.array([node]))[0]
+        return probabilities
+
+    def mean(self, node: int) -> float:
+        """Of a regression node's own rows, which need not be its answer."""
+        counts = self.tree.counts
+        assert isinstance(counts, NumberCounts)
+        return float(counts.mean[node])
+
     def distribution(self, node: int) -> dict[str, float] | None:
         """A node's training rows by class. Among many classes, those with none are left out."""
-        if not self.classes:
+        classes = self.classes
+        if not classes:
             return None
         counts = self.tree.by_class
         entries = counts.entries_of(node)
-        found: dict[str, float] = dict.fromkeys(self.classes, 0) if len(self.classes) <= FEW else {}
-        codes, class_counts = (
-            counts.classes[entries].tolist(),
-            counts.class_counts[entries].tolist(),
-        )
-        for code, rows in zip(codes, class_counts, strict=True):
-            found[self.classes[code]] = row_count(rows)
-        return found
+        codes = counts.classes[entries].tolist()
+        by_class: dict[str, float] = {}
+        if len(classes) <= MOST_LISTED:
+            by_class = dict.fromkeys(classes, 0)
+        for code, rows in zip(codes, counts.class_counts[entries].tolist(), strict=True):
+            by_class[classes[code]] = row_count(rows)
+        return by_class
 
-    def _example(self, column: int) -> str | float | None:
-        value = self.profiles[column].typical if self.profiles else None
-        return None if value is None else self.features[column].show(value)
+    def tested_feature(self, node: int) -> Feature:
+        """Of a split."""
+        return self.features[int(self.tree.splits.column[node])]
 
-    def summary(self) -> Json:
-        importances = self.importances.tolist()
-        required = set(self.required)
-        return {
-            "name": self.name,
-            "algorithm": self.algorithm,
-            "task": self.task,
-            "target": self.target.name,
-            "classes": list(self.classes) or None,
-            "positive": self.positive,
-            "threshold": self.decision.threshold,
-            "rows": self.rows,
-            "data_sha256": self.data_sha256,
-            "trees": self.n_trees,
-            "leaves": self.estimator.n_leaves,
-            "depth": self.estimator.splits.depth,
-            "features": [
-                {
-                    "name": feature.name,
-                    "type": feature.type,
-                    "missing": feature.missing,
-                    "importance": importances[column],
-                    "required": column in required,
-                    "categories": feature.categories
-                    if 0 < len(feature.categories) <= FEW
-                    else None,
-                    "example": self._example(column),
-                }
-                for column, feature in enumerate(self.features)
-            ],
-            "ignored": list(self.ignored),
-            "options": self.options,
-            "notes": list(self.notes),
-            "reading": self.reading,
-            "evaluation": self.evaluation,
-        }
+    def condition(self, node: int) -> Condition:
+        """The one that leads to any node but the root."""
+        tree = self.tree
+        return condition_of(tree.splits, tree.counts.unknown_shares, self.features, node)
+
+    def conditions_to(self, node: int) -> list[Condition]:
+        """From the root down."""
+        return [self.condition(step) for step in self.tree.splits.path_to(node)[1:]]
 
 
 def check_two_classes(option: str, target: Feature) -> None:

@@ -2,87 +2,95 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 import numpy as np
 
 from gaintree.domain.models.members import MemberModel
-from gaintree.domain.models.model import FEW, Model, row_count
+from gaintree.domain.models.model import MOST_LISTED, Model, row_count
 from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
+from gaintree.types.trees import Candidate, Node
 
 
 def under(model: Model, root: int, depth: int | None) -> list[int]:
     """A node and those up to `depth` levels below it, in level order."""
-    tree = model.tree
-    if not 0 <= root < len(tree):
-        raise InvalidInputError(f"node must be below {len(tree):,}, the number of nodes.")
-    entered = (
-        tree.splits.is_split
-        if depth is None
-        else tree.splits.depths < tree.splits.depths[root] + depth
-    )
-    nodes: list[int] = tree.splits.level_order(entered, root).tolist()
+    splits = model.tree.splits
+    if not 0 <= root < len(splits):
+        raise InvalidInputError(f"node must be below {len(splits):,}, the number of nodes.")
+    is_entered = splits.is_split
+    if depth is not None:
+        is_entered = splits.depths < splits.depths[root] + depth
+    nodes: list[int] = splits.level_order(is_entered, root).tolist()
     return nodes
 
 
+# RENAME: once `LocalModel.tree` gives `Node`s, delete this and give `_describe_nodes` its name.
 def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
-    tree = model.tree
-    candidates: dict[int, Floats] = {}
-    if tree.candidates is not None:
-        candidates = dict(
-            zip(np.flatnonzero(tree.splits.is_split).tolist(), tree.candidates, strict=False)
-        )
+    return cast("Iterator[Json]", _describe_nodes(model, nodes))
+
+
+def _describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Node]:
+    splits, counts = model.tree.splits, model.tree.counts
+    kept = _kept_candidates(model)
     for node in nodes:
-        is_root, is_split = node == 0, tree.splits.is_split[node]
+        is_root = node == 0
         yield {
             "id": node,
-            "parent": None if is_root else int(tree.splits.parents[node]),
+            "parent": None if is_root else int(splits.parents[node]),
             "condition": None if is_root else model.condition(node).as_json(),
-            "feature": model.features[tree.splits.column[node]].name if is_split else None,
-            "children": int(tree.splits.n_children[node]),
+            "feature": model.tested_feature(node).name if splits.is_split[node] else None,
+            "children": int(splits.n_children[node]),
             "value": model.answer(node),
-            "rows": row_count(tree.counts.n_samples[node]),
+            "rows": row_count(counts.n_samples[node]),
             "distribution": model.distribution(node),
-            "probabilities": _probabilities(model, node),
+            "probabilities": _probabilities(model, node) if model.classes else None,
             "mean": None if model.classes else model.mean(node),
-            "scores": model.scores(node),
-            "impurity": None
-            if isinstance(model, MemberModel)
-            else float(tree.counts.impurity[node]),
-            "candidates": _candidates(model, candidates[node]) if node in candidates else [],
+            "scores": model.scores(node) if isinstance(model, MemberModel) else None,
+            "impurity": None if isinstance(model, MemberModel) else float(counts.impurity[node]),
+            "candidates": _candidates(model, kept[node]) if node in kept else [],
         }
 
 
-def candidates_at(model: Model, node: int) -> list[Json]:
+def candidates_at(model: Model, node: int) -> list[Candidate]:
     """Of a split; none if it is not among the first."""
-    kept, place = model.tree.candidates, int(model.tree.splits.is_split[:node].sum())
-    if kept is None or place >= len(kept):
+    tree = model.tree
+    n_earlier_splits = np.count_nonzero(tree.splits.is_split[:node])
+    if tree.candidates is None or n_earlier_splits >= len(tree.candidates):
         return []
-    return _candidates(model, kept[place])
+    return _candidates(model, tree.candidates[n_earlier_splits])
 
 
-def _probabilities(model: Model, node: int) -> dict[str, float] | None:
+def _kept_candidates(model: Model) -> dict[int, Floats]:
+    """By node. A tree keeps them only for its first splits."""
+    tree = model.tree
+    if tree.candidates is None:
+        return {}
+    split_nodes = np.flatnonzero(tree.splits.is_split).tolist()
+    return dict(zip(split_nodes, tree.candidates, strict=False))
+
+
+def _probabilities(model: Model, node: int) -> dict[str, float]:
     """As /predict gives them. Among many classes, only of those that the node has rows of."""
-    if not model.classes:
-        return None
-    tree, shares = model.tree, model.tree.probabilities(np.array([node]))[0].tolist()
-    if len(shares) <= FEW:
-        return dict(zip(model.classes, shares, strict=True))
-    codes = tree.by_class.classes[tree.by_class.entries_of(node)].tolist()
-    return {model.classes[code]: shares[code] for code in codes}
+    probabilities = model.probabilities(node).tolist()
+    if len(probabilities) <= MOST_LISTED:
+        return dict(zip(model.classes, probabilities, strict=True))
+    counts = model.tree.by_class
+    codes = counts.classes[counts.entries_of(node)].tolist()
+    return {model.classes[code]: probabilities[code] for code in codes}
 
 
-def _candidates(model: Model, figures: Floats) -> list[Json]:
+def _candidates(model: Model, by_feature: Floats) -> list[Candidate]:
     """What each usable column offered, the greatest gain first."""
-    offered = [
+    candidates: list[Candidate] = [
         {
             "feature": feature.name,
             "gain": gain,
             "gain_ratio": None if math.isnan(ratio) else ratio,
             "threshold": None if math.isnan(cut) else feature.show(cut),
         }
-        for feature, (gain, ratio, cut) in zip(model.features, figures.tolist(), strict=True)
+        for feature, (gain, ratio, cut) in zip(model.features, by_feature.tolist(), strict=True)
         if not math.isnan(gain)
     ]
-    # Rounded, gains that tie stay in the order of their columns.
-    return sorted(offered, key=lambda offer: -float(f"{offer['gain']:.8g}"))
+    # Gains are rounded, so that those which tie stay in the order of their columns.
+    return sorted(candidates, key=lambda candidate: -float(f"{candidate['gain']:.8g}"))

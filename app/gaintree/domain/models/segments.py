@@ -1,68 +1,93 @@
 """A node as a segment: who is in it, and how they compare with everyone."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.trees.conditions import MOST_LABELS_SHOWN, bounds_of
 from gaintree.domain.trees.counts import NumberCounts
-from gaintree.domain.types import Floats, Ints, Json
+from gaintree.domain.types import Floats, Ints
+from gaintree.types.trees import Segment
 
 Order = Literal["rows", "rate", "lift"]
 
+_TINY = 1e-300  # divides in place of 0, so that a node with no rows has a rate of 0
 
-def describe_segments(model: Model, nodes: Ints) -> list[Json]:
-    tree, (rates, overall) = model.tree, _rates(model)
-    described = []
+
+class _Rates(NamedTuple):
+    """By node: the share of rows that have the node's label, or for a number their mean."""
+
+    own: Floats  # of its own rows
+    overall: Floats  # of all training rows
+    labels: Ints  # of two classes the positive, or else its likeliest; none for a number
+
+
+def describe_segments(model: Model, nodes: Ints) -> list[Segment]:
+    n_samples = model.tree.counts.n_samples
+    rates = _rates(model)
+    segments = []
     for node in nodes.tolist():
-        rate, usual = float(rates[node]), float(overall[node])
-        segment = {
+        rate, overall = float(rates.own[node]), float(rates.overall[node])
+        segment: Segment = {
             "id": node,
             "rule": _rule(model, node),
-            "rows": row_count(tree.counts.n_samples[node]),
-            "share": float(tree.counts.n_samples[node] / tree.counts.n_samples[0]),
+            "rows": row_count(n_samples[node]),
+            "share": float(n_samples[node] / n_samples[0]),
             "value": model.answer(node),
             "rate": rate,
-            "overall": usual,
-            "lift": rate / usual if usual > 0 else None,
-        } | dict.fromkeys(("label", "count", "probability"))
+            "overall": overall,
+            "lift": rate / overall if overall > 0 else None,
+            "label": None,
+            "count": None,
+            "probability": None,
+        }
         if model.classes:
-            code = model.decision.positive if model.positive else int(tree.answers.value[node])
-            segment |= {
-                "label": model.classes[code],
-                "count": row_count(rate * tree.counts.n_samples[node]),
-                "probability": float(tree.probabilities(np.array([node]))[0, code]),
-            }
-        described.append(segment)
-    return described
+            code = rates.labels[node]
+            segment["label"] = model.classes[code]
+            segment["count"] = row_count(rate * n_samples[node])
+            segment["probability"] = float(model.probabilities(node)[code])
+        segments.append(segment)
+    return segments
 
 
 def sorted_leaves(model: Model, order: Order, descending: bool) -> Ints:
     """Of equal leaves, the one with more rows comes first."""
-    tree, (rates, overall) = model.tree, _rates(model)
-    lifts = rates / np.where(overall > 0, overall, 1.0)
-    keys = {"rows": tree.counts.n_samples, "rate": rates, "lift": lifts}[order]
-    leaves = np.flatnonzero(tree.splits.is_leaf)
+    keys = _sort_keys(model, order)
     if descending:
         keys = -keys
-    return leaves[np.lexsort((-tree.counts.n_samples[leaves], keys[leaves]))]
+    leaves = np.flatnonzero(model.tree.splits.is_leaf)
+    return leaves[np.lexsort((-model.tree.counts.n_samples[leaves], keys[leaves]))]
 
 
-def _rates(model: Model) -> tuple[Floats, Floats]:
-    """By node: the share of its rows that have its label, or their mean; and the same of all."""
+def _sort_keys(model: Model, order: Order) -> Floats:
+    if order == "rows":
+        return model.tree.counts.n_samples
+    rates = _rates(model)
+    if order == "rate":
+        return rates.own
+    return rates.own / np.where(rates.overall > 0, rates.overall, 1.0)
+
+
+def _rates(model: Model) -> _Rates:
     counts = model.tree.counts
     if isinstance(counts, NumberCounts):
-        return counts.mean, np.full(len(counts.mean), counts.mean[0])
-    labels = model.tree.answers.value.astype(np.int64)
+        overall = np.full(len(counts.mean), counts.mean[0])
+        return _Rates(own=counts.mean, overall=overall, labels=np.empty(0, np.int64))
     if model.positive:
-        labels[:] = model.decision.positive
-    everyone, at_root = np.zeros(counts.n_classes), counts.entries_of(0)
-    everyone[counts.classes[at_root]] = counts.class_counts[at_root]
-    rates = counts.rows_of_class(labels) / counts.n_samples.clip(1e-300)
-    return rates, everyone[labels] / counts.n_samples[0]
+        labels = np.full(len(model.tree), model.decision.positive)
+    else:
+        labels = model.tree.answers.value.astype(np.int64)
+    at_root = counts.entries_of(0)
+    rows_by_class = np.zeros(counts.n_classes)
+    rows_by_class[counts.classes[at_root]] = counts.class_counts[at_root]
+    return _Rates(
+        own=counts.rows_of_class(labels) / counts.n_samples.clip(min=_TINY),
+        overall=rows_by_class[labels] / counts.n_samples[0],
+        labels=labels,
+    )
 
 
 def _rule(model: Model, node: int) -> list[str]:
-    bounds = bounds_of(map(model.condition, model.tree.splits.path_to(node)[1:]))
-    return [each.plainly().text(MOST_LABELS_SHOWN) for each in bounds.values()]
+    bounds = bounds_of(model.conditions_to(node))
+    return [each.simplified().text(MOST_LABELS_SHOWN) for each in bounds.values()]

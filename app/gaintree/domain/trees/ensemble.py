@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -14,8 +13,7 @@ from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
-
-Scale = Literal["probability", "log_odds", "value"]
+from gaintree.types.predictions import Scale as Scale  # RENAME: import it from gaintree.types
 
 DEEPEST = 64
 _TOGETHER = 512  # pairs of a row and a tree that move at once

@@ -15,45 +15,53 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import PADDING
 from gaintree.domain.types import Json
 from gaintree.exports.matching import blank_spellings
-from gaintree.exports.parts import (
-    STEPS,
-    Part,
+from gaintree.exports.runnable import (
+    ROUNDING_FACTOR,
+    RunnableTree,
     base_of,
     check_size,
-    parts_of,
+    runnable_trees,
     scale_of,
-    tested_features,
 )
 
 MOST_VALUES = 500_000
 
 
 class _Template(Template):
-    delimiter = "@"
+    delimiter = "@"  # both `$` and braces are common in the templates' own code
 
 
 def as_python(model: Model) -> str:
-    return _script(model, "python", "#")
+    return _script(model, "python", comment_mark="#")
 
 
 def as_javascript(model: Model) -> str:
-    return _script(model, "javascript", "//")
+    return _script(model, "javascript", comment_mark="//")
 
 
-def _script(model: Model, language: str, comment: str) -> str:
+def _script(model: Model, language: str, comment_mark: str) -> str:
     check_size(model, language, MOST_VALUES)
-    about: Json = {"target": model.target.name, "classes": model.classes}
-    about |= {"scale": scale_of(model), "base": base_of(model).tolist()}
-    if model.decision.threshold is not None:
-        about |= {"positive": model.decision.positive, "threshold": model.decision.threshold}
     template = files(__name__).joinpath(f"{language}.template").read_text("utf-8")
     return _Template(template).substitute(
-        model=_literal(about),
-        columns=_lines(_literal(_column(feature)) for feature in tested_features(model)),
-        trees=_lines(_tree(part, comment) for part in parts_of(model)),
+        model=_literal(_model(model)),
+        columns=_list_in_lines(_literal(_column(feature)) for feature in model.required_features),
+        trees=_list_in_lines(_tree_literal(tree, comment_mark) for tree in runnable_trees(model)),
         padding=_literal(PADDING),
-        steps=f"{STEPS:.0e}",
+        rounding_factor=f"{ROUNDING_FACTOR:.0e}",
     )
+
+
+def _model(model: Model) -> Json:
+    entry: Json = {
+        "target": model.target.name,
+        "classes": model.classes,
+        "scale": scale_of(model),
+        "base": base_of(model).tolist(),
+    }
+    if model.decision.threshold is not None:
+        entry["positive"] = model.decision.positive
+        entry["threshold"] = model.decision.threshold
+    return entry
 
 
 def _column(feature: Feature) -> Json:
@@ -66,40 +74,51 @@ def _column(feature: Feature) -> Json:
         column["case"] = "kept" if feature.case_sensitive else "ignored"
         column["labels"] = "numbers" if feature.has_number_labels else "words"
         # Pairs, since JavaScript gives the key __proto__ a meaning.
-        column["keys"] = [(key, feature.categories[int(n)]) for key, n in feature.codes.items()]
+        column["keys"] = [(key, feature.show(code)) for key, code in feature.codes.items()]
     if feature.decimal:
         column["decimal"] = feature.decimal
     return column
 
 
-def _tree(part: Part, comment: str) -> str:
-    nodes = (
-        f"        {_literal(_node(part, n))},  {comment} {n}\n" for n in range(len(part.splits))
+def _tree_literal(tree: RunnableTree, comment_mark: str) -> str:
+    """A node to a line, with its number in a comment."""
+    nodes = "".join(
+        f"        {_literal(_node(tree, node))},  {comment_mark} {node}\n"
+        for node in range(len(tree.splits))
     )
-    return f'{{"outputs": {part.outputs}, "nodes": [\n{"".join(nodes)}    ]}}'
+    return f'{{"outputs": {tree.outputs}, "nodes": [\n{nodes}    ]}}'
 
 
-def _node(part: Part, node: int) -> Json:
-    values = {"values": part.values[node].tolist()}
-    if not part.splits.is_split[node]:
-        return values
-    split = part.split(node)
-    found: Json = {"column": split.feature.name}
+def _node(tree: RunnableTree, node: int) -> Json:
+    if not tree.splits.is_split[node]:
+        return {"values": tree.values[node].tolist()}
+    split = tree.uniform_split(node)
+    entry: Json = {"column": split.feature.name}
     if math.isfinite(split.threshold):
-        found |= {"threshold": split.threshold, "above": split.above}
+        entry["threshold"] = split.threshold
+        entry["above"] = split.above
     elif split.listed:
-        found["listed"] = list(split.listed.items())
-    found |= values if split.otherwise == node else {"otherwise": split.otherwise}
-    return found | {"unknown": list(split.unknown.items())}
+        entry["listed"] = list(split.listed.items())
+    if split.otherwise == node:  # a row can stop here
+        entry["values"] = tree.values[node].tolist()
+    else:
+        entry["otherwise"] = split.otherwise
+    entry["unknown"] = list(split.unknown_shares.items())
+    return entry
 
 
-def _lines(items: Iterable[str]) -> str:
+def _list_in_lines(items: Iterable[str]) -> str:
     return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
 
 
 def _literal(value: object) -> str:
-    """With invisible characters escaped. Beyond U+FFFF the two languages' escapes differ."""
+    """JSON, with invisible characters escaped."""
     text = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def _visible(character: str) -> str:
+    # Beyond U+FFFF the two languages' escapes differ, so such a character stays as it is.
+    if character.isprintable() or character > "\uffff":
+        return character
+    return f"\\u{ord(character):04x}"

@@ -4,132 +4,204 @@ There is no such row where a cell might mean something else to the engine, so th
 """
 
 from collections import Counter
+from typing import NamedTuple
 
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.times import time_text
-from gaintree.exports.matching import blank_spellings, doubtful_texts, keeps_case
-from gaintree.exports.parts import tested_features
-from gaintree.exports.sql.dialects import TRIMMED, Writer, chained
+from gaintree.exports.matching import (
+    THOUSANDS_AFTER_POINT,
+    blank_spellings,
+    doubtful_texts,
+    keeps_case,
+    lower_ascii,
+)
+from gaintree.exports.sql.dialects import TRIMMED
+from gaintree.exports.sql.syntax import Syntax, chained
 
-_LENIENT = ("sqlite", "mysql")  # they make NULL of a date that they cannot read
-_DAY, _MINUTE = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", "[0-9][0-9]:[0-5][0-9]"
-# By type: a lowered text is read if it matches a glob of the first list and none of the second.
-_PLAIN = {
-    "numeric": (["*[0-9]"], ["*[^0-9.e+-]*", "*[^e][+-]*", "*[.e]*[.]*", "e*"]),
-    "date": ([_DAY, f"{_DAY}[t ]{_MINUTE}*"], ["???????????*[a-y]*", "???????????*[+-]*[1-9]*"]),
-    "time": (
-        [_MINUTE, f"{_MINUTE}:[0-5][0-9]", f"{_MINUTE}:[0-5][0-9][.]*[0-9]"],
-        ["*[.]*[^0-9]*"],
+_MICROSECONDS = 10**6  # in a second
+_HALF_A_MICROSECOND = 5e-7
+
+
+class _Readable(NamedTuple):
+    """A lowered text is read if it matches a glob in `required` and none in `forbidden`."""
+
+    required: list[str]
+    forbidden: list[str]
+
+
+_DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
+_AFTER_DAY = "???????????"  # passes over a day and its separator
+_MINUTE = "[0-9][0-9]:[0-5][0-9]"
+_SECOND = f"{_MINUTE}:[0-5][0-9]"
+_READABLE = {
+    "numeric": _Readable(
+        required=["*[0-9]"],
+        # Another character, a sign in the middle, a point after a point or an e, or an e first.
+        forbidden=["*[^0-9.e+-]*", "*[^e][+-]*", "*[.e]*[.]*", "e*"],
+    ),
+    "date": _Readable(
+        required=[_DAY, f"{_DAY}[t ]{_MINUTE}*"],
+        # A letter other than z, or an offset from UTC.
+        forbidden=[f"{_AFTER_DAY}*[a-y]*", f"{_AFTER_DAY}*[+-]*[1-9]*"],
+    ),
+    "time": _Readable(
+        required=[_MINUTE, _SECOND, f"{_SECOND}[.]*[0-9]"],
+        forbidden=["*[.]*[^0-9]*"],  # anything but digits in a fraction
     ),
 }
 
 
-def time_bound(seconds: float) -> float:
-    """A threshold as the number that a time's digits make, half a microsecond clear of any."""
-    if seconds < 0:
+def time_threshold(seconds: float) -> float:
+    """A time is compared as the number that its digits make: 07:30:00 as 73000.
+
+    The threshold lies between two microseconds, so that no rounding moves a time across it.
+    """
+    if seconds < 0:  # below every time that the query reads
         return -1.0
-    micros = round(seconds * 10**6)
-    micros -= micros / 10**6 > seconds
-    return float(time_text(micros / 10**6).replace(":", "")) + 5e-7
+    microseconds = round(seconds * _MICROSECONDS)
+    if microseconds / _MICROSECONDS > seconds:
+        microseconds -= 1
+    digits = time_text(microseconds / _MICROSECONDS).replace(":", "")
+    return float(digits) + _HALF_A_MICROSECOND
 
 
-class Cells:
-    def __init__(self, model: Model, writer: Writer) -> None:
-        self.features, self.writer = tested_features(model), writer
-        self.letters = {feature.name: set("".join(feature.codes)) for feature in self.features}
-        self.folded = _folded_names(model) if writer.dialect == "postgresql" else {}
+class TidyRow:
+    def __init__(self, model: Model, syntax: Syntax) -> None:
+        self._features = model.required_features
+        self._syntax = syntax
+        self._traits = syntax.traits
+        self._letters = {feature.name: set("".join(feature.codes)) for feature in self._features}
+        self._lowered_names = _lowered_names(model) if syntax.dialect == "postgresql" else {}
 
-    def source(self) -> str:
-        """What follows FROM.
-
-        PostgreSQL stores a name that was not quoted in lower case, so either may be there. A bare
-        name is looked for in the nearest FROM first, and then further out. So it finds the table's
-        column of that name, or else the one in lower case, or else an error.
-        """
-        name, once = self.writer.name, self.writer.templates.once
-        if not self.features:
+    def subquery(self) -> str:
+        """What follows FROM."""
+        if not self._features:
             return "(SELECT 1 AS one) AS x"
-        tidied = ",\n".join(f"    {self._tidied(f)} AS {name(f.name)}" for f in self.features)
-        where = chained("\n    AND ", [self._is_readable(feature) for feature in self.features])
-        if not self.folded:
-            return f"(SELECT\n{tidied}\n  WHERE {where}\n {once}) AS x"
-        absent, lowered = [], []
-        for column, folded in self.folded.items():
+        columns = ",\n".join(
+            f"    {self._tidied(feature)} AS {self._syntax.name(feature.name)}"
+            for feature in self._features
+        )
+        where = chained("\n    AND ", [self._is_readable(feature) for feature in self._features])
+        if self._lowered_names:
+            return self._subquery_for_either_case(columns, where)
+        return f"(SELECT\n{columns}\n  WHERE {where}\n {self._traits.fence}) AS x"
+
+    def _subquery_for_either_case(self, columns: str, where: str) -> str:
+        """PostgreSQL stores a name that was not quoted in lower case, so either may be there.
+
+        A bare name is looked for in the nearest FROM first, and then further out. So it finds the
+        table's column of that name; or else, through `lowered`, the one in lower case; or else,
+        in `absent`, an expression that fails with a message.
+        """
+        syntax = self._syntax
+        failures, aliases = [], []
+        for name, lowered_name in self._lowered_names.items():
             # CONCAT is not worked out in advance, so the cast fails only if it is used.
-            message = f"CONCAT({self.writer.text(f'the column {column} does not exist')})"
-            absent.append(f"    CAST(CAST({message} AS INTEGER) AS TEXT) AS {name(folded)}")
-            lowered.append(f"    {name(folded)} AS {name(column)}")
-        columns = [",\n".join(absent), ",\n".join(lowered)]
+            message = f"CONCAT({syntax.text(f'the column {name} does not exist')})"
+            failure = f"CAST(CAST({message} AS INTEGER) AS TEXT)"
+            failures.append(f"    {failure} AS {syntax.name(lowered_name)}")
+            aliases.append(f"    {syntax.name(lowered_name)} AS {syntax.name(name)}")
+        absent = ",\n".join(failures)
+        lowered = ",\n".join(aliases)
         return (
-            f"(SELECT x.* FROM (SELECT\n{columns[0]}\n  ) AS absent, "
-            f"LATERAL (SELECT\n{columns[1]}\n  FROM (SELECT t.*) AS r) AS lowered, "
-            f"LATERAL (SELECT\n{tidied}\n  FROM (SELECT t.*) AS r\n  WHERE {where}\n"
-            f"  ) AS x{once}) AS x"
+            f"(SELECT x.* FROM (SELECT\n{absent}\n  ) AS absent, "
+            f"LATERAL (SELECT\n{lowered}\n  FROM (SELECT t.*) AS r) AS lowered, "
+            f"LATERAL (SELECT\n{columns}\n  FROM (SELECT t.*) AS r\n  WHERE {where}\n"
+            f"  ) AS x{self._traits.fence}) AS x"
         )
 
     def _column(self, feature: Feature) -> str:
-        name = self.writer.name(feature.name)
-        return name if feature.name in self.folded else f"t.{name}"
+        name = self._syntax.name(feature.name)
+        return name if feature.name in self._lowered_names else f"t.{name}"
 
-    def _text(self, feature: Feature, lower: bool = True) -> str:
-        text = self.writer.templates.text.format(self._column(feature))
+    def _text(self, feature: Feature, *, lower: bool) -> str:
+        text = self._traits.trimmed.format(self._column(feature))
         if lower:
-            text = self.writer.lowered(text, self.letters[feature.name])
-        return self.writer.templates.exact.format(text)
+            text = self._syntax.lowered(text, self._letters[feature.name])
+        return self._traits.exact.format(text)
 
     def _is_filled(self, feature: Feature) -> str:
-        blanks = ", ".join(map(self.writer.text, blank_spellings(feature)))
-        return f"{self._text(feature)} NOT IN ({blanks})"
+        blanks = ", ".join(map(self._syntax.text, blank_spellings(feature)))
+        return f"{self._text(feature, lower=True)} NOT IN ({blanks})"
 
     def _tidied(self, feature: Feature) -> str:
         """NULL if unknown."""
-        templates, column = self.writer.templates, self._column(feature)
         if feature.type == "numeric":
-            value = templates.number.format(column)
-            if codes := ", ".join(map(self.writer.number, feature.blank_numbers)):
-                value = f"CASE WHEN {value} NOT IN ({codes}) THEN {value} END"
+            value = self._number(feature)
         elif feature.type == "date":
             value = self._date(feature)
         elif feature.type == "time":
-            text = self._text(feature, lower=False)
-            digits = templates.number.format(f"REPLACE({text}, ':', '')")
-            value = f"{digits} * CASE WHEN {text} LIKE '__:__' THEN 100 ELSE 1 END"
+            value = self._time(feature)
         else:
-            value = self._text(feature, not keeps_case(feature))
+            value = self._category(feature)
         return f"CASE WHEN {self._is_filled(feature)} THEN {value} END"
 
+    def _number(self, feature: Feature) -> str:
+        number = self._traits.to_double.format(self._column(feature))
+        if not feature.blank_numbers:
+            return number
+        blanks = ", ".join(map(self._syntax.number, feature.blank_numbers))
+        return f"CASE WHEN {number} NOT IN ({blanks}) THEN {number} END"
+
     def _date(self, feature: Feature) -> str:
-        templates, cell = self.writer.templates, self._column(feature)
-        if self.writer.dialect in _LENIENT:
-            cell = templates.text.format(cell)
-        return (templates.timestamp if feature.has_time else templates.date).format(cell)
+        traits, cell = self._traits, self._column(feature)
+        if traits.bad_date_is_null:
+            cell = traits.trimmed.format(cell)
+        conversion = traits.to_timestamp if feature.has_time else traits.to_date
+        return conversion.format(cell)
+
+    def _time(self, feature: Feature) -> str:
+        """Both 07:30 and 07:30:00 as 73000."""
+        text = self._text(feature, lower=False)
+        digits = self._traits.to_double.format(f"REPLACE({text}, ':', '')")
+        return f"{digits} * CASE WHEN {text} LIKE '__:__' THEN 100 ELSE 1 END"
+
+    def _category(self, feature: Feature) -> str:
+        return self._text(feature, lower=not keeps_case(feature))
 
     def _is_readable(self, feature: Feature) -> str:
-        writer, text = self.writer, self._text(feature)
+        """A CASE, so that a NULL cell passes too."""
+        tests = []
+        is_strict_date = feature.type == "date" and not self._traits.bad_date_is_null
+        if feature.type == "numeric" or is_strict_date:
+            tests.append(self._traits.is_text.format(self._column(feature)))
+        tests.append(self._is_filled(feature))
         if feature.is_ordered:
-            good, bad = _PLAIN[feature.type]
-            if feature.type == "numeric" and feature.decimal == ",":  # 1.234 is over a thousand
-                bad = [*bad, "*[.][0-9][0-9][0-9]", "*[.][0-9][0-9][0-9]e*"]
-            doubts = [f"NOT {writer.matches(text, good)}", writer.matches(text, bad)]
-            if feature.type == "date" and writer.dialect in _LENIENT:
-                doubts.append(f"{self._date(feature)} IS NULL")
-            doubt = f"({' OR '.join(doubts)})"
+            tests.append(self._is_doubtful_value(feature))
         else:
-            text = self._text(feature, not keeps_case(feature))
-            globs, known = doubtful_texts(feature, TRIMMED)
-            doubt = writer.matches(text, globs)
-            if known := [spelling for spelling in known if "\0" not in spelling]:
-                doubt += f" AND {text} NOT IN ({', '.join(map(writer.text, known))})"
-        tests = [self._is_filled(feature), doubt]
-        if feature.type == "numeric" or (feature.type == "date" and writer.dialect not in _LENIENT):
-            tests.insert(0, writer.templates.is_text.format(self._column(feature)))
+            tests.append(self._is_doubtful_category(feature))
         return f"CASE WHEN {' AND '.join(tests)} THEN 0 ELSE 1 END = 1"
 
+    def _is_doubtful_value(self, feature: Feature) -> str:
+        """Of a number, a date or a time."""
+        syntax, text = self._syntax, self._text(feature, lower=True)
+        required, forbidden = _READABLE[feature.type]
+        if feature.type == "numeric" and feature.decimal == ",":
+            forbidden = [*forbidden, THOUSANDS_AFTER_POINT, f"{THOUSANDS_AFTER_POINT}e*"]
+        doubts = [f"NOT {syntax.matches(text, required)}", syntax.matches(text, forbidden)]
+        if feature.type == "date" and self._traits.bad_date_is_null:
+            doubts.append(f"{self._date(feature)} IS NULL")
+        return f"({' OR '.join(doubts)})"
 
-def _folded_names(model: Model) -> dict[str, str]:
-    """The tested columns whose names have capitals, and no twin, with A to Z lowered."""
-    folded = {name: name.encode().lower().decode() for name in (*model.columns, model.target.name)}
-    counts = Counter(folded.values())
-    tested = (model.features[column].name for column in model.required)
-    return {n: folded[n] for n in tested if folded[n] != n and counts[folded[n]] == 1}
+    def _is_doubtful_category(self, feature: Feature) -> str:
+        syntax, text = self._syntax, self._category(feature)
+        globs, exceptions = doubtful_texts(feature, TRIMMED)
+        doubt = syntax.matches(text, globs)
+        if literals := [syntax.text(each) for each in exceptions if "\0" not in each]:
+            doubt += f" AND {text} NOT IN ({', '.join(literals)})"
+        return doubt
+
+
+def _lowered_names(model: Model) -> dict[str, str]:
+    """The tested columns whose names have capitals, each with its name in lower case.
+
+    One is left out if another column has the same name in lower case.
+    """
+    counts = Counter(map(lower_ascii, (*model.columns, model.target.name)))
+    names = {}
+    for feature in model.required_features:
+        lowered = lower_ascii(feature.name)
+        if lowered != feature.name and counts[lowered] == 1:
+            names[feature.name] = lowered
+    return names

@@ -1,0 +1,85 @@
+"""Expressions that read a cell of text: a category, a boolean or a date."""
+
+import copy
+from xml.etree.ElementTree import Element, SubElement
+
+from gaintree.domain.schema.features import Feature
+from gaintree.exports.matching import as_regex, blank_spellings, doubtful_texts, keeps_case
+
+_TRIMMED = " \t\r\n\v\f"  # by trimBlanks
+_UTC_DATE_OR_EMPTY = r"^(\d{4}-\d\d-\d\d([t ]\d\d:\d\d(:\d\d([.]\d+)?(z|[+]00(:?00)?)?)?)?)?$"
+# Where the pairs of digits after the year start in 2024-03-25T07:30:00, counting from 1.
+_MONTH_AND_DAY = (6, 9)
+_TIME_OF_DAY = (12, 15, 18)
+_MIDNIGHT = "T00:00:000000000000"  # with zeros to spare, so that a blank too has every pair
+
+
+def tidied(feature: Feature) -> Element:
+    """The value that the tree tests. It is missing where the cell is blank."""
+    value = _date_digits(feature) if feature.type == "date" else _category(feature)
+    is_not_empty = _apply("greaterThan", _apply("stringLength", _trimmed(feature)), 0)
+    return _apply("if", _apply("and", is_not_empty, _is_no_blank_marker(feature)), value)
+
+
+def doubtful_count(features: list[Feature]) -> Element:
+    """How many of a row's cells might mean something else to the engine."""
+    ones = (_apply("if", _is_doubtful(feature), 1, 0) for feature in features)
+    return _apply("sum", 0, *ones)
+
+
+def _trimmed(feature: Feature) -> Element:
+    return _apply("trimBlanks", Element("FieldRef", field=feature.name))
+
+
+def _lowered(feature: Feature) -> Element:
+    return _apply("lowercase", _trimmed(feature))
+
+
+def _category(feature: Feature) -> Element:
+    return _trimmed(feature) if keeps_case(feature) else _lowered(feature)
+
+
+def _date_digits(feature: Feature) -> Element:
+    """2024-03-25 as 20240325, since evaluators differ in their date functions."""
+    padded = _apply("concat", _trimmed(feature), _MIDNIGHT)
+    year = _apply("substring", padded, 1, 4)
+    starts = _MONTH_AND_DAY + _TIME_OF_DAY if feature.has_time else _MONTH_AND_DAY
+    pairs = (_apply("substring", padded, start, 2) for start in starts)
+    return _apply("concat", year, *pairs)
+
+
+def _is_no_blank_marker(feature: Feature) -> Element:
+    """The empty text is not listed: some evaluators take an empty constant for a missing one."""
+    markers = (text for text in blank_spellings(feature) if text)
+    return _apply("isNotIn", _lowered(feature), *markers)
+
+
+def _is_doubtful(feature: Feature) -> Element:
+    if feature.type == "date":
+        is_readable = _matches(_lowered(feature), _UTC_DATE_OR_EMPTY)
+        return _apply("and", _is_no_blank_marker(feature), _apply("not", is_readable))
+    text = _category(feature)
+    globs, exceptions = doubtful_texts(feature, _TRIMMED)
+    matches_glob = _matches(text, f"(?s){as_regex(globs)}")
+    if not exceptions:
+        return matches_glob
+    return _apply("and", matches_glob, _apply("isNotIn", text, *exceptions))
+
+
+def _matches(text: Element, pattern: str) -> Element:
+    # PyPMML cuts a Constant at a `]`, but not an attribute. So the pattern is the default value of
+    # an expression that is always missing.
+    always_missing = _apply("if", _apply("equal", 0, 1), "?")
+    always_missing.set("defaultValue", pattern)
+    return _apply("matches", text, always_missing)
+
+
+def _apply(function: str, *arguments: Element | str | int) -> Element:
+    call = Element("Apply", function=function)
+    for argument in arguments:
+        if isinstance(argument, Element):
+            call.append(copy.deepcopy(argument))  # each use is indented on its own
+        else:
+            data_type = "string" if isinstance(argument, str) else "integer"
+            SubElement(call, "Constant", dataType=data_type).text = str(argument)
+    return call
