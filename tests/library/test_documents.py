@@ -2,11 +2,13 @@ import orjson
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import TypeAdapter, ValidationError
 
 from gaintree.errors import InvalidInputError
 from gaintree.exports import export
 from gaintree.exports.document import as_json
 from gaintree.library import loading
+from gaintree.types.documents import Document
 from tests.domain.tables import assert_same_tree
 from tests.support.models import TENNIS, fit, limits, mixed_rows, nodes, predictions, to_csv
 
@@ -42,6 +44,23 @@ def test_a_stored_or_imported_model_is_exactly_the_model(algorithm, classes):
         (lambda d: d["features"].pop(), "column index"),
         (lambda d: d["features"][0]["categories"].append("SUNNY"), "not distinct"),
         (lambda d: d.update(evaluation={"method": 1}), "evaluation"),
+        (lambda d: d.update(algorithm="svm"), "'algorithm': Input should be 'auto'"),
+        (lambda d: d["reading"].update(format="scroll"), "'reading.format'"),
+        (lambda d: d.update(extra=1), "'extra': Extra inputs"),
+        (lambda d: d["tree"].update(extra=[]), "'tree.extra': Extra inputs"),
+        (lambda d: d["reading"].update(extra=1), "'reading.extra': Extra inputs"),
+        (lambda d: d["tree"].pop("kind"), "'tree.kind': Field required"),
+        (lambda d: d["tree"]["kind"].__setitem__(1, "0"), "'tree.kind.1'.*valid integer"),
+        (lambda d: d["tree"]["column"].__setitem__(1, 2**31), "'tree.column.1'.*less than"),
+        (lambda d: d["tree"]["column"].__setitem__(1, -2), "'tree.column.1'.*greater than"),
+        (lambda d: d["profiles"][0]["counts"].__setitem__(0, -1), "counts.0'.*greater than"),
+        (lambda d: d.update(rows=2**53), "'rows'.*less than"),
+        (lambda d: d.update(threshold=1.5), "'threshold'.*less than"),
+        (lambda d: d.update(name="n" * 201), "'name'.*at most 200"),
+        (lambda d: d.update(data_sha256="abc"), "'data_sha256'.*pattern"),
+        (lambda d: d.update(tree=None), "either a tree or an ensemble"),
+        (lambda d: d.pop("method"), "its unknown_child and its method"),
+        (lambda d: d["tree"].pop("unknown_child"), "its unknown_child and its method"),
     ],
 )
 def test_a_broken_document_is_refused(change, named):
@@ -49,6 +68,14 @@ def test_a_broken_document_is_refused(change, named):
     change(document)
     with pytest.raises(InvalidInputError, match=named):
         loading.load_foreign(document, limits())
+
+
+def test_validation_stops_at_the_first_wrong_item_of_a_list():
+    document = orjson.loads(as_json(fit(TENNIS)))
+    document["tree"] |= {name: ["wrong"] * 100 for name in ("kind", "rows", "working")}
+    with pytest.raises(ValidationError) as raised:
+        TypeAdapter(Document).validate_python(document, strict=True)
+    assert raised.value.error_count() == 3
 
 
 @pytest.fixture(scope="module")
