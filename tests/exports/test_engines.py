@@ -99,7 +99,7 @@ def served(request, server):
 def is_refused(served, engine):
     """PMML holds one tree, and no times."""
     model = served.model
-    has_time = any(model.features[column].type == "time" for column in model.required)
+    has_time = any(feature.type == "time" for feature in model.required_features)
     if engine != "pmml" or not (model.ensemble or has_time):
         return False
     assert served.http.get(f"{served.path}/export?format=pmml").status_code == 422
@@ -119,8 +119,8 @@ def test_an_export_answers_as_predict_does(served, engine, run):
     draw, model = random.Random(1), served.model
     rows = [with_blanks(random_row(draw), draw) for _ in range(60)]
     rows += rows_with(OTHER_CELLS, draw, 2)
-    routes = model.estimator.splits
-    for column, cut in list(zip(routes.column, routes.threshold.tolist(), strict=True))[:20]:
+    splits = model.estimator.splits
+    for column, cut in list(zip(splits.column, splits.threshold.tolist(), strict=True))[:20]:
         if cut and (feature := model.features[column]).is_ordered:
             step = {"numeric": math.ulp(cut), "date": 86_400, "time": 1}[feature.type]
             cut = cut if feature.type == "numeric" else cut // step * step
@@ -167,7 +167,7 @@ def test_an_export_is_monotone_and_takes_a_threshold(server, engine, run, algori
 def test_depth_is_no_limit(server, engine, run, size):
     table = to_csv([["x", "y"], [0, "b"], *([n / 7, "ab"[n % 2]] for n in range(size))])
     served = Served.train(server.http, table, algorithm="id3")
-    assert served.model.tree.splits.depths.max() >= size - 2
+    assert served.model.tree.splits.depth >= size - 2
     if engine == "pmml" and size > 200:
         assert "too deep" in served.http.get(f"{served.path}/export?format=pmml").text
         return

@@ -45,12 +45,10 @@ def probes(model):
         row[2] = colour
     bases = [row[:-1] for row in mixed_rows(200, 0, 0)[1:]]
     ends = [{step["node"] for step in p["path"]} for p in predictions(model, bases, explain=True)]
-    for node in np.flatnonzero(model.tree.splits.kind == THRESHOLD):
+    splits = model.tree.splits
+    for node in np.flatnonzero(splits.kind == THRESHOLD):
         base = next((row for row, end in zip(bases, ends, strict=True) if node in end), bases[0])
-        feature, cut = (
-            model.features[model.tree.splits.column[node]],
-            model.tree.splits.threshold[node],
-        )
+        feature, cut = model.tested_feature(node), splits.threshold[node]
         near = [cut - 86_400, cut, cut + 86_400]
         if feature.type == "numeric":
             near = [math.nextafter(cut, -math.inf), cut, math.nextafter(cut, math.inf)]
