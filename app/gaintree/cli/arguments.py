@@ -83,12 +83,22 @@ def _add_train(commands: Commands) -> None:
     train.add_argument("--name", help="a free label")
     for option in ("ignore", "categorical", "numeric", "increasing", "decreasing"):
         train.add_argument(f"--{option}", action="append", metavar="COLUMN", help="repeatable")
+    train.add_argument(
+        "--ordered",
+        action="append",
+        metavar="COLUMN",
+        help='categories in natural order, or as in {"size": ["S", "M", "L"]}; repeatable',
+    )
     for option in ("max-depth", "max-leaves", "min-leaf", "trees"):
         train.add_argument(f"--{option}", type=int, metavar="N")
     train.add_argument("--learning-rate", type=float, help="for boosting")
     train.add_argument("--weight", metavar="COLUMN", help="row weights")
-    train.add_argument("--group", metavar="COLUMN", help="its rows stay together in validation")
-    train.add_argument("--time", metavar="COLUMN", help="validate on later rows than were learned")
+    train.add_argument(
+        "--group", metavar="COLUMN", help="its rows stay together in validation; or none"
+    )
+    train.add_argument(
+        "--time", metavar="COLUMN", help="validate on later rows than were learned; or none"
+    )
     train.add_argument(
         "--positive", metavar="CLASS", help="the class looked for; default: the rarer"
     )

@@ -1,11 +1,13 @@
 """The options of reading, training, predicting and exporting, and how they are checked."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
 import orjson
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     GetPydanticSchema,
@@ -34,6 +36,48 @@ Size = Annotated[int, Field(ge=1, le=1_000_000_000)]
 Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 Threshold = Annotated[float, Field(ge=0, le=1)]
+
+
+def _as_text(cell: object) -> object:
+    return cell_text(cell) if isinstance(cell, int | float) else cell
+
+
+def _as_list(cells: object) -> object:
+    return [cells] if isinstance(cells, str | int | float) else cells
+
+
+def _from_json_text(value: object) -> object:
+    """A query, a form or a command line gives an object as JSON text, alone or among others."""
+    if not isinstance(value, list | tuple):
+        return value
+    items = []
+    for item in value:
+        is_json = isinstance(item, str) and _JSON_OF_NAMES.match(item)
+        parsed = orjson.loads(item) if is_json else item
+        items.extend(parsed if isinstance(parsed, list) else [parsed])
+    is_one_object = len(items) == 1 and isinstance(items[0], Mapping)
+    return items[0] if is_one_object else items
+
+
+_JSON_OF_NAMES = re.compile(r"""\s*(?:\[\s*["'{]|\{.*:)""", re.DOTALL)
+_Text = Annotated[str, BeforeValidator(_as_text)]
+_ByColumn = dict[str, Annotated[list[_Text], BeforeValidator(_as_list)]]
+# Texts, a list of texts for each of some columns, or both in one list.
+TextsByColumn = Annotated[list[_Text | _ByColumn] | _ByColumn, BeforeValidator(_from_json_text)]
+
+
+def _parted(option: TextsByColumn) -> tuple[list[str], dict[str, list[str]]]:
+    """Its bare texts, and its lists by column."""
+    texts = []
+    by_column: dict[str, list[str]] = {}
+    for item in option if isinstance(option, list) else [option]:
+        if isinstance(item, str):
+            texts.append(item)
+            continue
+        for name, cells in item.items():
+            by_column.setdefault(name, []).extend(cells)
+    return texts, by_column
+
 
 _THRESHOLD = "Of two classes, answer `positive` when its probability is at least this."
 _CHARACTER_NAMES = {
@@ -108,6 +152,11 @@ class TrainOptions(FileOptions):
     task: Task | None = Field(None, description="Default: inferred from the target.")
     ignore: list[str] = Field([], description="Columns to leave out.")
     categorical: list[str] = Field([], description="Columns to read as categories, and to keep.")
+    ordered: TextsByColumn = Field(
+        [],
+        description='Categories that have an order: `{"grade": ["A", "B", "C"]}`, or the names of '
+        "columns whose values go in natural order, as A1, A2, A10 do.",
+    )
     numeric: list[str] = Field([], description="Columns to read as numbers, and to keep.")
     max_depth: Size | None = Field(None, description="The most tests on any path.")
     max_leaves: Size | None = Field(None, description="The best tree with at most so many leaves.")
@@ -130,12 +179,14 @@ class TrainOptions(FileOptions):
     )
     weight: str | None = Field(None, description="A column of row weights. It is no feature.")
     group: str | None = Field(
-        None, description="A column whose rows stay together in every validation. It is no feature."
+        None,
+        description="A column whose rows stay together in every validation. It is no feature. "
+        "`none` looks for no such column.",
     )
     time: str | None = Field(
         None,
         description="A column by which validation learns from earlier rows and scores later ones. "
-        "It is no feature.",
+        "It is no feature. `none` looks for no such column.",
     )
     increasing: list[str] = Field(
         [],
@@ -158,7 +209,7 @@ class TrainOptions(FileOptions):
     @field_validator("positive", mode="before")
     @classmethod
     def _as_label(cls, value: object) -> object:
-        return cell_text(value) if isinstance(value, int | float) else value
+        return _as_text(value)
 
     @field_validator("class_weight", mode="before")
     @classmethod
@@ -179,6 +230,8 @@ class TrainOptions(FileOptions):
 
     def for_columns(self) -> ColumnOptions:
         given = {name: value for name, value in self if name in ColumnOptions.__dataclass_fields__}
+        names, listed = _parted(self.ordered)
+        given["ordered"] = dict.fromkeys(names) | listed
         return ColumnOptions(**given)
 
     def check_algorithm_takes_them(self) -> None:
@@ -218,7 +271,16 @@ Options = TypeVar("Options", bound=BaseModel)
 FileOptionsType = TypeVar("FileOptionsType", bound=FileOptions)
 # The options that a query or a form may repeat.
 LISTS = frozenset(
-    {"missing", "ignore", "categorical", "numeric", "class_weight", "increasing", "decreasing"}
+    {
+        "missing",
+        "ignore",
+        "categorical",
+        "ordered",
+        "numeric",
+        "class_weight",
+        "increasing",
+        "decreasing",
+    }
 )
 
 

@@ -57,7 +57,7 @@ def bind_with_conventions(
     evidence = [
         parsed.get(index) or ParsedColumn(table, table.columns[position], options)
         for index, feature in enumerate(schema.features)
-        if feature.is_ordered and (position := names.find(feature.name)) is not None
+        if not feature.has_labels and (position := names.find(feature.name)) is not None
     ]
     values = np.zeros((len(schema.features), len(table)))
     features = []
@@ -117,7 +117,7 @@ def _reread_if_unsuited(parsed: ParsedColumn, feature: Feature) -> ParsedColumn:
     if column.is_all_texts:
         return parsed
     # Among words, a cell that looks like a number must keep its spelling: +1, 1,5.
-    is_words = not feature.is_ordered and not feature.has_number_labels
+    is_words = feature.has_labels and not feature.has_number_labels
     lost_spellings = is_words and not parsed.table.source.is_typed(column.key)
     was_read_as_dates = column.holds_timestamps or column.times_of_day is not None
     is_other_kind = feature.type == "time" or was_read_as_dates != (feature.type == "date")

@@ -72,7 +72,7 @@ def _feature(column: InputColumn, is_declared_categorical: bool) -> Feature | No
         return _numeric_if_all_numbers(column.parsed)
     if column.drop_reason or is_declared_categorical:
         return None
-    if column.role == "categorical":
+    if column.is_listed_as_categories:
         return _numeric_if_all_numbers(column.parsed)
     return ordered_feature(column.parsed)
 
@@ -112,7 +112,7 @@ def _with_settled_conventions(
     try:
         check_decimal_is_settled(feature, column.parsed)
     except InvalidInputError:
-        if column.role == "categorical":  # categories may stay as they are written
+        if column.is_listed_as_categories:  # categories may stay as they are written
             return None
         raise
     return feature

@@ -1,7 +1,7 @@
 """What the caller says about a file, and what the operator allows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from gaintree.domain.schema.text import tidy
 from gaintree.domain.types import Task
@@ -37,6 +37,8 @@ class ColumnOptions:
     task: Task | None = None
     ignore: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    # By column: its values in order, or None for their natural order.
+    ordered: Mapping[str, Sequence[str] | None] = field(default_factory=dict)
     numeric: Sequence[str] = ()
     weight: str | None = None
     group: str | None = None

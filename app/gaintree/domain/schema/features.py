@@ -1,14 +1,18 @@
 """A column as a model knows it: its type, its vocabulary and how its cells are written."""
 
 import math
+import struct
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, overload
+
+import numpy as np
 
 from gaintree.domain.schema.dates import DAY, YEAR_FIRST, date_text, read_date
 from gaintree.domain.schema.numbers import COMMA, POINT, read_number, read_scaled
 from gaintree.domain.schema.text import (
+    BOOLEANS,
     UNKNOWN,
     UNKNOWN_AMONG_NUMBERS,
     category_key,
@@ -18,10 +22,15 @@ from gaintree.domain.schema.text import (
     tidy,
 )
 from gaintree.domain.schema.times import read_time, time_text
+from gaintree.domain.types import Flags, Floats
 
-FeatureType = Literal["numeric", "categorical", "boolean", "date", "time"]
+FeatureType = Literal["numeric", "categorical", "ordinal", "boolean", "date", "time"]
 
 NEVER_SEEN = -1.0  # the code of a category that training did not have
+# Such a label has no place in an order. This is a NaN, so every threshold takes it for unknown;
+# its payload, which copying keeps, tells it from a blank.
+_NEVER_SEEN_BITS = 0x7FF8_0000_0000_0001
+NEVER_SEEN_ORDINAL: float = struct.unpack("d", struct.pack("Q", _NEVER_SEEN_BITS))[0]
 _FLOAT_MAX = sys.float_info.max
 _LARGEST_SHOWN_WHOLE = 1e15  # any reader of JSON takes a smaller one exactly
 
@@ -47,7 +56,30 @@ class Feature:
 
     @property
     def is_ordered(self) -> bool:
-        return self.type in ("numeric", "date", "time")
+        """Whether it is split at thresholds, and not into sets of categories."""
+        return self.type in ("numeric", "date", "time", "ordinal")
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether a cell is one of `categories`, and is encoded as its index there."""
+        return self.type in ("categorical", "boolean", "ordinal")
+
+    @property
+    def n_unordered_categories(self) -> int:
+        """How many categories a learner sees. To it, an ordinal feature is a number."""
+        return 0 if self.is_ordered else len(self.categories)
+
+    @cached_property
+    def is_boolean(self) -> bool:
+        """Whether its values are false and true, in an order or not."""
+        if self.type == "ordinal":
+            return all(label in BOOLEANS for label in self.categories)
+        return self.type == "boolean"
+
+    @cached_property
+    def has_number_blanks(self) -> bool:
+        """Whether texts such as NA mean unknown. Among words they may be real values."""
+        return not self.has_labels or self.has_number_labels
 
     @cached_property
     def codes(self) -> dict[str, float]:
@@ -61,7 +93,7 @@ class Feature:
             if key[:1] == key[-1:] == "'":  # a file's reader may take these for its quotes
                 codes.setdefault(category_key(key[1:-1], self.case_sensitive), code)
         for digit, word in (("0", "false"), ("1", "true")):  # databases write one for the other
-            if self.type == "boolean" and word in codes:
+            if self.is_boolean and word in codes:
                 codes[digit] = codes[word]
             elif self.has_number_labels and digit in codes:
                 codes[word] = codes[digit]
@@ -79,7 +111,10 @@ class Feature:
         return [number.value(POINT) for number in numbers if number and not number.unit]
 
     def encode(self, cell: object) -> float:
-        """A cell as the tree compares it: a number or a code, NaN if unknown, or NEVER_SEEN."""
+        """A cell as the tree compares it: a number or a code, or NaN if it is unknown.
+
+        A label that training did not have gets a value for which `is_never_seen` holds.
+        """
         if cell is None or cell != cell:  # NaN, of whatever type
             return math.nan
         if not isinstance(cell, str | int | float):
@@ -90,7 +125,7 @@ class Feature:
         lower = text.lower()
         if text in UNKNOWN or lower in self.blanks:
             return math.nan
-        if (self.is_ordered or self.has_number_labels) and lower in UNKNOWN_AMONG_NUMBERS:
+        if self.has_number_blanks and lower in UNKNOWN_AMONG_NUMBERS:
             return math.nan
         decimal = self.decimal if isinstance(cell, str) else POINT
         if self.type == "numeric":
@@ -103,7 +138,19 @@ class Feature:
         if self.has_number_labels and (number := read_number(text)) and not number.has_word:
             text = number_text(number.value(decimal))
         key = category_key(text, self.case_sensitive)
-        return self.codes.get(key if key in self.codes else straight(key), NEVER_SEEN)
+        never_seen = NEVER_SEEN_ORDINAL if self.type == "ordinal" else NEVER_SEEN
+        return self.codes.get(key if key in self.codes else straight(key), never_seen)
+
+    @overload
+    def is_never_seen(self, encoded: float) -> bool: ...
+    @overload
+    def is_never_seen(self, encoded: Floats) -> Flags: ...
+    def is_never_seen(self, encoded: float | Floats) -> bool | Flags:
+        """Whether an encoded cell, or each of an array, was a label that training did not have."""
+        if self.type != "ordinal":
+            return (encoded == NEVER_SEEN) & self.has_labels
+        has_bits: Flags = np.asarray(encoded, np.float64).view(np.uint64) == _NEVER_SEEN_BITS
+        return has_bits if isinstance(encoded, np.ndarray) else bool(has_bits)
 
     def show(self, value: float) -> str | float:
         """An encoded value, or a threshold, in the user's terms."""

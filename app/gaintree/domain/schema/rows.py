@@ -38,14 +38,14 @@ class _CellEncoder(dict[Any, float]):
 
     def __missing__(self, cell: object) -> float:
         value = self.feature.encode(cell)
-        if value >= 0 and not self.feature.is_ordered and self._may_remember(cell):
+        if value >= 0 and self.feature.has_labels and self._may_remember(cell):
             self[cell] = value
         return value
 
     def _may_remember(self, cell: object) -> bool:
         feature = self.feature
         # As keys, 1 and True are the same, which is right only for these kinds of feature.
-        is_safe_key = type(cell) is str or feature.type == "boolean" or feature.has_number_labels
+        is_safe_key = type(cell) is str or feature.is_boolean or feature.has_number_labels
         has_room = len(self) < 2 * len(feature.categories) + _SPARE_SPELLINGS
         return is_safe_key and has_room and len(str(cell)) < _LONGEST_SPELLING
 

@@ -55,8 +55,12 @@ def _for_each_remaining(typed: TypedTable, work: Callable[[InputColumn], None]) 
 def _encode(column: InputColumn, typed: TypedTable) -> None:
     column.encode()
     drop_if_constant(column, typed.kept_values(column))
-    if column.role == "categorical" and column.is_numeric and not column.drop_reason:
+    if column.drop_reason:
+        return
+    if column.is_listed_as_categories and column.is_numeric:
         column.convert_to_categories()
+    if column.role == "ordered" or (column.direction and column.encoded_feature.is_boolean):
+        column.convert_to_ordinal()
 
 
 def _convert_if_codes(column: InputColumn, typed: TypedTable, is_stand_in: bool) -> None:

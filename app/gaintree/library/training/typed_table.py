@@ -1,6 +1,6 @@
 """Typing a table's columns, encoding its target, and finding the rows to learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,9 @@ class TypedTable:
     target: Feature
     kept: Flags  # by row: whether it has a target and a weight above zero
     weights: Floats | None = None  # by kept row
+    # Each is false if the caller has named the column, or has said that there is none.
+    may_guess_group: bool = True
+    may_guess_time: bool = True
 
     @property
     def task(self) -> Task:
@@ -66,10 +69,19 @@ def type_columns(table: Table, options: TrainOptions, limits: Limits) -> TypedTa
     learner = LEARNERS[options.algorithm]
     target = encode_target(target_column, options.task, learner, limits, table.notes)
     has_target = ~np.isnan(target_column.values)
+    typed = TypedTable(
+        table,
+        columns,
+        target_column,
+        target,
+        kept=has_target,
+        may_guess_group=not options.group,
+        may_guess_time=not options.time,
+    )
 
-    weight_column = next((column for column in columns if column.role == "weight"), None)
+    weight_column = typed.with_role("weight")
     if weight_column is None:
-        return TypedTable(table, columns, target_column, target, has_target)
+        return typed
 
     weight_column.encode()
     weights = checked_weights(weight_column.values, weight_column.name, table.source, has_target)
@@ -77,4 +89,4 @@ def type_columns(table: Table, options: TrainOptions, limits: Limits) -> TypedTa
     if weightless := np.count_nonzero(has_target & ~kept):
         table.notes.append(f"Rows whose weight is zero were left out: {weightless:,}.")
     target = without_absent_classes(target_column, target, kept)
-    return TypedTable(table, columns, target_column, target, kept, as_counts(weights[kept]))
+    return replace(typed, target=target, kept=kept, weights=as_counts(weights[kept]))

@@ -18,7 +18,7 @@ def encode(feature: Feature, parsed: ParsedColumn, out: Floats) -> None:
         return np.array([feature.encode(number) for number in numbers.tolist()], np.float64)
 
     text_values = _encode_texts(feature, parsed)
-    column.write_values(text_values, out, None if feature.is_ordered else encode_numbers)
+    column.write_values(text_values, out, encode_numbers if feature.has_labels else None)
 
     # `Feature.encode` has not seen the cells that Polars converted, so its rules are applied here.
     if column.times_of_day is not None:

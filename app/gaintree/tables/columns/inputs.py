@@ -1,5 +1,6 @@
 """A column of a training table, on its way to being a feature."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,11 +11,12 @@ from gaintree.domain.schema.text import category_key, number_text
 from gaintree.domain.types import Floats
 from gaintree.tables.columns.categories import categorical_feature, numbers_as_categories
 from gaintree.tables.columns.encoding import encode
+from gaintree.tables.columns.ordinals import ordinal_feature
 from gaintree.tables.columns.parsed import ParsedColumn
 from gaintree.tables.table import distinct, recode
 
 # The option in which the caller names a column.
-Role = Literal["ignore", "categorical", "numeric", "weight", "group", "time"]
+Role = Literal["ignore", "categorical", "ordered", "numeric", "weight", "group", "time"]
 
 
 @dataclass(eq=False)
@@ -22,6 +24,7 @@ class InputColumn:
     parsed: ParsedColumn
     role: Role | None = None
     direction: int = 0  # 1 if it is listed as increasing, and -1 as decreasing
+    order: Sequence[str] | None = None  # its values, if they are listed in `ordered`
     feature: Feature | None = None  # a column of texts has none until it is encoded
     drop_reason: str | None = None  # why it is no feature
     merged_spellings: dict[str, list[str]] = field(default_factory=dict)  # by category
@@ -37,6 +40,10 @@ class InputColumn:
     @property
     def is_numeric(self) -> bool:
         return self.feature is not None and self.feature.type == "numeric"
+
+    @property
+    def is_listed_as_categories(self) -> bool:
+        return self.role in ("categorical", "ordered")
 
     @property
     def encoded_feature(self) -> Feature:
@@ -63,3 +70,10 @@ class InputColumn:
         self.values[:] = recode(self.values, codes_of)
         self.feature = feature
         return feature
+
+    def convert_to_ordinal(self) -> None:
+        """Replace the codes of categories with their places in order."""
+        found = self.encoded_feature
+        self.feature = ordinal_feature(found, self.order)
+        places = np.array([self.feature.encode(label) for label in found.categories])
+        self.values[:] = recode(self.values, lambda codes: places[codes.astype(np.int64)])

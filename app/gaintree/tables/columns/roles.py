@@ -16,6 +16,7 @@ _DROP_REASONS: dict[Role, str] = {
     "group": "It is the group: its rows stay together in every validation.",
     "time": "It is the time: validation learns from earlier rows and scores later ones.",
 }
+_NO_COLUMN = "none"  # as the group or the time, it turns off the search for one
 
 
 def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Source) -> InputColumn:
@@ -24,19 +25,22 @@ def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Sou
     Returns the target.
     """
     finder = _ColumnFinder(columns)
-    for role, name in _named_roles(options):
+    for role, name in _named_roles(options, source.names):
         column = finder.find(name, option=role)
         # A column in `ignore` may also be the weight, the group or the time.
         replaces_ignore = column.role == "ignore" and role in _DROP_REASONS
-        if column.role not in (None, role) and not replaces_ignore:
+        orders_categories = column.role == "categorical" and role == "ordered"
+        if column.role not in (None, role) and not (replaces_ignore or orders_categories):
             raise InvalidInputError(f"{quote(name)} is in both {column.role} and {role}.")
         column.role = role
+        if role == "ordered":
+            column.order = options.ordered[name]
 
     if options.target is None:
         target = _default_target(columns, source)
     else:
         target = finder.find(options.target, option="target")
-    if target.role in _DROP_REASONS:
+    if target.role in _DROP_REASONS or target.role == "ordered":
         raise InvalidInputError(
             f"{quote(target.name)} is the target, so it cannot be in {target.role}."
         )
@@ -72,16 +76,21 @@ class _ColumnFinder:
         raise InvalidInputError(f"{option}: the table has no column {quote(name)}. {hint}")
 
 
-def _named_roles(options: ColumnOptions) -> Iterator[tuple[Role, str]]:
+def _named_roles(options: ColumnOptions, names: list[str]) -> Iterator[tuple[Role, str]]:
     yield from (("ignore", name) for name in options.ignore)
     yield from (("categorical", name) for name in options.categorical)
+    yield from (("ordered", name) for name in options.ordered)
     yield from (("numeric", name) for name in options.numeric)
     if options.weight:
         yield "weight", options.weight
-    if options.group:
+    if options.group and not _says_no_column(options.group, names):
         yield "group", options.group
-    if options.time:
+    if options.time and not _says_no_column(options.time, names):
         yield "time", options.time
+
+
+def _says_no_column(name: str, names: list[str]) -> bool:
+    return name.lower() == _NO_COLUMN and name not in names
 
 
 def _default_target(columns: list[InputColumn], source: Source) -> InputColumn:
