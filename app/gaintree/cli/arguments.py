@@ -196,4 +196,9 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     for option in ("separator", "encoding", "skip", "sheet", "decimal", "date-order"):
         group.add_argument(f"--{option}")
     group.add_argument("--header", action=argparse.BooleanOptionalAction)
-    group.add_argument("--missing", action="append", metavar="TEXT", help="repeatable")
+    group.add_argument(
+        "--missing",
+        action="append",
+        metavar="TEXT",
+        help='means unknown, or by column as in {"age": [-1]}; repeatable',
+    )

@@ -79,6 +79,7 @@ def _parted(option: TextsByColumn) -> tuple[list[str], dict[str, list[str]]]:
     return texts, by_column
 
 
+_MOST_BLANKS = 100
 _THRESHOLD = "Of two classes, answer `positive` when its probability is at least this."
 _CHARACTER_NAMES = {
     "tab": "\t",
@@ -108,7 +109,19 @@ class FileOptions(BaseModel):
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
         None, description="How to read a date such as 01/02/2024."
     )
-    missing: list[str] = Field([], max_length=100, description="More texts that mean unknown.")
+    missing: TextsByColumn = Field(
+        [],
+        description='More texts that mean unknown, in every column or by column: `{"age": [-1]}`.',
+    )
+
+    @field_validator("missing")
+    @classmethod
+    def _refuse_long_lists(cls, value: TextsByColumn) -> TextsByColumn:
+        """Every distinct cell is compared with each of them."""
+        everywhere, by_column = _parted(value)
+        if max(map(len, [everywhere, *by_column.values()])) > _MOST_BLANKS:
+            raise ValueError(f"A list should have at most {_MOST_BLANKS} items")
+        return value
 
     @field_validator("separator", "decimal", "date_order", mode="before")
     @classmethod
@@ -119,8 +132,9 @@ class FileOptions(BaseModel):
 
     def for_reading(self, expected_columns: tuple[str, ...] = ()) -> ReadOptions:
         given = {name: value for name, value in self if name in ReadOptions.__dataclass_fields__}
-        given |= {"missing": tuple(self.missing), "expected_columns": expected_columns}
-        return ReadOptions(**given)
+        everywhere, by_column = _parted(self.missing)
+        given |= {"missing": tuple(everywhere), "missing_by_column": by_column}
+        return ReadOptions(**given, expected_columns=expected_columns)
 
 
 class EvaluateOptions(FileOptions):

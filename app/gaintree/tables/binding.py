@@ -40,6 +40,7 @@ def bind_with_conventions(
 ) -> tuple[Encoded, Callable[[], Conventions]]:
     """The conventions cost a look at columns that may be untested, so they are found on demand."""
     _name_unnamed_columns(schema, table)
+    options = options.for_columns(table.names, optional=_all_names(schema))
     names = Names(table.names)
     # These dictionaries are by the index of a required feature.
     columns = {
@@ -73,6 +74,21 @@ def bind_with_conventions(
     return Encoded(values, lambda row, index: parsed[index].column.cell(row)), conventions
 
 
+def with_read_options(schema: Schema, options: ReadOptions) -> Schema:
+    """The schema, set to read rows of Python values that are written as the caller says."""
+    options = options.for_columns(_all_names(schema))
+    features = tuple(
+        replace(
+            feature,
+            decimal=options.decimal or feature.decimal,
+            date_order=options.date_order or feature.date_order,
+            blanks=feature.blanks + options.blanks_of(feature.name),
+        )
+        for feature in schema.features
+    )
+    return replace(schema, features=features)
+
+
 def bind_target(
     schema: Schema, table: Table, options: ReadOptions, limits: Limits
 ) -> tuple[Floats, tuple[str, ...]]:
@@ -104,7 +120,13 @@ def bind_weights(name: str, table: Table, options: ReadOptions, is_used: Flags) 
     return checked_weights(values, name, table.source, is_used)
 
 
+def _all_names(schema: Schema) -> tuple[str, ...]:
+    return (*schema.columns, schema.target.name)
+
+
 def _find(feature: Feature, table: Table, options: ReadOptions) -> ParsedColumn | None:
+    # `bind` refuses a name in `missing` that no column has.
+    options = options.for_columns(table.names, optional=list(options.missing_by_column))
     position = Names(table.names).find(feature.name)
     if position is None:
         return None
@@ -121,7 +143,9 @@ def _reread_if_unsuited(parsed: ParsedColumn, feature: Feature) -> ParsedColumn:
     lost_spellings = is_words and not parsed.table.source.is_typed(column.key)
     was_read_as_dates = column.holds_timestamps or column.times_of_day is not None
     is_other_kind = feature.type == "time" or was_read_as_dates != (feature.type == "date")
-    return parsed.reread_as_texts() if lost_spellings or is_other_kind else parsed
+    if lost_spellings or is_other_kind or parsed.were_blanks_converted(feature.blanks):
+        return parsed.reread_as_texts()
+    return parsed
 
 
 def _name_unnamed_columns(schema: Schema, table: Table) -> None:

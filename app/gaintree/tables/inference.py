@@ -46,6 +46,7 @@ def _parsed_columns(table: Table, options: ReadOptions) -> list[ParsedColumn]:
     """The table's columns, with any row of totals emptied."""
     if len(table) == 0 or not table.columns:
         raise no_rows()
+    options = options.for_columns(table.names)
     columns = [ParsedColumn.of(table, column, options) for column in table.columns]
     if not table.source.names_are_certain:
         check_header(columns)

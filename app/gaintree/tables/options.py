@@ -1,8 +1,9 @@
 """What the caller says about a file, and what the operator allows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from gaintree.domain.schema.schema import Names
 from gaintree.domain.schema.text import tidy
 from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError, TooLargeError
@@ -19,7 +20,8 @@ class ReadOptions:
     sheet: str | None = None
     decimal: str | None = None
     date_order: str | None = None
-    missing: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # in every column
+    missing_by_column: Mapping[str, Sequence[str]] = field(default_factory=dict)
     case_sensitive: bool | None = None
     expected_columns: tuple[str, ...] = ()  # a model's, which help to find the header
 
@@ -27,6 +29,25 @@ class ReadOptions:
     def blanks(self) -> tuple[str, ...]:
         """`missing`, as cells are compared with it."""
         return tuple(tidy(text).lower() for text in self.missing)
+
+    def blanks_of(self, column: str) -> tuple[str, ...]:
+        """The same, with those that are listed for this column alone."""
+        own = self.missing_by_column.get(column, ())
+        return (*self.blanks, *(tidy(text).lower() for text in own))
+
+    def for_columns(self, names: Sequence[str], optional: Sequence[str] = ()) -> "ReadOptions":
+        """The options, with each column in `missing` spelled as it is in `names`.
+
+        One that is neither among those nor `optional` is refused.
+        """
+        if not self.missing_by_column:
+            return self
+        present, absent = Names(list(names)), Names(list(optional))
+        by_column: dict[str, list[str]] = {}
+        for name, texts in self.missing_by_column.items():
+            if present.find(name) is not None or absent.find(name) is None:
+                by_column.setdefault(names[present.named_in("missing", name)], []).extend(texts)
+        return replace(self, missing_by_column=by_column)
 
 
 @dataclass(frozen=True)

@@ -136,6 +136,8 @@ class Feature:
         if self.type == "time":
             return _time(text)
         if self.has_number_labels and (number := read_number(text)) and not number.has_word:
+            if number.value(decimal) in self.blank_numbers:
+                return math.nan
             text = number_text(number.value(decimal))
         key = category_key(text, self.case_sensitive)
         never_seen = NEVER_SEEN_ORDINAL if self.type == "ordinal" else NEVER_SEEN

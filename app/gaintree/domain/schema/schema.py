@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from gaintree.domain.messages import nearest, quote
+from gaintree.domain.messages import nearest, quote, quote_all
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import narrow, tidy
 from gaintree.errors import InvalidInputError
@@ -38,6 +38,19 @@ class Names:
             return self._exact[name]
         alike = self._by_folded.get(_folded(name), [])
         return alike[0] if len(alike) == 1 else None
+
+    def named_in(self, option: str, name: str) -> int:
+        """The index of a column that an option names. A name that none has is refused."""
+        index = self.find(name)
+        if index is not None:
+            return index
+        if near := nearest(name, self.names):
+            hint = f"Did you mean {quote(near)}?"
+        else:
+            hint = f"It has {quote_all(self.names)}."
+        if "," in name:
+            hint += " To name several columns, repeat the option."
+        raise InvalidInputError(f"{option}: the table has no column {quote(name)}. {hint}")
 
     def bind(self, schema: Schema, name: str) -> int:
         """The index of a column that the model needs. A table without it is refused."""

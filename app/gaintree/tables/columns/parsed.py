@@ -26,7 +26,7 @@ class ParsedColumn:
         self.table = table
         self.column = column
         self.options = options
-        self.blanks = options.blanks
+        self.blanks = options.blanks_of(column.name)
         self.note: str | None = None  # on its type, for the caller
 
     @classmethod
@@ -36,7 +36,14 @@ class ParsedColumn:
         is_mixed = column.plain_count and len(column.texts) and not column.holds_timestamps
         if is_mixed and (parsed._has_other_decimal() or parsed._has_mostly_units()):
             return parsed.reread_as_texts()
+        if parsed.were_blanks_converted(parsed.blanks):
+            return parsed.reread_as_texts()
         return parsed
+
+    def were_blanks_converted(self, blanks: tuple[str, ...]) -> bool:
+        """Whether Polars may have taken one of these texts, such as 1900-01-01, for a real date."""
+        was_read_as_dates = self.column.holds_timestamps or self.column.times_of_day is not None
+        return was_read_as_dates and any(map(read_date, map(str.upper, blanks)))
 
     def reread_as_texts(self) -> "ParsedColumn":
         column = reload_as_texts(self.table.source, self.column)

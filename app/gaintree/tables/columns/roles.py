@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gaintree.domain.messages import nearest, quote, quote_all
+from gaintree.domain.messages import quote
 from gaintree.domain.schema.schema import Names
 from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.inputs import InputColumn, Role
@@ -24,9 +24,13 @@ def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Sou
 
     Returns the target.
     """
-    finder = _ColumnFinder(columns)
-    for role, name in _named_roles(options, source.names):
-        column = finder.find(name, option=role)
+    names = Names([column.name for column in columns])
+
+    def find(name: str, option: str) -> InputColumn:
+        return columns[names.named_in(option, name)]
+
+    for role, name in _named_roles(options, names.names):
+        column = find(name, option=role)
         # A column in `ignore` may also be the weight, the group or the time.
         replaces_ignore = column.role == "ignore" and role in _DROP_REASONS
         orders_categories = column.role == "categorical" and role == "ordered"
@@ -39,16 +43,16 @@ def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Sou
     if options.target is None:
         target = _default_target(columns, source)
     else:
-        target = finder.find(options.target, option="target")
+        target = find(options.target, option="target")
     if target.role in _DROP_REASONS or target.role == "ordered":
         raise InvalidInputError(
             f"{quote(target.name)} is the target, so it cannot be in {target.role}."
         )
 
     for name in options.increasing:
-        _set_direction(finder.find(name, option="increasing"), "increasing", target)
+        _set_direction(find(name, option="increasing"), "increasing", target)
     for name in options.decreasing:
-        _set_direction(finder.find(name, option="decreasing"), "decreasing", target)
+        _set_direction(find(name, option="decreasing"), "decreasing", target)
 
     for column in columns:
         if column.role:
@@ -56,24 +60,6 @@ def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Sou
         elif column.name in source.ignored and column is not target:
             column.drop_reason = "The file declares that it is no feature."
     return target
-
-
-class _ColumnFinder:
-    def __init__(self, columns: list[InputColumn]) -> None:
-        self._columns = columns
-        self._names = Names([column.name for column in columns])
-
-    def find(self, name: str, option: str) -> InputColumn:
-        index = self._names.find(name)
-        if index is not None:
-            return self._columns[index]
-        if near := nearest(name, self._names.names):
-            hint = f"Did you mean {quote(near)}?"
-        else:
-            hint = f"It has {quote_all(self._names.names)}."
-        if "," in name:
-            hint += " To name several columns, repeat the option."
-        raise InvalidInputError(f"{option}: the table has no column {quote(name)}. {hint}")
 
 
 def _named_roles(options: ColumnOptions, names: list[str]) -> Iterator[tuple[Role, str]]:
