@@ -5,7 +5,7 @@ import struct
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, overload
+from typing import cast, overload
 
 import numpy as np
 
@@ -23,8 +23,9 @@ from gaintree.domain.schema.text import (
 )
 from gaintree.domain.schema.times import read_time, time_text
 from gaintree.domain.types import Flags, Floats
+from gaintree.types.base import FeatureType
 
-FeatureType = Literal["numeric", "categorical", "ordinal", "boolean", "date", "time"]
+ORDINAL = cast("FeatureType", "ordinal")
 
 NEVER_SEEN = -1.0  # the code of a category that training did not have
 # Such a label has no place in an order. This is a NaN, so every threshold takes it for unknown;
@@ -72,7 +73,7 @@ class Feature:
     @cached_property
     def is_boolean(self) -> bool:
         """Whether its values are false and true, in an order or not."""
-        if self.type == "ordinal":
+        if self.type == ORDINAL:
             return all(label in BOOLEANS for label in self.categories)
         return self.type == "boolean"
 
@@ -140,7 +141,7 @@ class Feature:
                 return math.nan
             text = number_text(number.value(decimal))
         key = category_key(text, self.case_sensitive)
-        never_seen = NEVER_SEEN_ORDINAL if self.type == "ordinal" else NEVER_SEEN
+        never_seen = NEVER_SEEN_ORDINAL if self.type == ORDINAL else NEVER_SEEN
         return self.codes.get(key if key in self.codes else straight(key), never_seen)
 
     @overload
@@ -149,7 +150,7 @@ class Feature:
     def is_never_seen(self, encoded: Floats) -> Flags: ...
     def is_never_seen(self, encoded: float | Floats) -> bool | Flags:
         """Whether an encoded cell, or each of an array, was a label that training did not have."""
-        if self.type != "ordinal":
+        if self.type != ORDINAL:
             return (encoded == NEVER_SEEN) & self.has_labels
         has_bits: Flags = np.asarray(encoded, np.float64).view(np.uint64) == _NEVER_SEEN_BITS
         return has_bits if isinstance(encoded, np.ndarray) else bool(has_bits)

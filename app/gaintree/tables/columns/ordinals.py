@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gaintree.domain.messages import quote, quote_all
-from gaintree.domain.schema.features import Feature
+from gaintree.domain.schema.features import ORDINAL, Feature
 from gaintree.domain.schema.text import (
     BOOLEANS,
     UNKNOWN,
@@ -27,7 +27,7 @@ def ordinal_feature(found: Feature, listed: Sequence[str] | None) -> Feature:
         labels = natural_order(known, found)
     else:
         labels = _checked_labels(found, listed)
-    feature = replace(found, type="ordinal", categories=tuple(labels))
+    feature = replace(found, type=ORDINAL, categories=tuple(labels))
 
     unlisted = [label for label in found.categories if feature.is_never_seen(feature.encode(label))]
     if lacking := [label for label in unlisted if not _is_blank_marker(label)]:
