@@ -250,7 +250,7 @@ def test_the_grower_has_room_for_a_class_that_the_teacher_never_lists() -> None:
     bins = binning_for(data, None).bins(data.values)
     ones, listed = np.ones((len(data), 1)), data.target.astype(np.int64).clip(max=2)[:, None]
     targets = targets_of(ones, listed, ones[:, 0], data, is_entropy=True)
-    assert len(Grower(bins, targets, SplitParams(ENTROPY, 0, 1, 0, 0, 0)).space.channel_of) == 5
+    assert len(Grower(bins, targets, SplitParams(ENTROPY, 0, 1, 0, 0, 0)).buffers.channel_of) == 5
 
 
 @pytest.mark.parametrize("rows", [100_000, 600_000])

@@ -25,3 +25,28 @@ def test_results_that_are_made_ahead_come_in_order_and_only_a_few_ahead(monkeypa
     with pytest.raises(ZeroDivisionError):
         next(results)
     assert next(items) == 5 + threads.AHEAD
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_shared_stack_takes_each_item_once(size, monkeypatch):
+    monkeypatch.setattr(threads, "_size", size)
+    taken = []
+
+    def step(node):
+        taken.append(node)
+        return [2 * node, 2 * node + 1] if node < 256 else []
+
+    threads.work_through(step, [2, 3])
+    assert sorted(taken) == list(range(2, 512))
+
+
+def test_a_failed_step_ends_the_work_of_every_thread(monkeypatch):
+    monkeypatch.setattr(threads, "_size", 3)
+
+    def step(item):
+        if item == "endless":
+            return [item]
+        raise ValueError(item)
+
+    with pytest.raises(ValueError, match="faulty"):
+        threads.work_through(step, ["endless", "faulty"])

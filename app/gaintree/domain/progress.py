@@ -15,14 +15,16 @@ class Progress:
         self._cancelled = False
 
     def part(self, share: float) -> Progress:
+        """A progress of its own, all of which counts for this share here."""
         return Progress(self, share)
 
     def advance(self, amount: float) -> None:
+        """Add to what is done, up to 1. Raises `CancelledError` if the fit was cancelled."""
         if self._cancelled:
             raise CancelledError("The fit was cancelled.")
         amount = max(0.0, min(amount, 1.0 - self.done))
         self.done += amount
-        if self._whole:
+        if self._whole is not None:
             self._whole.advance(amount * self._share)
 
     def finish(self) -> None:

@@ -1,6 +1,5 @@
 """One pool of threads for all fits. Kernels release the GIL, so threads use every core."""
 
-import itertools
 import math
 import os
 import sys
@@ -10,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Below this many cells, handing work to another thread costs more than it saves.
 SMALL_WORK = 200_000
-AHEAD = 2  # results; each more would cost its memory
+AHEAD = 2  # the results that `ahead` has under way; each one more would cost its memory
 # On a core that predictions would fill, heavy work still gets about a quarter of the time.
 BACKGROUND_NICENESS = 5
 
@@ -28,8 +27,11 @@ _thread = threading.local()
 def available_cores() -> int:
     """The cores that this process may run on, or fewer if its container has a CPU quota."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    quota, period = _CPU_QUOTA.read_text().split() if _CPU_QUOTA.exists() else ("max", "")
-    return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
+    if _CPU_QUOTA.exists():
+        quota, period = _CPU_QUOTA.read_text().split()
+        if quota != "max":
+            return min(cores, math.ceil(int(quota) / int(period)))
+    return cores
 
 
 def give_way() -> None:
@@ -51,7 +53,7 @@ _size = available_cores()
 @lru_cache(1)
 def _pool(size: int, _process: int) -> ThreadPoolExecutor:
     """A forked process has none of its parent's threads, so it gets a pool of its own."""
-    return ThreadPoolExecutor(size, "fit", _join_pool)
+    return ThreadPoolExecutor(size, "fit", initializer=_join_pool)
 
 
 def thread_count() -> int:
@@ -77,13 +79,14 @@ class unlocked_property(cached_property[Result]):  # noqa: N801 - named as its b
             return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
-def is_alone() -> bool:
-    # A pool thread that waited for the pool could wait for itself.
+def must_work_alone() -> bool:
+    """A thread of the pool must, because if it waited for the pool it could wait for itself."""
     return _size == 1 or getattr(_thread, "in_pool", False)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    if len(items) < 2 or is_alone():
+    """The results in order. An error is raised only once all the work has ended."""
+    if len(items) < 2 or must_work_alone():
         return [work(item) for item in items]
     futures = [_pool(_size, os.getpid()).submit(work, item) for item in items]
     wait(futures)
@@ -92,12 +95,12 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[R
 
 def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The results in order, with the next few under way while each is used."""
-    if is_alone():
+    if must_work_alone():
         yield from map(work, items)
         return
     pending: deque[Future[Result]] = deque()
     # Threads of its own, so that it never waits behind a fit.
-    with ThreadPoolExecutor(AHEAD, "ahead", _join_pool) as pool:
+    with ThreadPoolExecutor(AHEAD, "ahead", initializer=_join_pool) as pool:
         for item in items:
             pending.append(pool.submit(work, item))
             if len(pending) == AHEAD:
@@ -106,39 +109,56 @@ def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Res
             yield pending.popleft().result()
 
 
+class _SharedStack(Generic[Item]):
+    """Items that several threads take, and add to."""
+
+    def __init__(self, step: Callable[[Item], list[Item]], pending: list[Item]) -> None:
+        self._step = step
+        self._pending = pending
+        self._changed = threading.Condition()
+        self._busy = 0  # threads that are in a step, and so may yet add items
+        self._failed = False
+
+    def work(self) -> None:
+        """Take items until there will be no more, or a step has failed."""
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._pending or self._is_over())
+                if self._is_over():
+                    return
+                item = self._pending.pop()
+                self._busy += 1
+            try:
+                more = self._step(item)
+            except BaseException:
+                with self._changed:
+                    self._failed = True
+                    self._changed.notify_all()
+                raise
+            with self._changed:
+                self._pending.extend(more)
+                self._busy -= 1
+                if len(self._pending) > 1 or self._is_over():  # this thread takes one itself
+                    self._changed.notify_all()
+
+    def _is_over(self) -> bool:
+        return self._failed or (not self._pending and self._busy == 0)
+
+
 def work_through(step: Callable[[Item], list[Item]], pending: list[Item]) -> None:
     """Empty a stack on all threads. Each step may add more, which any thread may take."""
-    changed, busy, failed = threading.Condition(), 0, False
-
-    def work(_thread_number: int) -> None:
-        nonlocal busy, failed
-        while True:
-            with changed:
-                while busy and not (pending or failed):
-                    changed.wait()
-                if failed or not pending:
-                    return
-                item, busy = pending.pop(), busy + 1
-            more = None
-            try:
-                more = step(item)
-            finally:
-                with changed:
-                    pending.extend(more or ())
-                    busy, failed = busy - 1, failed or more is None
-                    if len(pending) > 1 or not (pending or busy) or failed:
-                        changed.notify_all()
-
-    in_parallel(work, range(_size if len(pending) > 1 else 1))
+    stack = _SharedStack(step, pending)
+    n_threads = _size if len(pending) > 1 else 1
+    in_parallel(lambda _: stack.work(), range(n_threads))
 
 
 def in_slices(work: Callable[[int, int], object], count: int, cells: int) -> None:
     """Call `work(start, stop)` over `range(count)`, a slice per thread if `cells` is large."""
     if count == 0:
         return
-    if cells < SMALL_WORK or is_alone():
+    if cells < SMALL_WORK or must_work_alone():
         work(0, count)
         return
     parts = min(_size, count)
-    bounds = list(itertools.pairwise(count * part // parts for part in range(parts + 1)))
-    in_parallel(lambda pair: work(*pair), bounds)
+    bounds = [count * part // parts for part in range(parts + 1)]
+    in_parallel(lambda part: work(bounds[part], bounds[part + 1]), range(parts))

@@ -14,6 +14,7 @@ from gaintree.domain.types import Floats
 
 @inline
 def xlogx(x: float, table: Floats) -> float:
+    """x log2 x, looked up in `table` if x is a small whole number."""
     whole = int(x)
     if whole == x and 0 <= whole < len(table):
         return float(table[whole])
@@ -22,6 +23,7 @@ def xlogx(x: float, table: Floats) -> float:
 
 @inline
 def term(x: float, criterion: int, table: Floats) -> float:
+    """What one class of a side, with the weighted count `x`, adds to the side's terms."""
     return xlogx(x, table) if criterion == ENTROPY else x * x
 
 
@@ -34,5 +36,5 @@ def purity(weighted: float, terms: float, criterion: int, table: Floats) -> floa
 
 @inline
 def tie_margin(tie: float, criterion: int, impurity: float) -> float:
-    """Gains this close are equal. Bits have a scale of their own; squares have the node's."""
+    """How close two gains must be to count as equal: in bits, or as a share of the impurity."""
     return tie if criterion == ENTROPY else tie * impurity

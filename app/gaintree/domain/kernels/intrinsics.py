@@ -8,10 +8,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-AHEAD = 24  # instances; far enough for memory to answer in time
+AHEAD = 24  # how many items ahead a loop prefetches, which gives memory time to answer
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    """A pointer to the item at a flat index of an array, whose Numba type is `kind`."""
     return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
 
 
@@ -21,7 +22,8 @@ def _prefetch(_typing: Any, array: Any, index: Any) -> Any:
         word = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [address, word(0), word(3), word(1)])  # a read, kept close, of data
+        for_reading, in_every_cache, of_data = word(0), word(3), word(1)
+        builder.call(function, [address, for_reading, in_every_cache, of_data])
 
     return types.void(array, types.int64), generate
 
@@ -30,10 +32,13 @@ def _vector_adder(lanes: int) -> Callable[[Any, int, Any, int], None]:
     def add(_typing: Any, sums: Any, at: Any, terms: Any, start: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
             vector = ir.VectorType(context.get_data_type(sums.dtype), lanes).as_pointer()
-            total = builder.bitcast(_address(context, builder, sums, *arguments[:2]), vector)
-            term = builder.bitcast(_address(context, builder, terms, *arguments[2:]), vector)
+            sums_value, at_value, terms_value, start_value = arguments
+            target = builder.bitcast(_address(context, builder, sums, sums_value, at_value), vector)
+            source = _address(context, builder, terms, terms_value, start_value)
+            source = builder.bitcast(source, vector)
             plus = builder.fadd if isinstance(sums.dtype, types.Float) else builder.add
-            builder.store(plus(builder.load(total, align=4), builder.load(term, align=4)), total, 4)
+            total = plus(builder.load(target, align=4), builder.load(source, align=4))
+            builder.store(total, target, align=4)
 
         return types.void(sums, types.int64, terms, types.int64), generate
 
@@ -50,5 +55,8 @@ def _lowest_bit(_typing: Any, word: Any) -> Any:
 # `prefetch(array, i)` asks for the item at flat index `i`, and never fails.
 prefetch = cast(Callable[[Any, int], None], intrinsic(_prefetch))
 # `add_two(sums, i, terms, j)` adds two terms from flat index `j` to two sums from `i`, at once.
-add_two, add_four, add_eight = map(_vector_adder, (2, 4, 8))
+add_two = _vector_adder(2)
+add_four = _vector_adder(4)
+add_eight = _vector_adder(8)
+# `lowest_bit(word)` is the position of the lowest bit that is set.
 lowest_bit = cast(Callable[[int], int], intrinsic(_lowest_bit))

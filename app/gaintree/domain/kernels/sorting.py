@@ -6,7 +6,7 @@ from gaintree.domain.types import Floats, Ints
 
 @inner
 def sort_items(items: Ints, keys: Floats) -> None:
-    """Shell sort by `keys[item]`, then by item."""
+    """Shell sort by `keys[item]`, then by item. Each gap is about 4/9 of the one before."""
     gap = 1
     while gap * 3 < len(items):
         gap = gap * 9 // 4 + 1

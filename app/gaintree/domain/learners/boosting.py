@@ -1,4 +1,7 @@
-"""Gradient boosting. Whatever of its size and pace is not given is chosen by validation."""
+"""Gradient boosting. Any of its trees, leaves and learning rate that are not given are chosen by
+validation."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +14,9 @@ from gaintree.domain.growing.histogram.boosting import (
     round_work,
     sample_rows,
 )
-from gaintree.domain.growing.histogram.ensemble import outputs_of
+from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, outputs_of
 from gaintree.domain.growing.histogram.sampling import binning_for
-from gaintree.domain.growing.histogram.stopping import STEP, boost_folds
+from gaintree.domain.growing.histogram.stopping import boost_folds
 from gaintree.domain.growing.histogram.unbinning import ensemble_of
 from gaintree.domain.kernels.histogram.best_first import BoostParams
 from gaintree.domain.kernels.histogram.binning import MOST_BINS
@@ -25,13 +28,39 @@ from gaintree.domain.trees.ensemble import DEEPEST, Ensemble, Scale
 from gaintree.domain.types import Ints
 from gaintree.errors import TooLargeError
 
-# The trees that are tried, in turn while they do better: their leaves, and the L2 penalty.
-SHAPES = ((5, 5.0), (16, 1.0), (48, 1.0), (144, 1.0))
-FOLDS = 5
-# A table of this many cells gets about this many nanoseconds, and a larger one less for each cell.
-USUAL_CELLS, USUAL_WORK, WORK_POWER = 20_000, 120e6, 0.7
-TRIAL_RATE, SLOWER, LONGER = 0.2, 4.0, 1.2
-FEWEST_ROUNDS, USUAL_ROUNDS, MOST_TRIAL_ROUNDS, MOST_ROUNDS = 40, 100, 300, 1000
+
+class _Shape(NamedTuple):
+    max_leaves: int
+    l2: float
+
+
+class _Plan(NamedTuple):
+    params: BoostParams
+    rounds: int
+
+
+USUAL_L2 = 1.0
+STRONG_L2 = 5.0  # suits a noisy target
+# The trees that are tried, in turn while they do clearly better.
+SHAPES = (_Shape(5, STRONG_L2), _Shape(16, USUAL_L2), _Shape(48, USUAL_L2), _Shape(144, USUAL_L2))
+CLEARLY_BETTER = 0.99  # a loss under this share of the best so far
+FOLDS = 5  # at most; where there is time for only one, it holds out half as many rows
+
+USUAL_CELLS = 20_000  # a table of this many cells, or fewer,
+USUAL_WORK = 120e6  # gets about this many nanoseconds for a trial,
+WORK_POWER = 0.7  # and a larger one less for each cell
+
+TRIAL_RATE = 0.2  # the learning rate of the trials, which is high so that they are quick
+MOST_RATE = 0.5  # of the final model, however few trees are asked for
+SLOWER = 4.0  # the final model takes up to this many smaller steps for each of its trial's
+LONGER = 1.2  # and goes this much further, as it has all the rows
+FEWEST_TRIAL_ROUNDS = 40  # a trial may take this many, whatever they cost
+MOST_TRIAL_ROUNDS = 300
+USUAL_ROUNDS = 100  # what a fold is expected to need, and the fewest that a final model aims for
+MOST_ROUNDS = 1000
+
+STEP_WORK = 2e8  # nanoseconds between reports of progress, at which a fit can be cancelled
+MOST_STEP_ROUNDS = 50  # between those reports
 MANY_ROWS = 100_000  # from here on, chance has so little sway that every column is tried
 MOST_CELLS = 150_000_000  # of the scores, or of the histograms
 
@@ -44,34 +73,38 @@ def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress)
         binning = Binning.of(data, np.full(len(data.values), MOST_BINS), params.directions)
     bins = binning.bins(data.values)
     if params.trees and params.learning_rate and params.max_leaves != NO_LIMIT:
-        chosen, rounds = (
-            _params(data, params, params.learning_rate, params.max_leaves, 1.0),
-            params.trees,
-        )
+        shape = _Shape(params.max_leaves, USUAL_L2)
+        plan = _Plan(_params(data, params, params.learning_rate, shape), params.trees)
     else:
-        chosen, rounds = _validated(data, bins, params, progress.part(0.6))
-    _check_room(data, bins, chosen, rounds)
-    booster, left = Booster(data, bins, None, chosen, rounds), 1 - progress.done
-    step = int(np.clip(2e8 / round_work(data, bins, chosen.max_leaves), 1, 5 * STEP))
-    while booster.rounds < rounds:
-        booster.advance(min(step, rounds - booster.rounds))
-        progress.advance(left * step / rounds)
-    grown = booster.ensemble(rounds)
-    base, scale = origin + spread * grown.values.values[0], _SCALES[data.classes > 0]
-    return ensemble_of([grown._replace(roots=grown.roots[1:])], binning, base, spread, scale)
+        plan = _plan_by_validation(data, bins, params, progress.part(0.6))
+    grown = _boost(data, bins, plan, progress)
+
+    # The first tree is one leaf, with the starting score. It becomes the ensemble's base.
+    base = origin + spread * grown.values.values[0]
+    trees = grown._replace(roots=grown.roots[1:])
+    scale: Scale = "log_odds" if data.classes else "value"
+    return ensemble_of([trees], binning, base, spread, scale)
 
 
-_SCALES: dict[bool, Scale] = {True: "log_odds", False: "value"}
+def _boost(data: Dataset, bins: Bins, plan: _Plan, progress: Progress) -> BinnedEnsemble:
+    """Grow the final model, in what is left of the progress."""
+    _check_room(data, bins, plan.params, plan.rounds)
+    booster = Booster(data, bins, None, plan.params, plan.rounds)
+    progress_left = 1 - progress.done
+    affordable = STEP_WORK / round_work(data, bins, plan.params.max_leaves)
+    step = int(np.clip(affordable, 1, MOST_STEP_ROUNDS))
+    while booster.rounds < plan.rounds:
+        booster.advance(min(step, plan.rounds - booster.rounds))
+        progress.advance(progress_left * step / plan.rounds)
+    return booster.ensemble(plan.rounds)
 
 
-def _params(
-    data: Dataset, given: Hyperparameters, rate: float, leaves: int, l2: float
-) -> BoostParams:
-    params = boost_params(rate, min(leaves, len(data)), sample_rows(len(data)), l2)
-    return params._replace(
+def _params(data: Dataset, given: Hyperparameters, rate: float, shape: _Shape) -> BoostParams:
+    usual = boost_params(rate, min(shape.max_leaves, len(data)), sample_rows(len(data)), shape.l2)
+    return usual._replace(
         max_depth=min(given.max_depth, DEEPEST),
-        min_samples_leaf=float(given.min_leaf or params.min_samples_leaf),
-        column_share=params.column_share if len(data) < MANY_ROWS else 1.0,
+        min_samples_leaf=float(given.min_leaf or usual.min_samples_leaf),
+        column_share=usual.column_share if len(data) < MANY_ROWS else 1.0,
     )
 
 
@@ -85,43 +118,58 @@ def _check_room(data: Dataset, bins: Bins, params: BoostParams, rounds: int) -> 
         )
 
 
-def _validated(
+def _plan_by_validation(
     data: Dataset, bins: Bins, given: Hyperparameters, progress: Progress
-) -> tuple[BoostParams, int]:
-    """Try each shape of tree at a quick pace. The best is then grown slower and for longer."""
+) -> _Plan:
+    """The best trial's shape of tree. Unless a rate is given, it is grown slower and for longer."""
     cells = len(data) * (len(data.values) + outputs_of(data.classes))
     work = USUAL_WORK * max(1.0, cells / USUAL_CELLS) ** WORK_POWER
-    shapes = (
-        SHAPES if given.max_leaves == NO_LIMIT else [(given.max_leaves, l2) for l2 in (5.0, 1.0)]
-    )
-    affordable = work / round_work(data, bins, shapes[1][0])
-    used = int(np.clip(affordable // USUAL_ROUNDS, 1, FOLDS))
-    folds = data.holdout.folds(np.arange(len(data)), FOLDS if used > 1 else 2 * FOLDS, used)
-    most = int(np.clip(affordable / used, FEWEST_ROUNDS, MOST_TRIAL_ROUNDS))
+    trial = _best_trial(data, bins, given, work, progress)
     if given.learning_rate:
-        most = given.trees or MOST_ROUNDS
-    best, rounds, least = None, USUAL_ROUNDS, np.inf
-    for leaves, l2 in shapes:
-        params = _params(data, given, given.learning_rate or TRIAL_RATE, leaves, l2)
-        best = best or params
-        if not folds:
-            break
-        _check_room(data, bins, params, most)
-        trial = boost_folds(data, bins, folds, params, most, progress.part(1 / len(shapes)))
-        is_clearly_better = trial.loss < 0.99 * least
-        if trial.loss < least:
-            best, rounds, least = params, max(1, trial.rounds), trial.loss
+        return _Plan(trial.params, given.trees or trial.rounds)
+    rounds = given.trees
+    if not rounds:
+        affordable = 2 * work / round_work(data, bins, trial.params.max_leaves)
+        most = int(np.clip(affordable, LONGER * trial.rounds, MOST_ROUNDS))
+        rounds = min(most, max(USUAL_ROUNDS, round(SLOWER * LONGER * trial.rounds)))
+    rate = min(MOST_RATE, TRIAL_RATE * LONGER * trial.rounds / rounds)
+    return _Plan(trial.params._replace(learning_rate=rate), rounds)
+
+
+def _best_trial(
+    data: Dataset, bins: Bins, given: Hyperparameters, work: float, progress: Progress
+) -> _Plan:
+    """Try the shapes of tree on held-out rows, each for about `work` nanoseconds."""
+    shapes: tuple[_Shape, ...] = SHAPES
+    if given.max_leaves != NO_LIMIT:
+        shapes = (_Shape(given.max_leaves, STRONG_L2), _Shape(given.max_leaves, USUAL_L2))
+    affordable = work / round_work(data, bins, shapes[1].max_leaves)
+    n_folds = int(np.clip(affordable // USUAL_ROUNDS, 1, FOLDS))
+    folds = data.holdout.folds(np.arange(len(data)), FOLDS if n_folds > 1 else 2 * FOLDS, n_folds)
+    if given.learning_rate:
+        rate = given.learning_rate
+        max_rounds = given.trees or MOST_ROUNDS
+    else:
+        rate = TRIAL_RATE
+        max_rounds = int(np.clip(affordable / n_folds, FEWEST_TRIAL_ROUNDS, MOST_TRIAL_ROUNDS))
+
+    best = _Plan(_params(data, given, rate, shapes[0]), USUAL_ROUNDS)
+    best_loss = np.inf
+    if not folds:  # too few rows to hold any out
+        progress.finish()
+        return best
+    for shape in shapes:
+        params = _params(data, given, rate, shape)
+        _check_room(data, bins, params, max_rounds)
+        trial = boost_folds(data, bins, folds, params, max_rounds, progress.part(1 / len(shapes)))
+        is_clearly_better = trial.loss < CLEARLY_BETTER * best_loss
+        if trial.loss < best_loss:
+            best = _Plan(params, max(1, trial.rounds))
+            best_loss = trial.loss
         if not is_clearly_better:
             break
     progress.finish()
-    assert best is not None
-    if given.learning_rate:
-        return best, given.trees or rounds
-    most = int(
-        np.clip(2 * work / round_work(data, bins, best.max_leaves), LONGER * rounds, MOST_ROUNDS)
-    )
-    trees = given.trees or min(most, max(USUAL_ROUNDS, round(SLOWER * LONGER * rounds)))
-    return best._replace(learning_rate=min(0.5, TRIAL_RATE * LONGER * rounds / trees)), trees
+    return best
 
 
 LEARNER = Learner(

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.types import Ints
@@ -13,7 +11,10 @@ MOST_VALUES = 30_000_000  # in the leaves of one model
 
 
 class Standardised(NamedTuple):
-    """A number is `origin` plus `spread` times its standardised value."""
+    """The table that an ensemble is grown on, with class weights as part of the rows' weights.
+
+    A number target is `origin` plus `spread` times its value there.
+    """
 
     data: Dataset
     origin: float
@@ -28,13 +29,13 @@ class Standardised(NamedTuple):
             )
         data = whole.subset(rows).with_class_weights(params.class_weights)
         if data.classes:
-            return cls(data.standardised(), 0.0, 1.0)
-        return cls(
-            data.standardised(), float(data.target.mean()), float(np.std(data.target)) or 1.0
-        )
+            return cls(data.standardised(), origin=0.0, spread=1.0)
+        spread = float(data.target.std()) or 1.0
+        return cls(data.standardised(), origin=float(data.target.mean()), spread=spread)
 
 
 def check_size(values: float, remedy: str) -> None:
+    """Refuse a model that could hold too many values, before it is grown."""
     if values > MOST_VALUES:
         raise TooLargeError(
             f"The model could hold {values:,.0f} values in its leaves, more than the limit of "

@@ -10,19 +10,20 @@ from gaintree.domain.growing.thresholds import midpoints
 from gaintree.domain.kernels.histogram.binning import MOST_BINS, assign_bins
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.threads import in_slices
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.types import Bytes, Floats, Ints
 
 MOST_CATEGORIES = 65_000  # rarer ones share a bin with those that were never seen
-QUANTILE_ROWS = 200_000
-_ROWS_AT_ONCE = 1 << 15
+QUANTILE_ROWS = 200_000  # of a larger table, a sample of this many gives the quantiles
+MOST_WANTED = MOST_BINS // 4  # of a column's edges, those that a caller may choose
+_ROWS_AT_ONCE = 1 << 15  # of a categorical column, those that are turned into integers together
 
 
 @dataclass(frozen=True, eq=False)
 class Binning:
     # By column: the thresholds between a number's bins, or the category of each bin but the last.
     edges: list[Floats]
-    categories: Ints
-    directions: Ints
+    categories: Ints  # as in Dataset
+    directions: Ints  # as in Bins
 
     @classmethod
     def of(
@@ -34,71 +35,91 @@ class Binning:
     ) -> "Binning":
         """Bins of about equally many rows, which also end at the `wanted` thresholds."""
         edges = [np.empty(0)] * len(data.values)
+        wanted = wanted or {}
         sample: Ints | slice = slice(None)
         if len(data) > QUANTILE_ROWS:
             sample = np.sort(np.random.default_rng(0).integers(len(data), size=QUANTILE_ROWS))
 
         def find(start: int, stop: int) -> None:
             for column in range(start, stop):
-                if levels := data.categories[column]:
-                    edges[column] = _commonest_codes(data.values[column], levels)
-                    continue
-                given = (wanted or {}).get(column, np.empty(0))[: MOST_BINS // 4]
-                count = min(int(max_bins[column]), MOST_BINS - len(given))
-                edges[column] = np.union1d(_quantiles(data.values[column, sample], count), given)
+                n_categories = data.categories[column]
+                if n_categories:
+                    edges[column] = _commonest_codes(data.values[column], n_categories)
+                else:
+                    given = wanted.get(column, np.empty(0))[:MOST_WANTED]
+                    n_bins = min(int(max_bins[column]), MOST_BINS - len(given))
+                    quantiles = _quantiles(data.values[column, sample], n_bins)
+                    edges[column] = np.union1d(quantiles, given)
 
         in_slices(find, len(edges), data.values.size)
         directions = np.zeros(len(edges), np.int64) if directions is None else directions
         return cls(edges, data.categories, directions)
 
     def bins(self, values: Floats) -> Bins:
+        """`values` is [columns, rows]."""
         counts = np.array([len(edges) + 1 for edges in self.edges], np.int64)
-        is_wide = counts > MOST_BINS
-        high_bytes = (len(counts) - 1 + is_wide.cumsum()) * is_wide
-        by_column = np.empty((len(counts) + is_wide.sum(), values.shape[1]), np.uint8)
+        wide = np.flatnonzero(counts > MOST_BINS)
+        high_bytes = np.zeros(len(counts), np.int64)
+        high_bytes[wide] = len(counts) + np.arange(len(wide))
+        by_column = np.empty((len(counts) + len(wide), values.shape[1]), np.uint8)
 
         def assign(start: int, stop: int) -> None:
             for column in range(start, stop):
-                edges, unknown = self.edges[column], int(counts[column])
-                if not (levels := self.categories[column]):
+                if self.categories[column]:
+                    high = by_column[high_bytes[column]] if high_bytes[column] else None
+                    self._bin_categories(column, values[column], by_column[column], high)
+                else:
+                    edges = self.edges[column]
                     padded = np.append(edges, np.full(MOST_BINS - len(edges), np.inf))
-                    assign_bins(values[column], padded, unknown, by_column[column])
-                    continue
-                bin_of = np.full(levels + 2, len(edges), np.uint16)  # -1 is never seen
-                bin_of[edges.astype(np.int64)], bin_of[levels] = np.arange(len(edges)), unknown
-                for part, codes in _codes(values[column], levels):
-                    by_column[column, part] = found = bin_of[codes]
-                    if is_wide[column]:
-                        by_column[high_bytes[column], part] = found >> 8
+                    assign_bins(values[column], padded, int(counts[column]), by_column[column])
 
         in_slices(assign, len(values), values.size)
         return Bins(by_column, high_bytes, counts, self.categories > 0, self.directions)
 
+    def _bin_categories(self, column: int, values: Floats, low: Bytes, high: Bytes | None) -> None:
+        """Write the low byte of each value's bin, and for a wide column the high one."""
+        kept = self.edges[column].astype(np.int64)
+        n_categories = self.categories[column]
+        other_bin = len(kept)
+        unknown_bin = other_bin + 1
+        # By code, then for an unknown value, and last for -1, the code of one that was never seen.
+        bin_of = np.full(n_categories + 2, other_bin, np.uint16)
+        bin_of[kept] = np.arange(len(kept))
+        bin_of[n_categories] = unknown_bin
+        for part, codes in _codes(values, n_categories):
+            found = bin_of[codes]
+            low[part] = found  # which keeps the low byte
+            if high is not None:
+                high[part] = found >> 8
 
-def _codes(values: Floats, levels: int) -> Iterator[tuple[slice, Ints]]:
-    """A part at a time, which saves memory. An unknown value's code follows the others."""
-    step = max(levels, _ROWS_AT_ONCE)
+
+def _codes(values: Floats, n_categories: int) -> Iterator[tuple[slice, Ints]]:
+    """The values as integers, a part at a time to save memory. Unknown is `n_categories`."""
+    step = max(n_categories, _ROWS_AT_ONCE)
     for start in range(0, len(values), step):
         part = slice(start, start + step)
-        yield part, np.fmin(values[part], levels).astype(np.int64)
+        yield part, np.fmin(values[part], n_categories).astype(np.int64)
 
 
-def _commonest_codes(values: Floats, levels: int) -> Floats:
-    counts = np.zeros(levels, np.int64)
-    for _, codes in _codes(values, levels):
-        counts += np.bincount(codes, minlength=levels)[:levels]
+def _commonest_codes(values: Floats, n_categories: int) -> Floats:
+    """The categories that get a bin of their own, ascending."""
+    counts = np.zeros(n_categories, np.int64)
+    for _, codes in _codes(values, n_categories):
+        counts += np.bincount(codes, minlength=n_categories)[:n_categories]
     commonest = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
     return np.sort(commonest).astype(np.float64)
 
 
 def _quantiles(values: Floats, max_bins: int) -> Floats:
+    """The edges of at most `max_bins` bins, each midway between two neighbouring values."""
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.nan)]
-    steps = np.flatnonzero(ordered[1:] != ordered[:-1])
-    if len(steps) >= max_bins:
-        # Half of a value's size is its rows and half is its own, so that one very common value
-        # does not use up the bins of all the others.
-        sizes = (steps + 1) / len(ordered) + np.arange(1, len(steps) + 1) / (len(steps) + 1)
-        places = sizes.searchsorted(2 * np.arange(1, max_bins) / max_bins)
-        steps = steps[np.unique(places.clip(max=len(steps) - 1))]
-    return midpoints(ordered[steps], ordered[steps + 1])
+    ends = np.flatnonzero(ordered[1:] != ordered[:-1])  # of each distinct value but the greatest
+    if len(ends) >= max_bins:
+        # The bins are even in the share of the rows plus the share of the distinct values, so
+        # that one very common value does not use up the bins of all the others.
+        row_shares = (ends + 1) / len(ordered)
+        value_shares = np.arange(1, len(ends) + 1) / (len(ends) + 1)
+        places = (row_shares + value_shares).searchsorted(2 * np.arange(1, max_bins) / max_bins)
+        ends = ends[np.unique(places.clip(max=len(ends) - 1))]
+    return midpoints(ordered[ends], ordered[ends + 1])

@@ -14,38 +14,50 @@ from gaintree.domain.kernels.histogram.layout import (
 )
 
 
-def new_node_pool(nodes: int, codes: int) -> NodePool:
-    return NodePool(np.empty(nodes, NODE), np.empty(codes, np.uint16), np.zeros(3, np.int64))
+def new_node_pool(n_nodes: int, n_codes: int) -> NodePool:
+    """An empty pool with that much room."""
+    return NodePool(
+        nodes=np.empty(n_nodes, NODE),
+        codes=np.empty(n_codes, np.uint16),
+        used=np.zeros(3, np.int64),
+    )
 
 
 def trimmed(pool: NodePool) -> NodePool:
     """A copy of the part that is filled."""
-    nodes, codes = pool.nodes[: pool.used[NODES]], pool.codes[: pool.used[CODES]]
-    # NumPy copies records field by field, and plain bytes far quicker.
-    return NodePool(nodes.view(np.uint8).copy().view(NODE), codes.copy(), pool.used.copy())
-
-
-def most_bins(bins: Bins) -> int:
-    return int(bins.counts.max(initial=0)) + 1
-
-
-def new_column_histogram(bins: Bins, outputs: int) -> ColumnHistogram:
-    count, width = most_bins(bins), SUMS + outputs
-    return ColumnHistogram(
-        sums=np.empty((count + 1) * width),
-        bins=np.empty(count + 1, np.int64),
-        total=np.empty(width),
-        left=np.empty(2 * width),
-        order=np.empty(count, np.int64),
-        keys=np.empty(count),
-        chosen=np.empty(count, np.int64),
+    nodes = pool.nodes[: pool.used[NODES]]
+    return NodePool(
+        # NumPy copies records field by field, and plain bytes far quicker.
+        nodes=nodes.view(np.uint8).copy().view(NODE),
+        codes=pool.codes[: pool.used[CODES]].copy(),
+        used=pool.used.copy(),
     )
 
 
-def new_partition_buffers(bins: Bins, rows: int, nodes: int) -> PartitionBuffers:
+def most_bins(bins: Bins) -> int:
+    """The most that any column has, with the unknown one."""
+    return int(bins.counts.max(initial=0)) + 1
+
+
+def new_column_histogram(bins: Bins, n_outputs: int) -> ColumnHistogram:
+    n_bins = most_bins(bins)
+    n_channels = SUMS + n_outputs
+    return ColumnHistogram(
+        # A bin is written before it is known to hold rows, so the list has room for one more.
+        sums=np.empty((n_bins + 1) * n_channels),
+        bins=np.empty(n_bins + 1, np.int64),
+        total=np.empty(n_channels),
+        by_channel=np.empty(2 * n_channels),
+        order=np.empty(n_bins, np.int64),
+        keys=np.empty(n_bins),
+        best_set=np.empty(n_bins, np.int64),
+    )
+
+
+def new_partition_buffers(bins: Bins, n_rows: int, n_nodes: int) -> PartitionBuffers:
     return PartitionBuffers(
-        rows=np.empty(rows, np.uint32),
-        spare=np.empty(rows, np.uint32),
-        is_listed=np.zeros(most_bins(bins), np.uint8),
-        spans=np.empty((nodes, 2), np.int64),
+        rows=np.empty(n_rows, np.uint32),
+        spare=np.empty(n_rows, np.uint32),
+        goes_first=np.zeros(most_bins(bins), np.uint8),
+        spans=np.empty((n_nodes, 2), np.int64),
     )

@@ -31,19 +31,23 @@ from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel, in_slices, unlocked_property
 from gaintree.domain.types import Floats, Ids, Ints
 
-BAG_SHARE = 0.7
+BAG_SHARE = 0.7  # of the rows, those that each tree is grown on
 COLUMN_POWER = 0.65  # a node tries the count of columns to this power
-CATEGORY_COST, MANY_COST = 0.5, 0.3  # in variances; see SplitParams
-LISTED_CLASSES = 6  # a node keeps the shares of its likeliest
+CATEGORY_COST = 0.5  # as in SplitParams, in variances of the target
+MANY_COST = 0.3  # likewise
+MIN_GAIN = 1e-9  # a node with no more impurity than this is pure, but for rounding
+CODES_PER_ROW = 64  # the room that a tree has for its sets of categories
+LISTED_CLASSES = 6  # a node keeps the shares of this many of its likeliest
 PRIOR_WEIGHTS = (0.3, 3.0, 12.0, 50.0, 200.0)  # the strengths of smoothing that are tried
-CHECKED_CELLS, FEWEST_CHECKED = 60_000, 2000  # of the left-out rows, those that choose among them
+OOB_CELLS = 60_000  # the rows times outputs on which those are compared
+FEWEST_OOB_ROWS = 2000  # however many outputs there are
 
 
 class BaggedTree(NamedTuple):
-    pool: NodePool  # just one
+    pool: NodePool  # of this tree alone
     rows: Ids  # its bag, sorted by leaf; kept only among over two classes
-    left_out: Ints  # places among the forest's checked rows
-    leaves: NDArray[np.int32]  # of those
+    left_out: Ints  # the places in `Forest.oob_rows` that are not in its bag
+    leaves: NDArray[np.int32]  # where each of those ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,101 +56,141 @@ class Forest:
     bins: Bins
     targets: Targets
     trees: list[BaggedTree]
-    oob_rows: Ints  # an even sample of the rows, on which out-of-bag predictions are compared
+    oob_rows: Ints  # an even sample of the rows, for which out-of-bag predictions are made
     times_left_out: Ints  # of each of those
-    prior_weight: float
+    prior_weight: float  # how strongly each node is pulled toward its parent
 
     @unlocked_property
     def values(self) -> list[NodeValues]:
-        if self.data.classes > 2:  # the only case in which that is much work
-            return in_parallel(self._smoothed, self.trees)
-        return [self._smoothed(tree) for tree in self.trees]
+        """The smoothed values of each tree's nodes."""
+        if self.data.classes > 2:  # the only case that is enough work for threads
+            return in_parallel(self._smoothed_shares, self.trees)
+        return [self._smoothed_means(tree) for tree in self.trees]
 
     def ensembles(self) -> list[BinnedEnsemble]:
+        """Each tree as an ensemble of one."""
         return [
             BinnedEnsemble(tree.pool, np.array([0, len(tree.pool.nodes)]), values)
             for tree, values in zip(self.trees, self.values, strict=True)
         ]
 
     def predict(self, bins: Bins) -> Floats:
-        """[rows, outputs]"""
+        """[rows, outputs]: the trees' mean."""
         totals = np.zeros((bins.by_column.shape[1], outputs_of(self.data.classes)))
         for tree in self.ensembles():
             tree.add_to(totals, bins)
-        return self._completed(totals / len(self.trees))
+        return self._with_unlisted_classes(totals / len(self.trees))
 
     @unlocked_property
     def out_of_bag(self) -> Floats:
-        """For each checked row, the mean of the trees that left it out; NaN if none did."""
-        times = self.times_left_out
-        totals = np.zeros((len(times), outputs_of(self.data.classes)))
+        """For each of `oob_rows`, the mean of the trees that left it out; NaN if none did."""
+        totals = np.zeros((len(self.oob_rows), outputs_of(self.data.classes)))
         for tree, values in zip(self.trees, self.values, strict=True):
             add_values(values, tree.leaves, tree.left_out, totals)
-        return self._completed(totals / np.where(times, times, np.nan)[:, None])
+        n_trees = np.where(self.times_left_out > 0, self.times_left_out, np.nan)
+        return self._with_unlisted_classes(totals / n_trees[:, None])
 
-    def _completed(self, means: Floats) -> Floats:
-        """Give the share of the classes that nodes did not list to all, as common as they are."""
+    def _with_unlisted_classes(self, means: Floats) -> Floats:
+        """Share out what the nodes did not list among all the classes, as common as they are."""
         if self.data.classes > LISTED_CLASSES:
             counts = self.data.class_counts
-            means += (1 - means.sum(axis=1, keepdims=True)).clip(0) * (counts / counts.sum())
+            unlisted = (1 - means.sum(axis=1, keepdims=True)).clip(0)
+            means += unlisted * (counts / counts.sum())
         return means
 
-    def _smoothed(self, tree: BaggedTree) -> NodeValues:
-        size, classes = len(tree.pool.nodes), self.data.classes
-        if classes > 2:
-            shape = (size, min(classes, LISTED_CLASSES))
-            values = NodeValues(np.empty(shape), np.empty(shape, np.int32))
-            scratch = (np.zeros(classes), np.empty(classes + 1, np.int64))
-            given = (tree.pool, self.targets, tree.rows, self.prior_weight)
-            smooth_shares(*given, values, *scratch)
-            return values
-        means = np.empty((size, 1))
+    def _smoothed_shares(self, tree: BaggedTree) -> NodeValues:
+        classes = self.data.classes
+        shape = (len(tree.pool.nodes), min(classes, LISTED_CLASSES))
+        values = NodeValues(np.empty(shape), np.empty(shape, np.int32))
+        sums = np.zeros(classes)
+        present = np.empty(classes + 1, np.int64)
+        smooth_shares(tree.pool, self.targets, tree.rows, self.prior_weight, values, sums, present)
+        return values
+
+    def _smoothed_means(self, tree: BaggedTree) -> NodeValues:
+        n_nodes = len(tree.pool.nodes)
+        means = np.empty((n_nodes, 1))
         smooth_means(tree.pool, self.prior_weight, means)
         if self.bins.directions.any():
-            clip_to_monotone(self.bins, tree.pool, 0, size, means, np.empty((size, 2)))
+            clip_to_monotone(self.bins, tree.pool, 0, n_nodes, means, np.empty((n_nodes, 2)))
         return every_output(means)
 
 
 def grow_forest(
-    data: Dataset, bins: Bins, size: int, min_leaf: int, max_depth: int, progress: Progress
+    data: Dataset, bins: Bins, n_trees: int, min_leaf: int, max_depth: int, progress: Progress
 ) -> Forest:
     """A regression target should have a mean of 0 and a variance of 1."""
-    weights, is_many = data.row_weights, data.classes > 2
-    listed = data.target.astype(np.int64)[:, None] if is_many else None
-    sums = weights if is_many else weights * data.target
-    targets = targets_of(sums[:, None], listed, weights, data, is_entropy=False)
-    spread = data.target.var()
-    if is_many:
-        spread = 1 - np.square(data.class_counts / weights.sum()).sum()
-    costs = (CATEGORY_COST * spread, MANY_COST * spread)
-    params = SplitParams(SQUARED_ERROR, 0.0, float(min_leaf), *costs, 1.0)
-    columns, bags = round(len(data.values) ** COLUMN_POWER), data.holdout.bags(size, BAG_SHARE)
-    most = max(FEWEST_CHECKED, CHECKED_CELLS // outputs_of(data.classes))
-    most = MOST_ROWS if data.classes == 2 else most  # one of the two may be rare
-    oob_rows = np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
+    targets = _targets(data)
+    params = _split_params(data, min_leaf)
+    max_columns = round(len(data.values) ** COLUMN_POWER)
+    bags = data.holdout.bags(n_trees, BAG_SHARE)
+    oob_rows = _oob_rows(data)
     is_left_out = ~bags.take(oob_rows, axis=1)
-    trees: dict[int, BaggedTree] = {}
+    grown: dict[int, BaggedTree] = {}
 
     def grow(first: int, last: int) -> None:
         grower = Grower(bins, targets, params)
-        room = new_node_pool(2 * len(data), min(most_bins(bins), 64) * len(data))
+        room = new_node_pool(2 * len(data), min(most_bins(bins), CODES_PER_ROW) * len(data))
         for number in range(first, last):
-            rows, room.used[:] = np.flatnonzero(bags[number]).astype(np.uint32), 0
-            grower.grow(room, rows, GrowthParams(max_depth, columns, 1e-9, number))
+            room.used[:] = 0
+            rows = np.flatnonzero(bags[number]).astype(np.uint32)
+            grower.grow(room, rows, GrowthParams(max_depth, max_columns, MIN_GAIN, seed=number))
             pool = trimmed(room)
             left_out = np.flatnonzero(is_left_out[number])
             leaves = grower.leaves_of(pool, oob_rows.take(left_out).astype(np.uint32))
-            trees[number] = BaggedTree(pool, rows if is_many else rows[:0].copy(), left_out, leaves)
-            progress.advance(1 / size)
+            kept_rows = rows if data.classes > 2 else np.empty(0, np.uint32)
+            grown[number] = BaggedTree(pool, kept_rows, left_out, leaves)
+            progress.advance(1 / n_trees)
 
-    in_slices(grow, size, size * data.values.size)
-    ordered = [trees[number] for number in range(size)]
-    best = Forest(data, bins, targets, ordered, oob_rows, is_left_out.sum(axis=0), 0.0)
-    truth, least = targets_as_outputs(data.target[oob_rows], data.classes), np.inf
+    in_slices(grow, n_trees, n_trees * data.values.size)
+    trees = [grown[number] for number in range(n_trees)]
+    times_left_out = is_left_out.sum(axis=0)
+    return _best_smoothed(Forest(data, bins, targets, trees, oob_rows, times_left_out, 0.0))
+
+
+def _targets(data: Dataset) -> Targets:
+    weights = data.row_weights
+    if data.classes > 2:  # a row lists its own class, with all its weight
+        classes = data.target.astype(np.int64)
+        return targets_of(weights[:, None], classes[:, None], weights, data, is_entropy=False)
+    return targets_of((weights * data.target)[:, None], None, weights, data, is_entropy=False)
+
+
+def _split_params(data: Dataset, min_leaf: int) -> SplitParams:
+    if data.classes > 2:  # the Gini impurity, which is the sum of the classes' variances
+        variance = 1 - np.square(data.class_counts / data.row_weights.sum()).sum()
+    else:
+        variance = data.target.var()
+    return SplitParams(
+        criterion=SQUARED_ERROR,
+        l2=0.0,
+        min_samples_leaf=float(min_leaf),
+        category_cost=CATEGORY_COST * variance,
+        many_cost=MANY_COST * variance,
+        category_prior=1.0,
+    )
+
+
+def _oob_rows(data: Dataset) -> Ints:
+    if data.classes == 2:  # one of the two may be rare
+        most = MOST_ROWS
+    else:
+        most = max(FEWEST_OOB_ROWS, OOB_CELLS // outputs_of(data.classes))
+    return np.linspace(0, len(data) - 1, min(most, len(data))).round().astype(np.int64)
+
+
+def _best_smoothed(forest: Forest) -> Forest:
+    """Smooth more strongly for as long as the out-of-bag squared error falls."""
+    data = forest.data
+    truth = targets_as_outputs(data.target[forest.oob_rows], data.classes)
+    weights = data.row_weights[forest.oob_rows]
+    best = forest
+    best_loss = np.inf
     for prior_weight in PRIOR_WEIGHTS:
-        forest = replace(best, prior_weight=prior_weight)
-        loss = np.nansum(np.square(forest.out_of_bag - truth).sum(axis=1) * weights[oob_rows])
-        if loss >= least:
+        smoothed = replace(forest, prior_weight=prior_weight)
+        loss = np.nansum(np.square(smoothed.out_of_bag - truth).sum(axis=1) * weights)
+        if loss >= best_loss:
             break
-        best, least = forest, loss
+        best = smoothed
+        best_loss = loss
     return best

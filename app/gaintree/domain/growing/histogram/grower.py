@@ -1,6 +1,6 @@
 """Growing whole trees on bins."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,17 @@ from gaintree.domain.growing.histogram.buffers import (
     new_node_pool,
     new_partition_buffers,
 )
+from gaintree.domain.kernels.histogram.arithmetic import TINY
 from gaintree.domain.kernels.histogram.growing import GrowthBuffers, GrowthParams, grow_tree
 from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
-    NODE,
+    NO_PARENT,
     NODES,
+    PURITY,
+    SAMPLES,
+    STATS_PER_ROW,
     SUMS,
+    WEIGHT,
     WORK,
     Bins,
     NodePool,
@@ -28,11 +33,38 @@ from gaintree.domain.kernels.histogram.partitioning import find_leaves
 from gaintree.domain.kernels.histogram.templates import Template
 from gaintree.domain.types import Floats, Ids, Ints
 
-Record = tuple[Any, ...]  # a node's fields
-LEAF: Record = (NO_COLUMN, *[0] * (len(NODE.names or ()) - 1))
-_CALL_WORK = 20_000  # nanoseconds
-_NONE = np.empty(0, np.int64)
-NO_TEMPLATE = Template(new_node_pool(0, 0), np.empty((0, 0)), _NONE, np.empty(0), _NONE)
+_CALL_WORK = 20_000  # about how many nanoseconds it takes to start a tree
+
+
+class Split(NamedTuple):
+    """The fields of a node that say where a row goes. By default there is no split."""
+
+    column: int = NO_COLUMN
+    cut: int = 0
+    set_start: int = 0
+    set_end: int = 0
+    unknown_first: int = 0
+
+    @classmethod
+    def of(cls, pool: NodePool, index: int) -> "Split":
+        return cls._make(pool.nodes.item(index)[: len(cls._fields)])  # they come first in NODE
+
+
+NO_SPLIT = Split()
+
+
+def new_template(tree: NodePool, losses: Floats, n_rows: int) -> Template:
+    """A template for growing on that many rows."""
+    return Template(
+        pool=tree,
+        losses=losses,
+        followed=np.zeros(2 * n_rows, np.int64),
+        advantages=np.empty(n_rows),
+        queue=np.empty(2 * n_rows, np.int64),
+    )
+
+
+NO_TEMPLATE = new_template(new_node_pool(0, 0), np.empty((0, 0)), 0)
 
 
 def targets_of(
@@ -42,39 +74,50 @@ def targets_of(
 
     The `real` rows come first, and any others are made up.
     """
-    parts = sums if outputs is not None or not is_entropy else np.c_[sums, weights - sums[:, 0]]
+    stats = np.zeros((len(weights), STATS_PER_ROW))
+    stats[: len(real), SAMPLES] = 1.0
+    stats[:, WEIGHT] = weights
+    parts = sums
+    if outputs is None:
+        stats[:, SUMS] = sums[:, 0]
+        if is_entropy:  # the rest of a row's weight is the first class
+            parts = np.column_stack((sums, weights - sums[:, 0]))
     if is_entropy:
-        purity = (parts * np.log((parts / weights[:, None]).clip(1e-300))).sum(axis=1)
+        stats[:, PURITY] = (parts * np.log((parts / weights[:, None]).clip(TINY))).sum(axis=1)
     else:
-        purity = np.square(parts).sum(axis=1) / weights
-    is_real = np.arange(len(weights)) < len(real)
-    stats = np.stack((is_real, weights, sums[:, 0] * (outputs is None), purity), axis=1)
-    listed = np.empty((0, 1)) if outputs is None else outputs
-    classes = real.target[: len(real) if real.classes else 0].astype(np.int32)
-    return Targets(stats, listed.astype(np.int32), np.ascontiguousarray(sums), classes)
+        stats[:, PURITY] = np.square(parts).sum(axis=1) / weights
+    return Targets(
+        stats=stats,
+        outputs=np.empty((0, 1), np.int32) if outputs is None else outputs.astype(np.int32),
+        sums=np.ascontiguousarray(sums),
+        classes=real.target.astype(np.int32) if real.classes else np.empty(0, np.int32),
+    )
 
 
 class Grower:
-    """It is for one thread."""
+    """Grows trees on one table. It holds scratch, so each thread needs its own."""
 
     def __init__(self, bins: Bins, targets: Targets, params: SplitParams) -> None:
-        self.bins, self.targets, self.params = bins, targets, params
-        size, outputs = len(targets.stats), int(targets.outputs.max(initial=0)) + 1
-        self.groups, self.partitioning = (
-            new_column_histogram(bins, outputs),
-            new_partition_buffers(bins, size, 2 * size),
-        )
-        self.space = GrowthBuffers(
-            histogram=np.zeros(most_bins(bins) * (SUMS + outputs + 1)),
-            stats=np.zeros((size, 4)),
+        self.bins = bins
+        self.targets = targets
+        self.params = params
+        self.n_rows = len(targets.stats)
+        self.n_columns = len(bins.counts)
+        n_outputs = int(targets.outputs.max(initial=0)) + 1
+        # A real row's class is looked up too, and may be one that no row lists.
+        n_looked_up = max(n_outputs, int(targets.classes.max(initial=0)) + 1)
+        self.histogram = new_column_histogram(bins, n_outputs)
+        self.partitioning = new_partition_buffers(bins, self.n_rows, 2 * self.n_rows)
+        self.buffers = GrowthBuffers(
+            all_bins=np.zeros(most_bins(bins) * (SUMS + n_outputs + 1)),
+            stats=np.zeros((self.n_rows, STATS_PER_ROW)),
             entries=np.empty((targets.outputs.size, 2), np.int64),
-            sums=np.empty(targets.outputs.size),
-            # A real row's class is looked up too, and may be one that no row lists.
-            channel_of=np.zeros(max(outputs, targets.classes.max(initial=0) + 1), np.int64),
-            output_of=np.empty(SUMS + outputs, np.int64),
+            entry_sums=np.empty(targets.outputs.size),
+            channel_of=np.zeros(n_looked_up, np.int64),
+            output_of=np.empty(SUMS + n_outputs, np.int64),
             occupied=np.zeros(most_bins(bins) // 64 + 1, np.int64),
-            columns=np.empty(len(bins.counts), np.int64),
-            gains=np.empty(len(bins.counts)),
+            columns=np.empty(self.n_columns, np.int64),
+            gains=np.empty(self.n_columns),
         )
 
     def grow(
@@ -82,26 +125,46 @@ class Grower:
         pool: NodePool,
         rows: Ids,
         growth: GrowthParams,
-        like: Record = LEAF,
+        *,
+        depth: int = 0,
+        split: Split = NO_SPLIT,
         template: Template = NO_TEMPLATE,
     ) -> int:
-        """Add a tree of these rows, which are reordered, and return its root.
+        """Add a tree of these rows to the pool, and return its root. The rows are reordered.
 
-        The root takes the depth of the node that it is `like`, and any split or column that it has.
+        The root stands at `depth`, and takes any `split` that is given. If that has ANY_CUT, the
+        root takes the best cut of its column.
         """
         root = int(pool.used[NODES])
-        pool.nodes[root] = like
-        node = pool.nodes[root]
-        node["parent"], node["start"], node["end"] = -1, 0, len(rows)
         pool.used[NODES] += 1
         pool.used[WORK] += _CALL_WORK
-        scratch = (self.groups, self.partitioning, self.space)
-        grow_tree(self.bins, self.targets, rows, self.params, growth, template, pool, *scratch)
+        pool.nodes[root] = 0
+        node = pool.nodes[root]
+        for name, value in split._asdict().items():
+            node[name] = value
+        node["parent"] = NO_PARENT
+        node["depth"] = depth
+        node["end"] = len(rows)
+        grow_tree(
+            self.bins,
+            self.targets,
+            rows,
+            self.params,
+            growth,
+            template,
+            pool,
+            self.histogram,
+            self.partitioning,
+            self.buffers,
+        )
         return root
 
     def leaves_of(self, tree: NodePool, rows: Ids | None = None) -> NDArray[np.int32]:
         """The node at which each of these rows ends; by default, every row."""
-        leaves = np.empty(len(self.targets.stats), np.int32)
-        given = np.arange(len(leaves), dtype=np.uint32) if rows is None else rows
-        find_leaves(self.bins, tree, given, self.partitioning, leaves)
-        return leaves if rows is None else leaves.take(rows)
+        leaves = np.empty(self.n_rows, np.int32)
+        if rows is None:
+            every_row = np.arange(self.n_rows, dtype=np.uint32)
+            find_leaves(self.bins, tree, every_row, self.partitioning, leaves)
+            return leaves
+        find_leaves(self.bins, tree, rows, self.partitioning, leaves)
+        return leaves.take(rows)

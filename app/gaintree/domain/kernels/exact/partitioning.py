@@ -1,15 +1,19 @@
-"""Partitioning the instances of split nodes among their children."""
+"""Partitioning the instances of split nodes among their children.
+
+There are three steps: find each instance's branch, move the instances, and deal out each sorted
+list. An instance's *place* is `its number in its child << 1`, plus the lowest bit of its branch.
+"""
 
 import math
 
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, inner, kernel
-from gaintree.domain.kernels.exact.codes import code_at, prefetch_code
+from gaintree.domain.kernels.exact.codes import code_at, prefetch_code, unknown_code
+from gaintree.domain.kernels.exact.sorting import FLAG_BITS, FLAGS
 from gaintree.domain.kernels.intrinsics import AHEAD, prefetch
 from gaintree.domain.kernels.layout import (
     CATEGORY_SET,
-    EACH_CATEGORY,
     EVERY_BRANCH,
     HEAVIER_BRANCH,
     KNOWN,
@@ -24,17 +28,83 @@ from gaintree.domain.kernels.layout import (
 )
 from gaintree.domain.types import Floats, Ids, Ints
 
+_NODES_AHEAD = 2  # most nodes are too small to prefetch within themselves
+_BOTH_SIDES = 0b11  # a bit for each
+
 
 @inline
-def _prefetch_first_values(
-    columns: Columns, frontier: Frontier, splits: FrontierSplits, index: int
+def _branch_by_threshold(
+    values: Floats, rows: Ids, threshold: float, unknown_branch: int, branches: Ints
 ) -> None:
-    """Most nodes are too small to look ahead within themselves."""
-    if splits.kind[index] == THRESHOLD:
-        node, values = splits.nodes[index], columns.values[splits.column[index]]
-        start = frontier.starts[node]
-        for row in frontier.rows[start : min(start + AHEAD, frontier.starts[node + 1])]:
-            prefetch(values, row)
+    for i in range(len(rows)):
+        prefetch(values, rows[min(i + 2 * AHEAD, len(rows) - 1)])
+        value = values[rows[i]]
+        branches[i] = unknown_branch if math.isnan(value) else int(value > threshold)
+
+
+@inline
+def _branch_by_category(
+    columns: Columns,
+    slot: int,
+    rows: Ids,
+    listed: Ints,
+    is_set: bool,
+    unknown_branch: int,
+    offsets: Ints,
+    branches: Ints,
+) -> None:
+    """A set's listed categories take branch 0 and the rest branch 1. Otherwise each has its own.
+
+    `offsets` holds each code's branch less that of the rest, so only listed codes are written.
+    """
+    unknown = unknown_code(columns.code_starts, slot)
+    other_branch = 1 if is_set else 0
+    for i in range(len(listed)):
+        branch = 0 if is_set else i
+        offsets[listed[i]] = branch - other_branch
+    offsets[unknown] = unknown_branch - other_branch
+    for i in range(len(rows)):
+        prefetch_code(columns, rows[min(i + 2 * AHEAD, len(rows) - 1)], slot)
+        branches[i] = other_branch + offsets[code_at(columns, rows[i], slot)]
+    offsets[unknown] = 0
+    for code in listed:
+        offsets[code] = 0
+
+
+@inline
+def _size_children(
+    branches: Ints, weights: Floats, unknown_branch: int, sizes: Ints, shares: Floats
+) -> int:
+    """Fill the size of each of a node's children, and its share of an unknown value.
+
+    With HEAVIER_BRANCH, the unknown values get theirs here: on a tie, the second. Returns how many
+    copies the unknown values need.
+    """
+    n_undecided = 0
+    decided_weight = 0.0
+    for i in range(len(branches)):
+        if branches[i] < 0:
+            n_undecided += 1
+        else:
+            sizes[uint64(branches[i])] += 1
+            shares[uint64(branches[i])] += weights[i]
+            decided_weight += weights[i]
+    if unknown_branch == EVERY_BRANCH:
+        for child in range(len(sizes)):
+            sizes[child] += n_undecided
+            shares[child] /= decided_weight
+        return n_undecided * len(sizes)
+
+    if unknown_branch == HEAVIER_BRANCH:
+        unknown_branch = 0 if shares[0] > shares[1] else 1
+        sizes[unknown_branch] += n_undecided
+        if n_undecided:
+            for i in range(len(branches)):
+                if branches[i] == HEAVIER_BRANCH:
+                    branches[i] = unknown_branch
+    shares[unknown_branch] = 1.0
+    shares[1 - unknown_branch] = 0.0
+    return 0
 
 
 @kernel
@@ -43,73 +113,45 @@ def assign_branches(
     frontier: Frontier,
     splits: FrontierSplits,
     partition: Partition,
-    branch_of: Ints,
+    scratch: Ints,
     sizes: Ints,
     shares: Floats,
 ) -> int:
     """Fill `partition.branches`, and each child's size and share of an unknown value.
 
-    `branch_of` is scratch, by code. It and the outputs start as zeros. Returns the number of
-    copies that unknown values will need.
+    `scratch` is by code. It and the outputs start as zeros. Returns the number of copies that
+    unknown values will need.
     """
-    copies = 0
+    n_copies = 0
     for index in range(len(splits.nodes)):
-        node, kind, column = splits.nodes[index], splits.kind[index], splits.column[index]
-        rows = frontier.rows[frontier.starts[node] : frontier.starts[node + 1]]
-        weights = frontier.weights[frontier.starts[node] :]
-        branches = partition.branches[partition.starts[index] :]
-        _prefetch_first_values(columns, frontier, splits, min(index + 2, len(splits.nodes) - 1))
-        unknown_branch = splits.unknown_branch[index]
-        if unknown_branch == HEAVIER_BRANCH:
-            unknown_branch = EVERY_BRANCH
-        if kind in (THRESHOLD, KNOWN):
-            values = columns.values[column]
-            threshold = splits.threshold[index] if kind == THRESHOLD else math.inf
-            for i in range(len(rows)):
-                prefetch(values, rows[min(i + 2 * AHEAD, len(rows) - 1)])
-                value = values[rows[i]]
-                branches[i] = unknown_branch if math.isnan(value) else int(value > threshold)
-        else:
-            slot = columns.slots[column]
-            unknown = columns.code_starts[slot + 1] - columns.code_starts[slot] - 1
-            listed = splits.categories[
-                splits.category_starts[index] : splits.category_starts[index + 1]
-            ]
-            unlisted = 1 if kind == CATEGORY_SET else 0
-            for i in range(len(listed)):
-                branch_of[listed[i]] = i if kind == EACH_CATEGORY else -1
-            branch_of[unknown] = unknown_branch - unlisted
-            for i in range(len(rows)):
-                prefetch_code(columns, rows[min(i + 2 * AHEAD, len(rows) - 1)], slot)
-                branches[i] = branch_of[code_at(columns, rows[i], slot)] + unlisted
-            branch_of[unknown] = 0
-            for code in listed:
-                branch_of[code] = 0
+        ahead = min(index + _NODES_AHEAD, len(splits.nodes) - 1)
+        if splits.kind[ahead] == THRESHOLD:
+            node = splits.nodes[ahead]
+            for row in frontier.rows[frontier.starts[node] : frontier.starts[node + 1]][:AHEAD]:
+                prefetch(columns.values[splits.column[ahead]], row)
 
-        size = sizes[partition.child_starts[index] : partition.child_starts[index + 1]]
-        share = shares[partition.child_starts[index] :]
-        undecided, known_weight = 0, 0.0
-        for i in range(len(rows)):
-            if branches[i] == EVERY_BRANCH:
-                undecided += 1
-            else:
-                size[uint64(branches[i])] += 1
-                share[uint64(branches[i])] += weights[i]
-                known_weight += weights[i]
-        if splits.unknown_branch[index] == EVERY_BRANCH:
-            copies += undecided * len(size)
-            for child in range(len(size)):
-                size[child] += undecided
-                share[child] /= known_weight
+        node = splits.nodes[index]
+        kind = splits.kind[index]
+        column = splits.column[index]
+        unknown_branch = splits.unknown_branch[index]
+        start, end = frontier.starts[node], frontier.starts[node + 1]
+        rows = frontier.rows[start:end]
+        branches = partition.branches[partition.starts[index] : partition.starts[index + 1]]
+        if kind in (THRESHOLD, KNOWN):
+            threshold = splits.threshold[index] if kind == THRESHOLD else math.inf
+            _branch_by_threshold(columns.values[column], rows, threshold, unknown_branch, branches)
         else:
-            if unknown_branch == EVERY_BRANCH:
-                unknown_branch = 0 if share[0] > share[1] else 1
-                size[unknown_branch] += undecided
-                for i in range(len(rows) if undecided else 0):
-                    if branches[i] == EVERY_BRANCH:
-                        branches[i] = unknown_branch
-            share[unknown_branch], share[1 - unknown_branch] = 1.0, 0.0
-    return copies
+            first, last = splits.category_starts[index], splits.category_starts[index + 1]
+            _branch_by_category(
+                columns, columns.slots[column], rows, splits.categories[first:last],
+                kind == CATEGORY_SET, unknown_branch, scratch, branches,
+            )  # fmt: skip
+        first, last = partition.child_starts[index], partition.child_starts[index + 1]
+        weights = frontier.weights[start:end]
+        n_copies += _size_children(
+            branches, weights, unknown_branch, sizes[first:last], shares[first:last]
+        )
+    return n_copies
 
 
 @kernel
@@ -117,45 +159,53 @@ def partition_instances(
     frontier: Frontier, partition: Partition, shares: Floats, filled: Ids, children: Frontier
 ) -> None:
     """Fill the children's instances, and the places in `partition`. `filled` is zeros, by child."""
-    copy = 0
+    n_copies = 0
     for index in range(len(partition.nodes)):
         start = frontier.starts[partition.nodes[index]]
-        rows, targets = frontier.rows[start:], frontier.targets[start:]
+        rows = frontier.rows[start:]
+        targets = frontier.targets[start:]
         weights = frontier.weights[start:]
         branches = partition.branches[partition.starts[index] : partition.starts[index + 1]]
         places = partition.places[partition.starts[index] :]
-        first, last = partition.child_starts[index], partition.child_starts[index + 1]
+        first_child, last_child = partition.child_starts[index], partition.child_starts[index + 1]
         for i in range(len(branches)):
             if branches[i] == EVERY_BRANCH:
-                places[i] = copy
-                for child in range(first, last):
+                places[i] = n_copies
+                for child in range(first_child, last_child):
                     at = uint64(children.starts[child] + filled[child])
-                    children.rows[at], children.targets[at] = rows[i], targets[i]
+                    children.rows[at] = rows[i]
+                    children.targets[at] = targets[i]
                     children.weights[at] = weights[i] * shares[child]
-                    partition.copies[copy] = filled[child]
+                    partition.copies[n_copies] = filled[child]
                     filled[child] += 1
-                    copy += 1
+                    n_copies += 1
             elif branches[i] != NO_BRANCH:
-                only = uint64(first + branches[i])
-                at = uint64(children.starts[only] + filled[only])
-                children.rows[at], children.targets[at] = rows[i], targets[i]
+                only_child = uint64(first_child + branches[i])
+                at = uint64(children.starts[only_child] + filled[only_child])
+                children.rows[at] = rows[i]
+                children.targets[at] = targets[i]
                 children.weights[at] = weights[i]
-                places[i] = filled[only] << 1 | branches[i] & 1
-                filled[only] += 1
+                places[i] = (filled[only_child] << 1) | (branches[i] & 1)
+                filled[only_child] += 1
 
 
 @inner
-def _partition_two_ways(entries: Ids, partitioned: Ids, left: int, right: int) -> None:
-    """Each entry has its place for an instance. There is no branch for the processor to guess."""
-    owed = 0  # a bit for each side that has yet to learn of a new value
+def _deal_two_ways(entries: Ids, dealt: Ids, left: int, right: int) -> None:
+    """Deal entries that hold places for instances into `dealt`, from `left` and from `right` on.
+
+    An entry starts a new value in its child if any has started since that child's last entry.
+    A side cannot be predicted, so it is used in arithmetic and never in a branch.
+    """
+    has_new_value = 0  # a bit for each side
     for i in range(len(entries)):
         entry = entries[i]
-        side = entry >> 2 & 1
-        owed |= (entry & NEW_VALUE) * 3
-        partitioned[uint64(left + (right - left & -side))] = (
-            entry >> 3 << 2 | entry & UNKNOWN | owed >> side & 1
-        )
-        owed &= 2 - side
+        place = entry >> FLAG_BITS
+        side = place & 1
+        has_new_value |= (entry & NEW_VALUE) * _BOTH_SIDES
+        flags = (entry & UNKNOWN) | ((has_new_value >> side) & 1)
+        at = left + ((right - left) & -side)  # `right` if the side is 1
+        dealt[uint64(at)] = ((place >> 1) << FLAG_BITS) | flags
+        has_new_value &= 2 - side  # only the other side's bit stays
         left += 1 - side
         right += side
 
@@ -166,24 +216,64 @@ def _pair_places(branches: Ints, places: Ids, copies: Ids, pairs: Ids) -> None:
     for i in range(len(branches)):
         pairs[2 * i] = pairs[2 * i + 1] = places[i]
         if branches[i] == EVERY_BRANCH:
-            pairs[2 * i], pairs[2 * i + 1] = copies[places[i]] << 1, copies[places[i] + 1] << 1 | 1
+            pairs[2 * i] = copies[places[i]] << 1
+            pairs[2 * i + 1] = (copies[places[i] + 1] << 1) | 1
 
 
 @inner
-def _copy_two_ways(entries: Ids, pairs: Ids, partitioned: Ids, left: int, right: int) -> None:
-    """As `_partition_two_ways`, where some instances go to both sides."""
-    owed = 0
+def _deal_pairs(entries: Ids, pairs: Ids, dealt: Ids, left: int, right: int) -> None:
+    """As `_deal_two_ways`, where some instances go to both sides. The others are written twice."""
+    has_new_value = 0
     for i in range(len(entries)):
-        prefetch(pairs, entries[min(i + AHEAD, len(entries) - 1)] >> 2 << 1)
+        prefetch(pairs, 2 * (entries[min(i + AHEAD, len(entries) - 1)] >> FLAG_BITS))
         entry = entries[i]
-        owed |= (entry & NEW_VALUE) * 3
-        one, other = pairs[uint64(entry >> 2 << 1)], pairs[uint64(entry >> 2 << 1 | 1)]
+        instance = entry >> FLAG_BITS
+        has_new_value |= (entry & NEW_VALUE) * _BOTH_SIDES
+        one = pairs[uint64(2 * instance)]
+        other = pairs[uint64(2 * instance + 1)]
         for place in (one, other):
-            flags = entry & UNKNOWN | owed >> (place & 1) & 1
-            partitioned[uint64(left + (right - left & -(place & 1)))] = place >> 1 << 2 | flags
-        owed &= 2 - (one & 1) & 2 - (other & 1)
+            side = place & 1
+            flags = (entry & UNKNOWN) | ((has_new_value >> side) & 1)
+            at = left + ((right - left) & -side)
+            dealt[uint64(at)] = ((place >> 1) << FLAG_BITS) | flags
+        has_new_value &= (2 - (one & 1)) & (2 - (other & 1))
         left += 1 - (one & 1)
         right += other & 1
+
+
+@inline
+def _deal_any_way(
+    entries: Ids,
+    branches: Ints,
+    places: Ids,
+    copies: Ids,
+    dealt: Ids,
+    cursors: Ints,
+    last_values: Ints,
+) -> None:
+    """Deal entries into `dealt`, from each child's cursor on. `last_values` is scratch."""
+    value = 0  # how many distinct values there have been
+    for child in range(len(cursors)):
+        last_values[child] = 0
+    for i in range(len(entries)):
+        ahead = entries[min(i + AHEAD, len(entries) - 1)] >> FLAG_BITS
+        prefetch(branches, ahead)
+        prefetch(places, ahead)
+        entry = entries[i]
+        value += entry & NEW_VALUE
+        branch = branches[entry >> FLAG_BITS]
+        place = places[entry >> FLAG_BITS]
+        if branch >= 0:
+            flags = (entry & UNKNOWN) | NEW_VALUE * (last_values[branch] != value)
+            dealt[uint64(cursors[branch])] = ((place >> 1) << FLAG_BITS) | flags
+            cursors[branch] += 1
+            last_values[branch] = value
+        elif branch == EVERY_BRANCH:
+            for child in range(len(cursors)):
+                flags = (entry & UNKNOWN) | NEW_VALUE * (last_values[child] != value)
+                dealt[uint64(cursors[child])] = (copies[place + child] << FLAG_BITS) | flags
+                cursors[child] += 1
+                last_values[child] = value
 
 
 @kernel
@@ -206,47 +296,30 @@ def partition_lists(
         start = frontier.offset + frontier.starts[partition.nodes[index]]
         branches = partition.branches[partition.starts[index] : partition.starts[index + 1]]
         places = partition.places[partition.starts[index] :]
-        starts = children.starts[
-            partition.child_starts[index] : partition.child_starts[index + 1] + 1
-        ]
-        count = len(starts) - 1
-        has_pairs = count == 2 and starts[2] - starts[0] > len(branches)
+        size = len(branches)
+        n_children = partition.child_starts[index + 1] - partition.child_starts[index]
+        starts = children.starts[partition.child_starts[index] :]
+        children_size = starts[n_children] - starts[0]
+        has_pairs = n_children == 2 and children_size > size
         if has_pairs:
             _pair_places(branches, places, partition.copies, spare)
         for slot in range(first_slot, last_slot):
-            source, entries = frontier.lists[slot][start:], spare[: len(branches)]
-            partitioned = children.lists[slot][children.offset :]
+            source = frontier.lists[slot][start:]
+            dealt = children.lists[slot][children.offset :]
+            entries = spare[:size]
             if has_pairs:
-                _copy_two_ways(source[: len(entries)], spare, partitioned, starts[0], starts[1])
-                continue
-            if count == 2 and starts[2] - starts[0] == len(entries):
+                _deal_pairs(source[:size], spare, dealt, starts[0], starts[1])
+            elif n_children == 2 and children_size == size:
                 # The usual case. Looking up all the places first lets those reads overlap.
-                for i in range(len(entries)):
-                    entries[i] = places[source[i] >> 2] << 2 | source[i] & 3
-                _partition_two_ways(entries, partitioned, starts[0], starts[1])
-                continue
-            for i in range(len(entries)):
-                entries[i] = source[i]
-            value = 0
-            for child in range(count):
-                cursors[child], last_values[child] = starts[child], 0
-            for i in range(len(entries)):
-                entry = entries[i]
-                ahead = entries[min(i + AHEAD, len(entries) - 1)] >> 2
-                prefetch(branches, ahead)
-                prefetch(places, ahead)
-                value += entry & NEW_VALUE
-                branch, place = branches[entry >> 2], places[entry >> 2]
-                if branch >= 0:
-                    flags = entry & UNKNOWN | (last_values[branch] != value)
-                    partitioned[uint64(cursors[branch])] = place >> 1 << 2 | flags
-                    cursors[branch] += 1
-                    last_values[branch] = value
-                elif branch == EVERY_BRANCH:
-                    for child in range(count):
-                        flags = entry & UNKNOWN | (last_values[child] != value)
-                        partitioned[uint64(cursors[child])] = (
-                            partition.copies[place + child] << 2 | flags
-                        )
-                        cursors[child] += 1
-                        last_values[child] = value
+                for i in range(size):
+                    entries[i] = (places[source[i] >> FLAG_BITS] << FLAG_BITS) | (source[i] & FLAGS)
+                _deal_two_ways(entries, dealt, starts[0], starts[1])
+            else:
+                for i in range(size):
+                    entries[i] = source[i]
+                for child in range(n_children):
+                    cursors[child] = starts[child]
+                _deal_any_way(
+                    entries, branches, places, partition.copies,
+                    dealt, cursors[:n_children], last_values,
+                )  # fmt: skip

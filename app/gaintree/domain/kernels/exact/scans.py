@@ -1,27 +1,59 @@
 """Scans of one sorted list for its best cut.
 
-A scan moves one instance at a time from the second side to the first, which starts with those in
+A scan moves one instance at a time from the right side to the left, which starts with those in
 `moved`. It keeps the first of equally good cuts, which is the lowest threshold.
+
+Their loops join conditions with `&` and add them up as numbers, which takes no branch.
 """
+
+from typing import NamedTuple
 
 from numpy import uint32
 
 from gaintree.domain.kernels.compiling import inline, inner
+from gaintree.domain.kernels.exact.sorting import FLAG_BITS
 from gaintree.domain.kernels.impurity import purity, term
 from gaintree.domain.kernels.layout import NEW_VALUE, UNUSABLE, SearchParams
 from gaintree.domain.types import Floats, Ids
 
-STRETCH = 32
-LEFT, WHOLE, TERMS, WEIGHT = range(4)  # the rows of the scratch array, by class
+CHUNK = 32  # entries that a scan of two classes may skip together
+_FEWEST_CHUNKS = 32  # in a shorter list, the test for skipping costs more than it saves
+
+# The rows of `by_class`, which is scratch.
+LEFT = 0  # each class's weighted count on the left side
+WHOLE = 1  # and on both sides
+TERMS = 2  # its term on the left side, and then on the right
+CLASS_WEIGHT = 3
+BY_CLASS_ROWS = 4
+
+
+class ScanParams(NamedTuple):
+    n_samples: float  # on both sides together
+    min_samples: float  # on each side
+    margin: float  # by which a cut must gain more than an earlier one
+
+
+class Cut(NamedTuple):
+    """What a scan found."""
+
+    gain: float
+    position: int  # of the first entry on the right side; 0 if no cut is allowed
+    # Only gain ratio needs these, so the scans that never serve entropy give zeros.
+    n_allowed: int  # how many cuts were allowed
+    left_weighted: float  # the left side's weighted count
 
 
 @inline
-def is_open(next_entry: int, left: float, n_samples: float, least: float) -> bool:
-    return (next_entry & NEW_VALUE != 0) & (left >= least) & (n_samples - left >= least)
+def is_allowed(next_entry: int, n_left: float, scan: ScanParams) -> bool:
+    """Whether a cut may go before this entry: between two values, with enough on each side."""
+    is_new_value = next_entry & NEW_VALUE != 0
+    n_right = scan.n_samples - n_left
+    return is_new_value & (n_left >= scan.min_samples) & (n_right >= scan.min_samples)
 
 
 @inline
 def count_from(entries: Ids, limit: uint32) -> int:
+    """How many entries are at least `limit`."""
     count = 0
     for i in range(len(entries)):
         count += entries[i] >= limit
@@ -34,64 +66,72 @@ def scan_means(
     moved: Ids,
     targets: Floats,
     weights: Floats,
-    plain: bool,
+    unweighted: bool,
     mean: float,
-    n_samples: float,
-    least: float,
-    margin: float,
-) -> tuple[float, int]:
-    """Scan for squared error. Returns the gain and the position, which is 0 if there is no cut."""
-    left = residual = 0.0
+    scan: ScanParams,
+) -> Cut:
+    """Scan for squared error. The gain is the left side's residual, squared, over both sizes."""
+    n_left = residual = 0.0
     for entry in moved:
-        left += weights[entry >> 2]
-        residual += weights[entry >> 2] * (targets[entry >> 2] - mean)
-    best = bar = UNUSABLE
+        instance = entry >> FLAG_BITS
+        n_left += weights[instance]
+        residual += weights[instance] * (targets[instance] - mean)
+    best = to_beat = UNUSABLE
     position = 0
     for at in range(len(entries) - 1):
-        weight = 1.0 if plain else weights[entries[at] >> 2]
-        left += weight
-        residual += weight * (targets[entries[at] >> 2] - mean)
-        spread = left * (n_samples - left)
-        if residual * residual > bar * spread and is_open(entries[at + 1], left, n_samples, least):
-            best, position = residual * residual / spread, at + 1
-            bar = best + margin
-    return best, position
+        instance = entries[at] >> FLAG_BITS
+        weight = 1.0 if unweighted else weights[instance]
+        n_left += weight
+        residual += weight * (targets[instance] - mean)
+        sizes = n_left * (scan.n_samples - n_left)
+        if residual * residual > to_beat * sizes and is_allowed(entries[at + 1], n_left, scan):
+            best = residual * residual / sizes
+            to_beat = best + scan.margin
+            position = at + 1
+    return Cut(best, position, 0, 0.0)
 
 
 @inner
-def scan_gini_of_two(
-    entries: Ids, moved: Ids, boundary: int, size: int, least: float, margin: float
-) -> tuple[float, int]:
-    """Scan for Gini on unweighted rows of two classes; those from `boundary` on are the second.
+def scan_gini_of_two(entries: Ids, moved: Ids, boundary: int, size: int, scan: ScanParams) -> Cut:
+    """Scan for Gini on a node of `size` unweighted rows of two classes.
 
-    The gain depends only on how far the first side's count of that class is from its share. That
-    moves by less than 1 a row, so most stretches cannot hold a better cut and are only counted.
+    The instances from `boundary` on are the positives. The gain depends only on the left side's
+    excess of positives over its share. That moves by less than 1 a row, so most chunks cannot
+    hold a better cut and are only counted.
     """
-    limit, share = uint32(boundary << 2), (size - boundary) / size
-    seconds = count_from(moved, limit)
-    best = bar = UNUSABLE
+    first_positive = uint32(boundary << FLAG_BITS)
+    share = (size - boundary) / size
+    scan = ScanParams(float(size), scan.min_samples, scan.margin)
+    positives = count_from(moved, first_positive)
+    best = to_beat = UNUSABLE
     position = 0
-    stretch = STRETCH if size > 32 * STRETCH else size
-    for start in range(0, len(entries) - 1, stretch):
-        part = entries[start : min(start + stretch, len(entries) - 1)]
-        left = float(len(moved) + start)
-        if stretch == STRETCH:
-            gained, end = count_from(part, limit), left + len(part)
-            excess = seconds - left * share
-            most = max(excess + gained * (1 - share), (len(part) - gained) * share - excess)
-            if 2 * most * most <= bar * min(left * (size - left), end * (size - end)):
-                seconds += gained
+    may_skip = size > _FEWEST_CHUNKS * CHUNK
+    chunk_size = CHUNK if may_skip else size
+    for start in range(0, len(entries) - 1, chunk_size):
+        chunk = entries[start : min(start + chunk_size, len(entries) - 1)]
+        n_left = float(len(moved) + start)
+        if may_skip:
+            chunk_positives = count_from(chunk, first_positive)
+            excess = positives - n_left * share
+            if_positives_first = excess + chunk_positives * (1 - share)
+            if_negatives_first = (len(chunk) - chunk_positives) * share - excess
+            most_excess = max(if_positives_first, if_negatives_first)
+            n_after = n_left + len(chunk)
+            least_sizes = min(n_left * (size - n_left), n_after * (size - n_after))
+            if 2 * most_excess * most_excess <= to_beat * least_sizes:
+                positives += chunk_positives
                 continue
-        for at in range(len(part)):
-            left += 1.0
-            seconds += part[at] >= limit
-            excess, spread = seconds - left * share, left * (size - left)
-            if 2 * excess * excess > bar * spread and is_open(
-                entries[start + at + 1], left, size, least
-            ):
-                best, position = 2 * excess * excess / spread, start + at + 1
-                bar = best + margin
-    return best, position
+        for at in range(len(chunk)):
+            n_left += 1.0
+            positives += chunk[at] >= first_positive
+            excess = positives - n_left * share
+            sizes = n_left * (size - n_left)
+            is_better = 2 * excess * excess > to_beat * sizes
+            if is_better and is_allowed(entries[start + at + 1], n_left, scan):
+                best = 2 * excess * excess / sizes
+                to_beat = best + scan.margin
+                position = start + at + 1
+    return Cut(best, position, 0, 0.0)
 
 
 @inner
@@ -100,28 +140,25 @@ def scan_classes(
     moved: Ids,
     labels: Ids,
     weights: Floats,
-    scratch: Floats,
-    classes: int,
-    n_samples: float,
-    least: float,
-    margin: float,
+    by_class: Floats,
+    n_classes: int,
+    scan: ScanParams,
     search: SearchParams,
-) -> tuple[float, int, int, float]:
-    """Scan for entropy or Gini. The gain is not yet divided by the node's weighted count."""
+) -> Cut:
+    """Scan for entropy or Gini. The gain and the margin are times the node's weighted count."""
     criterion, table = search.criterion, search.xlogx
-    left, whole, terms, class_weight = (
-        scratch[LEFT],
-        scratch[WHOLE],
-        scratch[TERMS],
-        scratch[WEIGHT],
-    )
+    left = by_class[LEFT]
+    whole = by_class[WHOLE]
+    terms = by_class[TERMS]
+    class_weight = by_class[CLASS_WEIGHT]
     n_left = left_weighted = weighted = whole_terms = left_terms = right_terms = 0.0
-    for label in range(classes):
+    for label in range(n_classes):
         left[label] = 0.0
     for entry in moved:
-        n_left += weights[entry >> 2]
-        left[labels[entry >> 2]] += weights[entry >> 2] * class_weight[labels[entry >> 2]]
-    for label in range(classes):
+        instance = entry >> FLAG_BITS
+        n_left += weights[instance]
+        left[labels[instance]] += weights[instance] * class_weight[labels[instance]]
+    for label in range(n_classes):
         weighted += whole[label]
         left_weighted += left[label]
         whole_terms += term(whole[label], criterion, table)
@@ -129,27 +166,32 @@ def scan_classes(
         terms[2 * label + 1] = term(whole[label] - left[label], criterion, table)
         left_terms += terms[2 * label]
         right_terms += terms[2 * label + 1]
-    before = purity(weighted, whole_terms, criterion, table)
+    node_purity = purity(weighted, whole_terms, criterion, table)
 
-    best, bar, best_weighted = UNUSABLE, UNUSABLE, 0.0
-    position = cuts = 0
-    pending = 0.0
-    was_cut = False
+    best = to_beat = UNUSABLE
+    best_weighted = 0.0
+    position = n_allowed = 0
+    pending = 0.0  # the weight of one class that has moved left, but is not yet in the terms
+    last_allowed = False
     last = len(entries) - 1
     for at in range(1, last + 1):
-        label = labels[entries[at - 1] >> 2]
-        weight = 1.0 if search.plain else weights[entries[at - 1] >> 2]
+        instance = entries[at - 1] >> FLAG_BITS
+        next_instance = entries[at] >> FLAG_BITS
+        label = labels[instance]
+        weight = 1.0 if search.plain else weights[instance]
         pending += weight
         n_left += weight
-        is_cut = (entries[at] & NEW_VALUE != 0) & (n_left >= least)
-        is_cut &= n_samples - n_left >= least
-        cuts += is_cut
-        # Gain is convex along a run of one class, so a cut between two open cuts cannot win.
-        inside = was_cut & (at < last) & (entries[min(at + 1, last)] & NEW_VALUE != 0)
-        inside &= n_samples - n_left - weights[entries[at] >> 2] >= least
-        was_cut = is_cut
-        if (labels[entries[at] >> 2] == label) & (inside | (not is_cut)):
+        allowed = is_allowed(entries[at], n_left, scan)
+        n_allowed += allowed
+
+        # Gain is convex along a run of one class, so a cut between two allowed cuts cannot win.
+        next_allowed = (at < last) & (entries[min(at + 1, last)] & NEW_VALUE != 0)
+        next_allowed &= scan.n_samples - n_left - weights[next_instance] >= scan.min_samples
+        cannot_win = (last_allowed & next_allowed) | (not allowed)
+        last_allowed = allowed
+        if (labels[next_instance] == label) & cannot_win:
             continue
+
         left[label] += pending * class_weight[label]
         left_weighted += pending * class_weight[label]
         pending = 0.0
@@ -157,10 +199,14 @@ def scan_classes(
         right_term = term(whole[label] - left[label], criterion, table)
         left_terms += left_term - terms[2 * label]
         right_terms += right_term - terms[2 * label + 1]
-        terms[2 * label], terms[2 * label + 1] = left_term, right_term
-        if is_cut:
-            gain = purity(left_weighted, left_terms, criterion, table) - before
+        terms[2 * label] = left_term
+        terms[2 * label + 1] = right_term
+        if allowed:
+            gain = purity(left_weighted, left_terms, criterion, table) - node_purity
             gain += purity(weighted - left_weighted, right_terms, criterion, table)
-            if gain > bar:
-                best, bar, position, best_weighted = gain, gain + margin, at, left_weighted
-    return best, position, cuts, best_weighted
+            if gain > to_beat:
+                best = gain
+                to_beat = gain + scan.margin
+                position = at
+                best_weighted = left_weighted
+    return Cut(best, position, n_allowed, best_weighted)

@@ -1,8 +1,10 @@
 """The scan for entropy among two classes, which takes logarithms only where a cut could win.
 
-It goes by stretches of the list. The best cut between stretches sets a bar. Gain is convex, so no
-cut inside a stretch beats both of those that would move just one class of it. Most stretches are
-then only counted.
+It goes by chunks of the list. A first pass finds a good cut between chunks, which sets a gain to
+beat. Gain is convex, so no cut inside a chunk beats both of those that would move just one class
+of it. In the second pass most chunks are therefore only counted.
+
+The second class is called the positives. A cut is given by its left side's rows and positives.
 """
 
 import math
@@ -12,76 +14,96 @@ import numpy as np
 from numpy import uint32
 
 from gaintree.domain.kernels.compiling import inline, inner
-from gaintree.domain.kernels.exact.scans import WEIGHT, WHOLE, count_from, is_open
+from gaintree.domain.kernels.exact.scans import (
+    CLASS_WEIGHT,
+    WHOLE,
+    Cut,
+    ScanParams,
+    count_from,
+    is_allowed,
+)
+from gaintree.domain.kernels.exact.sorting import FLAG_BITS
 from gaintree.domain.kernels.impurity import xlogx
 from gaintree.domain.kernels.layout import NEW_VALUE, UNUSABLE, SearchParams
 from gaintree.domain.types import Floats, Ids
 
-LN2 = math.log(2)
-_ZERO_ONE = np.array([0.0, 1.0])  # a look-up, where a test would be a branch that cannot be guessed
+_LN_2 = math.log(2)  # nats in a bit
+_ZERO_ONE = np.array([0.0, 1.0])  # a look-up, where a test would be an unpredictable branch
 
 
 class _Node(NamedTuple):
-    firsts: float  # weighted counts
-    seconds: float
-    first_weight: float  # class weights
-    second_weight: float
+    negatives: float  # weighted counts
+    positives: float
+    negative_weight: float  # class weights
+    positive_weight: float
     purity: float
 
 
 @inline
-def _purity(first: float, second: float, table: Floats) -> float:
-    return xlogx(first, table) + xlogx(second, table) - xlogx(first + second, table)
+def _purity(negatives: float, positives: float, table: Floats) -> float:
+    return xlogx(negatives, table) + xlogx(positives, table) - xlogx(negatives + positives, table)
 
 
 @inline
-def _counts(entries: Ids, limit: uint32, weights: Floats, plain: bool) -> tuple[float, float]:
-    """The rows of these entries, and those of the second class."""
-    if plain:
-        return float(len(entries)), float(count_from(entries, limit))
-    n_samples = n_second = 0.0
+def _counts(
+    entries: Ids, first_positive: uint32, weights: Floats, unweighted: bool
+) -> tuple[float, float]:
+    """The rows of these entries, and the positives among them."""
+    if unweighted:
+        return float(len(entries)), float(count_from(entries, first_positive))
+    n_samples = n_positive = 0.0
     for i in range(len(entries)):
-        weight = weights[entries[i] >> 2]
-        n_samples, n_second = (
-            n_samples + weight,
-            n_second + weight * _ZERO_ONE[uint32(entries[i] >= limit)],
-        )
-    return n_samples, n_second
+        weight = weights[entries[i] >> FLAG_BITS]
+        n_samples += weight
+        n_positive += weight * _ZERO_ONE[uint32(entries[i] >= first_positive)]
+    return n_samples, n_positive
 
 
 @inline
-def _chi_squared(node: _Node, n_left: float, n_second: float) -> tuple[float, float]:
-    """Of a cut, as a numerator and a denominator. Its gain in nats is at most that."""
-    first, second = (n_left - n_second) * node.first_weight, n_second * node.second_weight
-    left, weighted = first + second, node.firsts + node.seconds
-    excess = second * node.firsts - first * node.seconds
-    return excess * excess * weighted, node.firsts * node.seconds * left * (weighted - left)
+def _chi_squared(node: _Node, n_left: float, n_positive: float) -> tuple[float, float]:
+    """A cut's chi-squared, as a numerator and a denominator. Its gain in nats is at most that."""
+    negatives = (n_left - n_positive) * node.negative_weight
+    positives = n_positive * node.positive_weight
+    left = negatives + positives
+    whole = node.negatives + node.positives
+    excess = positives * node.negatives - negatives * node.positives
+    return excess * excess * whole, node.negatives * node.positives * left * (whole - left)
 
 
 @inner
-def _gain(node: _Node, n_left: float, n_second: float, bar: float, table: Floats) -> float:
-    """Of a cut, or UNUSABLE if it is clearly under the bar.
+def _gain(node: _Node, n_left: float, n_positive: float, to_beat: float, table: Floats) -> float:
+    """A cut's gain, or UNUSABLE if a bound shows that it is under `to_beat`.
 
-    A side's share of it in nats is at most excess² / (2 × weight × v), v being the smaller of its
-    own p(1 - p) and the node's.
+    A side's share of the gain in nats is at most excess² / (2 × variance). The variance is the
+    side's weight times the smaller of its own p(1 - p) and the node's.
     """
-    first, second = (n_left - n_second) * node.first_weight, n_second * node.second_weight
-    other_first, other_second = node.firsts - first, node.seconds - second
-    left, right = first + second, other_first + other_second
-    share = node.seconds / (node.firsts + node.seconds)
-    by_left = min(first * second / left, left * share * (1 - share))
-    by_right = min(other_first * other_second / right, right * share * (1 - share))
-    most = (second - left * share) ** 2 * (by_left + by_right)
-    if min(by_left, by_right) > 0 and most < 2 * LN2 * bar * by_left * by_right:
-        return UNUSABLE
-    return _purity(first, second, table) + _purity(other_first, other_second, table) - node.purity
+    negatives = (n_left - n_positive) * node.negative_weight
+    positives = n_positive * node.positive_weight
+    right_negatives = node.negatives - negatives
+    right_positives = node.positives - positives
+    left = negatives + positives
+    right = right_negatives + right_positives
+    share = node.positives / (node.negatives + node.positives)
+    excess = positives - left * share
+    left_variance = min(negatives * positives / left, left * share * (1 - share))
+    right_variance = min(right_negatives * right_positives / right, right * share * (1 - share))
+    if min(left_variance, right_variance) > 0:
+        bound = excess * excess * (left_variance + right_variance)
+        if bound < 2 * _LN_2 * to_beat * left_variance * right_variance:
+            return UNUSABLE
+    sides = _purity(negatives, positives, table) + _purity(right_negatives, right_positives, table)
+    return sides - node.purity
 
 
 @inline
-def _gain_from(node: _Node, n_left: float, n_second: float, bar: float, table: Floats) -> float:
-    """The same, after a quicker test."""
-    above, below = _chi_squared(node, n_left, n_second)
-    return UNUSABLE if above < LN2 * bar * below else _gain(node, n_left, n_second, bar, table)
+def _screened_gain(
+    node: _Node, n_left: float, n_positive: float, to_beat: float, table: Floats
+) -> float:
+    """As `_gain`, but it tries the quicker bound of chi-squared first."""
+    numerator, denominator = _chi_squared(node, n_left, n_positive)
+    if numerator < _LN_2 * to_beat * denominator:
+        return UNUSABLE
+    return _gain(node, n_left, n_positive, to_beat, table)
 
 
 @inner
@@ -90,59 +112,74 @@ def scan_entropy_of_two(
     moved: Ids,
     boundary: int,
     weights: Floats,
-    scratch: Floats,
-    n_samples: float,
-    least: float,
-    margin: float,
+    by_class: Floats,
+    scan: ScanParams,
     search: SearchParams,
-) -> tuple[float, int, int, float]:
-    """As `scan_classes`. The instances from `boundary` on are of the second class."""
-    limit, table, plain = uint32(boundary << 2), search.xlogx, search.plain
-    firsts, seconds = scratch[WHOLE, 0], scratch[WHOLE, 1]
-    purity = _purity(firsts, seconds, table)
-    node = _Node(firsts, seconds, scratch[WEIGHT, 0], scratch[WEIGHT, 1], purity)
-    last, stretch = len(entries) - 1, 8 + 8 * int(math.sqrt(len(entries)) / 32)
-    n_left, n_second = _counts(moved, limit, weights, plain)
-    greatest, best_left, best_second, cuts = 0.0, 0.0, 0.0, 0
-    for start in range(0, last, stretch):
-        stop = min(start + stretch, last)
-        size, gained = _counts(entries[start:stop], limit, weights, plain)
-        if n_left >= least and n_samples - n_left - size >= least:
+) -> Cut:
+    """As `scan_classes`. The instances from `boundary` on are the positives."""
+    first_positive = uint32(boundary << FLAG_BITS)
+    table = search.xlogx
+    negatives, positives = by_class[WHOLE, 0], by_class[WHOLE, 1]
+    negative_weight, positive_weight = by_class[CLASS_WEIGHT, 0], by_class[CLASS_WEIGHT, 1]
+    purity = _purity(negatives, positives, table)
+    node = _Node(negatives, positives, negative_weight, positive_weight, purity)
+    last = len(entries) - 1
+    chunk_size = 8 + 8 * int(math.sqrt(len(entries)) / 32)  # about a quarter of the root, in eights
+    n_moved, moved_positive = _counts(moved, first_positive, weights, search.plain)
+
+    # The first pass counts the allowed cuts, and finds the greatest chi-squared between chunks.
+    n_left, n_positive = n_moved, moved_positive
+    greatest = best_left = best_positive = 0.0
+    n_allowed = 0
+    for start in range(0, last, chunk_size):
+        stop = min(start + chunk_size, last)
+        size, chunk_positive = _counts(entries[start:stop], first_positive, weights, search.plain)
+        if n_left >= scan.min_samples and scan.n_samples - n_left - size >= scan.min_samples:
             following = entries[start + 1 : stop + 1]
             for i in range(len(following)):
-                cuts += following[i] & NEW_VALUE
+                n_allowed += following[i] & NEW_VALUE
         else:
-            left = n_left
+            cut_left = n_left
             for at in range(start, stop):
-                left += weights[entries[at] >> 2]
-                cuts += is_open(entries[at + 1], left, n_samples, least)
-        n_left, n_second = n_left + size, n_second + gained
-        above, below = _chi_squared(node, n_left, n_second)
-        if above > greatest * below and is_open(entries[stop], n_left, n_samples, least):
-            greatest, best_left, best_second = above / below, n_left, n_second
+                cut_left += weights[entries[at] >> FLAG_BITS]
+                n_allowed += is_allowed(entries[at + 1], cut_left, scan)
+        n_left += size
+        n_positive += chunk_positive
+        numerator, denominator = _chi_squared(node, n_left, n_positive)
+        if numerator > greatest * denominator and is_allowed(entries[stop], n_left, scan):
+            greatest = numerator / denominator
+            best_left, best_positive = n_left, n_positive
+    if n_allowed == 0:
+        return Cut(UNUSABLE, 0, 0, 0.0)
+    best = UNUSABLE
+    if greatest:  # a little lower, so that this cut, or an earlier one that ties, is found again
+        best = _gain(node, best_left, best_positive, 0.0, table) - 2 * scan.margin
 
-    # A little lower, so that this cut, or a lower one that ties, clears it.
-    best = _gain(node, best_left, best_second, 0.0, table) - 2 * margin if greatest else UNUSABLE
+    # The second pass looks inside the chunks that may hold a better cut.
+    n_left, n_positive = n_moved, moved_positive
     position = 0
-    n_left, n_second = _counts(moved, limit, weights, plain)
-    for start in range(0, last if cuts else 0, stretch):
-        stop = min(start + stretch, last)
-        size, gained = _counts(entries[start:stop], limit, weights, plain)
-        if not (
-            _gain_from(node, n_left + gained, n_second + gained, best, table) < best
-            and _gain_from(node, n_left + size - gained, n_second, best, table) < best
-        ):
-            left, second = n_left, n_second
+    for start in range(0, last, chunk_size):
+        stop = min(start + chunk_size, last)
+        size, chunk_positive = _counts(entries[start:stop], first_positive, weights, search.plain)
+        with_positives = n_left + chunk_positive
+        with_negatives = n_left + size - chunk_positive
+        can_skip = (
+            _screened_gain(node, with_positives, n_positive + chunk_positive, best, table) < best
+            and _screened_gain(node, with_negatives, n_positive, best, table) < best
+        )
+        if not can_skip:
+            cut_left, cut_positive = n_left, n_positive
             for at in range(start, stop):
-                weight = weights[entries[at] >> 2]
-                left, second = (
-                    left + weight,
-                    second + weight * _ZERO_ONE[uint32(entries[at] >= limit)],
-                )
-                if is_open(entries[at + 1], left, n_samples, least):
-                    gain = _gain_from(node, left, second, best, table)
-                    if gain > best + margin:
-                        best, best_left, best_second, position = gain, left, second, at + 1
-        n_left, n_second = n_left + size, n_second + gained
-    weighted = (best_left - best_second) * node.first_weight + best_second * node.second_weight
-    return best, position, cuts, weighted
+                weight = weights[entries[at] >> FLAG_BITS]
+                cut_left += weight
+                cut_positive += weight * _ZERO_ONE[uint32(entries[at] >= first_positive)]
+                if is_allowed(entries[at + 1], cut_left, scan):
+                    gain = _screened_gain(node, cut_left, cut_positive, best, table)
+                    if gain > best + scan.margin:
+                        best = gain
+                        best_left, best_positive = cut_left, cut_positive
+                        position = at + 1
+        n_left += size
+        n_positive += chunk_positive
+    left_weighted = (best_left - best_positive) * negative_weight + best_positive * positive_weight
+    return Cut(best, position, n_allowed, left_weighted)

@@ -4,8 +4,14 @@ import math
 from typing import NamedTuple
 
 from gaintree.domain.kernels.compiling import inner, kernel
-from gaintree.domain.kernels.histogram.best_first import BoostParams, Histograms, grow_best_first
-from gaintree.domain.kernels.histogram.gradients import Scores, sum_leaves, update_scores
+from gaintree.domain.kernels.histogram.best_first import BoostParams, HistogramPool, grow_best_first
+from gaintree.domain.kernels.histogram.gradients import (
+    GRADIENT,
+    HESSIAN,
+    Scores,
+    sum_leaves,
+    update_scores,
+)
 from gaintree.domain.kernels.histogram.layout import (
     ALL_KNOWN,
     NO_COLUMN,
@@ -19,12 +25,21 @@ from gaintree.domain.kernels.histogram.sampling import Sample, copy_rows, draw_r
 from gaintree.domain.types import Floats, Ints
 
 # The stages of a round, as bits. Threads may share the blocks of rows in all but GROW and VALUE.
-STAGES = DRAW, COPY, GROW, SUM, VALUE, UPDATE = 1, 2, 4, 8, 16, 32
+DRAW = 1  # choose a sample of the rows
+COPY = 2  # copy their bins and gradients
+GROW = 4  # grow a tree on those
+SUM = 8  # add up the gradients of all the rows by leaf
+VALUE = 16  # give the nodes their values
+UPDATE = 32  # add those to the rows' scores
+STAGES = (DRAW, COPY, GROW, SUM, VALUE, UPDATE)
+
 LARGEST_STEP = 4.0  # in log odds, where a leaf's hessians are nearly zero
+_SEEDS_PER_MODEL = 1 << 20  # a round's seed is the place of its root, counted on from its model's
+_LOW, _HIGH = range(2)  # the columns of `bounds`
 
 
 class Rounds(NamedTuple):
-    """The model so far. Round 0 is one leaf, which holds the starting score."""
+    """The model so far, a tree for each round. Round 0 is one leaf, with the starting score."""
 
     pool: NodePool
     roots: Ints  # [rounds + 1]
@@ -37,51 +52,62 @@ class Rounds(NamedTuple):
 def clip_to_monotone(
     bins: Bins, pool: NodePool, root: int, end: int, values: Floats, bounds: Floats
 ) -> None:
-    """Hold the two sides of each split on a monotone column to their own side of a middle value."""
-    bounds[0, 0], bounds[0, 1] = -math.inf, math.inf
+    """Make the `values` of a tree of one output monotone in each column that has a direction.
+
+    At a split on such a column, all below one child stay under the middle of the children's
+    values, and all below the other stay over it. `bounds` is [the tree's nodes, 2] scratch.
+    """
+    bounds[0, _LOW], bounds[0, _HIGH] = -math.inf, math.inf
     for index in range(root, end):
-        node, low, high = pool.nodes[index], bounds[index - root, 0], bounds[index - root, 1]
+        node = pool.nodes[index]
+        low, high = bounds[index - root, _LOW], bounds[index - root, _HIGH]
         values[index, 0] = min(max(values[index, 0], low), high)
         if node.column == NO_COLUMN:
             continue
-        first = node.first_child
-        for child in range(first - root, first - root + 2):
-            bounds[child, 0], bounds[child, 1] = low, high
+        first = node.first_child - root
+        second = first + 1
+        bounds[first, _LOW] = bounds[second, _LOW] = low
+        bounds[first, _HIGH] = bounds[second, _HIGH] = high
         direction = bins.directions[node.column]
         if direction and node.cut != ALL_KNOWN:
-            middle = min(max((values[first, 0] + values[first + 1, 0]) / 2, low), high)
-            bounds[first - root, int(direction > 0)] = middle
-            bounds[first - root + 1, int(direction < 0)] = middle
+            middle = (values[root + first, 0] + values[root + second, 0]) / 2
+            middle = min(max(middle, low), high)
+            if direction > 0:
+                bounds[first, _HIGH] = bounds[second, _LOW] = middle
+            else:
+                bounds[first, _LOW] = bounds[second, _HIGH] = middle
 
 
 @inner
-def _set_values(
-    state: Scores, bins: Bins, model: Rounds, root: int, end: int, params: BoostParams
-) -> None:
-    """A Newton step at each node."""
-    sums, outputs = state.leaf_sums[0], model.values.shape[1]
+def _set_values(state: Scores, model: Rounds, root: int, end: int, params: BoostParams) -> None:
+    """Give each node of the new tree its weight, and a Newton step for its value.
+
+    Children come before their parent here. The sums of all the blocks end up in the first's.
+    """
+    nodes = model.pool.nodes
+    n_blocks = len(state.leaf_sums)
+    n_outputs = model.values.shape[1]
+    sums = state.leaf_sums[0]
+    l2 = params.l2 if n_outputs == 1 else params.l2 / 2
     for index in range(end - 1, root - 1, -1):
-        own, parent = sums[index - root], model.pool.nodes[index].parent
-        node = model.pool.nodes[index]
-        node.weight = 0.0
+        node = nodes[index]
+        place = index - root
         if node.column == NO_COLUMN:
-            for block in range(len(state.leaf_weights)):
-                node.weight += state.leaf_weights[block, index - root]
+            node.weight = 0.0
+            for block in range(n_blocks):
+                node.weight += state.leaf_weights[block, place]
         else:
-            for child in model.pool.nodes[node.first_child : node.first_child + 2]:
-                node.weight += child.weight
-        for output in range(outputs):
+            node.weight = nodes[node.first_child].weight + nodes[node.first_child + 1].weight
+        for output in range(n_outputs):
             for part in range(2):
-                for block in range(1, len(state.leaf_sums)):
-                    own[output, part] += state.leaf_sums[block, index - root, output, part]
+                for block in range(1, n_blocks):
+                    sums[place, output, part] += state.leaf_sums[block, place, output, part]
                 if index > root:
-                    sums[parent - root, output, part] += own[output, part]
-            step = own[output, 0] / (own[output, 1] + params.l2 / min(outputs, 2))
+                    sums[node.parent - root, output, part] += sums[place, output, part]
+            step = sums[place, output, GRADIENT] / (sums[place, output, HESSIAN] + l2)
             if state.is_logistic:
                 step = min(max(step, -LARGEST_STEP), LARGEST_STEP)
             model.values[index, output] = params.learning_rate * step
-    if outputs == 1:
-        clip_to_monotone(bins, model.pool, root, end, model.values, model.bounds)
 
 
 @kernel
@@ -91,29 +117,42 @@ def boost(
     model: Rounds,
     params: BoostParams,
     sample: Sample,
-    groups: ColumnHistogram,
-    space: Histograms,
+    histogram: ColumnHistogram,
+    histograms: HistogramPool,
     partitioning: PartitionBuffers,
     stages: int,
     rounds: tuple[int, int],
     blocks: tuple[int, int],
 ) -> None:
-    """Run some stages of some rounds, on some blocks of rows."""
-    for number in range(rounds[0], rounds[1]):
+    """Run some `stages` of a range of `rounds`, on a range of `blocks` of rows."""
+    first_round, last_round = rounds
+    first_block, last_block = blocks
+    pool = model.pool
+    n_outputs = model.values.shape[1]
+    for number in range(first_round, last_round):
+        root = model.roots[number]
         if stages & (DRAW | COPY):
-            rate = draw_rate(state, params.sample_rows)
-            for block in range(blocks[0], blocks[1] if stages & DRAW else 0):
-                draw_rows(state, rate, (params.seed << 20) + model.roots[number], block, sample)
-            copy_rows(state, bins, rate, blocks[0], blocks[1] if stages & COPY else 0, sample)
+            rate = draw_rate(state.block_magnitudes, params.sample_rows)
+            if stages & DRAW:
+                seed = params.seed * _SEEDS_PER_MODEL + root
+                for block in range(first_block, last_block):
+                    draw_rows(state, rate, seed, block, sample.block_sums)
+            if stages & COPY:
+                copy_rows(state, bins, rate, first_block, last_block, sample)
         if stages & GROW:
-            outputs = model.values.shape[1]
-            grow_best_first(bins, sample, outputs, model.pool, params, groups, partitioning, space)
-            model.roots[number + 1] = model.pool.used[NODES]
-        root, end = model.roots[number], model.roots[number + 1]
-        for block in range(blocks[0], blocks[1] if stages & SUM else 0):
-            sum_leaves(state, bins, model.pool, root, end, block, partitioning)
+            grow_best_first(
+                bins, sample, n_outputs, pool, params, histogram, partitioning, histograms
+            )
+            model.roots[number + 1] = pool.used[NODES]
+        end = model.roots[number + 1]
+        if stages & SUM:
+            for block in range(first_block, last_block):
+                sum_leaves(state, bins, pool, root, end, block, partitioning)
         if stages & VALUE:
-            _set_values(state, bins, model, root, end, params)
-        for block in range(blocks[0], blocks[1] if stages & UPDATE else 0):
-            loss = update_scores(state, model.values, params.sample_floor, block)
-            model.losses[number, block] = loss
+            _set_values(state, model, root, end, params)
+            if n_outputs == 1:
+                clip_to_monotone(bins, pool, root, end, model.values, model.bounds)
+        if stages & UPDATE:
+            for block in range(first_block, last_block):
+                loss = update_scores(state, model.values, params.sample_floor, block)
+                model.losses[number, block] = loss

@@ -1,5 +1,7 @@
-"""The steps of a boosting round that visit every row. Each works on fixed blocks of rows, so sums
-do not depend on how many threads share them."""
+"""The steps of a boosting round that visit every row.
+
+Each works on fixed blocks of rows, so sums do not depend on how many threads share them.
+"""
 
 import math
 from typing import NamedTuple
@@ -11,10 +13,12 @@ from numpy.typing import NDArray
 from gaintree.domain.kernels.compiling import inline, inner
 from gaintree.domain.kernels.histogram.arithmetic import exp
 from gaintree.domain.kernels.histogram.layout import NO_COLUMN, Bins, NodePool, PartitionBuffers
-from gaintree.domain.kernels.histogram.partitioning import sort_into_leaves
+from gaintree.domain.kernels.histogram.partitioning import list_rows, sort_into_leaves
 from gaintree.domain.types import Floats
 
 BLOCK_ROWS = 1 << 14
+GRADIENT, HESSIAN = range(2)  # the last axis of `Scores.leaf_sums`
+_LEAST_PROBABILITY = 1e-15  # added to a probability, so that its log loss is finite
 
 
 class Scores(NamedTuple):
@@ -23,62 +27,84 @@ class Scores(NamedTuple):
     is_logistic: bool
     target: Floats  # [rows] a class or a number
     weights: Floats  # [rows] 0 for a row that is held out
-    held_weights: Floats  # [rows] 0 for a row that is not
-    scores: Floats  # [rows, outputs]
+    validation_weights: Floats  # [rows] 0 for a row that is not
+    scores: Floats  # [rows, outputs] the sum of the trees so far: log odds, or the number
     residuals: NDArray[np.float32]  # [rows, outputs] the target less the prediction
-    magnitudes: NDArray[np.float32]  # [rows] how much each would tell the next tree
+    magnitudes: NDArray[np.float32]  # [rows] about the weighted length of the residuals
     leaves: NDArray[np.int32]  # [rows] in the last tree
-    block_magnitudes: Floats  # [blocks]
-    leaf_sums: Floats  # [blocks, nodes, outputs, 2] weighted residuals and hessians
-    leaf_weights: Floats  # [blocks, nodes]
+    block_magnitudes: Floats  # [blocks] the sum of each block's
+    leaf_sums: Floats  # [blocks, nodes of one tree, outputs, 2] weighted residuals and hessians
+    leaf_weights: Floats  # [blocks, nodes of one tree]
 
 
 @inline
 def hessian(residual: float, is_logistic: bool) -> float:
-    """p(1 - p) is the same whether the residual is -p or 1 - p."""
+    """For log loss it is p(1 - p), which is the same whether the residual is -p or 1 - p."""
     return abs(residual) * (1.0 - abs(residual)) if is_logistic else 1.0
 
 
+@inline
+def block_bounds(block: int, n_rows: int) -> tuple[int, int]:
+    return block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, n_rows)
+
+
 @inner
-def _update_one(state: Scores, values: Floats, floor: float, start: int, stop: int) -> float:
-    """In several loops, so that the processor can take many rows at once."""
-    scores, residuals = state.scores[start:stop], state.residuals[start:stop]
-    target, leaves, held = (
-        state.target[start:stop],
-        state.leaves[start:],
-        state.held_weights[start:],
-    )
-    weights, magnitudes, loss = state.weights[start:], state.magnitudes[start:], 0.0
+def _update_one_output(state: Scores, values: Floats, floor: float, start: int, stop: int) -> float:
+    """For a number or two classes. In separate loops, the processor can take many rows at once."""
+    scores = state.scores[start:stop]
+    residuals = state.residuals[start:stop]
+    target = state.target[start:stop]
+    leaves = state.leaves[start:]
+    weights = state.weights[start:]
+    validation_weights = state.validation_weights[start:]
+    magnitudes = state.magnitudes[start:]
     for i in range(len(target)):
         scores.flat[i] += values[uint64(leaves[i]), 0]
     for i in range(len(target)):
         score = scores.flat[i]
-        residual = target[i] - (1.0 / (1.0 + exp(-score)) if state.is_logistic else score)
-        residuals.flat[i], magnitudes[i] = residual, weights[i] * (abs(residual) + floor)
+        prediction = 1.0 / (1.0 + exp(-score)) if state.is_logistic else score
+        residual = target[i] - prediction
+        residuals.flat[i] = residual
+        magnitudes[i] = weights[i] * (abs(residual) + floor)
+    loss = 0.0
     for i in range(len(target)):
-        if held[i] and state.is_logistic:
-            loss += held[i] * math.log(1.0 + exp((1.0 - 2.0 * target[i]) * scores.flat[i]))
-        elif held[i]:
-            loss += held[i] * (target[i] - scores.flat[i]) ** 2
+        if not validation_weights[i]:
+            continue
+        if state.is_logistic:
+            log_odds_against = (1.0 - 2.0 * target[i]) * scores.flat[i]
+            loss += validation_weights[i] * math.log(1.0 + exp(log_odds_against))
+        else:
+            error = target[i] - scores.flat[i]
+            loss += validation_weights[i] * (error * error)
     return loss
 
 
 @inner
-def _update_many(state: Scores, values: Floats, floor: float, start: int, stop: int) -> float:
-    outputs, loss = values.shape[1], 0.0
+def _update_softmax(state: Scores, values: Floats, floor: float, start: int, stop: int) -> float:
+    """For over two classes."""
+    n_outputs = values.shape[1]
+    loss = 0.0
     for row in range(start, stop):
-        scores, residuals = state.scores[row], state.residuals[row]
-        value, target, held = values[state.leaves[row]], state.target[row], state.held_weights[row]
-        greatest, total, squares = -math.inf, 0.0, 0.0
-        for output in range(outputs):
-            scores[output] += value[output]
+        scores = state.scores[row]
+        leaf_values = values[state.leaves[row]]
+        greatest = -math.inf
+        for output in range(n_outputs):
+            scores[output] += leaf_values[output]
             greatest = max(greatest, scores[output])
-        for output in range(outputs):
-            residuals[output] = math.exp(np.float32(scores[output] - greatest))
-            total += residuals[output]
-        loss -= held * math.log(1e-15 + residuals[int(target)] / total) if held else 0.0
-        for output in range(outputs):
-            residuals[output] = (output == target) - residuals[output] / total
+
+        residuals = odds = state.residuals[row]  # it holds the odds until they are used
+        all_odds = 0.0
+        for output in range(n_outputs):
+            odds[output] = math.exp(np.float32(scores[output] - greatest))
+            all_odds += odds[output]
+        target = state.target[row]
+        if state.validation_weights[row]:
+            probability = odds[int(target)] / all_odds
+            loss -= state.validation_weights[row] * math.log(_LEAST_PROBABILITY + probability)
+        squares = 0.0
+        for output in range(n_outputs):
+            truth = 1.0 if output == target else 0.0
+            residuals[output] = truth - odds[output] / all_odds
             squares += residuals[output] ** 2
         state.magnitudes[row] = state.weights[row] * (math.sqrt(squares) + floor)
     return loss
@@ -86,12 +112,15 @@ def _update_many(state: Scores, values: Floats, floor: float, start: int, stop: 
 
 @inner
 def update_scores(state: Scores, values: Floats, floor: float, block: int) -> float:
-    """Add the last tree's `values` and find the residuals. Returns the held-out rows' loss."""
-    start, stop = block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))
+    """Add the last tree's `values` to a block's scores, and find its residuals and magnitudes.
+
+    `floor` is added to each residual's length. Returns the loss of the block's held-out rows.
+    """
+    start, stop = block_bounds(block, len(state.target))
     if values.shape[1] == 1:
-        loss = _update_one(state, values, floor, start, stop)
+        loss = _update_one_output(state, values, floor, start, stop)
     else:
-        loss = _update_many(state, values, floor, start, stop)
+        loss = _update_softmax(state, values, floor, start, stop)
     magnitudes = 0.0
     for row in range(uint64(start), uint64(stop)):
         magnitudes += state.magnitudes[row]
@@ -107,34 +136,36 @@ def sum_leaves(
     root: int,
     end: int,
     block: int,
-    partitioning: PartitionBuffers,
+    buffers: PartitionBuffers,
 ) -> None:
-    """Send every row down the new tree, sampled or not, and add up each leaf's gradients."""
-    start, stop = block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))
-    sort_into_leaves(bins, pool, root, end, start, stop, partitioning)
+    """Send all of a block's rows down the new tree, sampled or not, and add them up by leaf."""
+    start, stop = block_bounds(block, len(state.target))
+    list_rows(start, stop, buffers.rows)
+    sort_into_leaves(bins, pool, root, end, stop - start, buffers)
     for index in range(root, end):
         sums = state.leaf_sums[block, index - root]
         for output in range(len(sums)):
-            sums[output, 0] = sums[output, 1] = 0.0
+            sums[output, GRADIENT] = sums[output, HESSIAN] = 0.0
         if pool.nodes[index].column != NO_COLUMN:
             continue
-        rows = partitioning.rows[
-            partitioning.spans[index - root, 0] : partitioning.spans[index - root, 1]
-        ]
-        weight = 0.0
+        rows = buffers.rows[buffers.spans[index - root, 0] : buffers.spans[index - root, 1]]
+        leaf_weight = 0.0
         for row in rows:
             state.leaves[row] = index
-            weight += state.weights[row]
-        state.leaf_weights[block, index - root] = weight
-        if len(sums) == 1:
+            leaf_weight += state.weights[row]
+        state.leaf_weights[block, index - root] = leaf_weight
+        if len(sums) == 1:  # the usual case, in which the sums can stay in registers
             gradients = hessians = 0.0
             for row in rows:
-                gradients += state.weights[row] * state.residuals[row, 0]
-                hessians += state.weights[row] * hessian(state.residuals[row, 0], state.is_logistic)
-            sums[0, 0], sums[0, 1] = gradients, hessians
-            continue
-        for row in rows:
-            weight, residuals = state.weights[row], state.residuals[row]
-            for output in range(len(sums)):
-                sums[output, 0] += weight * residuals[output]
-                sums[output, 1] += weight * hessian(residuals[output], True)
+                residual = state.residuals[row, 0]
+                gradients += state.weights[row] * residual
+                hessians += state.weights[row] * hessian(residual, state.is_logistic)
+            sums[0, GRADIENT] = gradients
+            sums[0, HESSIAN] = hessians
+        else:
+            for row in rows:
+                weight = state.weights[row]
+                residuals = state.residuals[row]
+                for output in range(len(sums)):
+                    sums[output, GRADIENT] += weight * residuals[output]
+                    sums[output, HESSIAN] += weight * hessian(residuals[output], True)

@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 from numpy import uint64
 
-from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.compiling import inline, inner, int64, kernel
 from gaintree.domain.kernels.histogram.arithmetic import uniform
 from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
 from gaintree.domain.kernels.histogram.layout import (
     ANY_CUT,
     NO_COLUMN,
     NODES,
+    ONE_OUTPUT,
+    PURITY,
     SAMPLES,
     SIGNS,
+    STATS_PER_ROW,
     SUMS,
     WEIGHT,
     WORK,
@@ -26,46 +29,111 @@ from gaintree.domain.kernels.histogram.layout import (
 )
 from gaintree.domain.kernels.histogram.partitioning import partition
 from gaintree.domain.kernels.histogram.splitting import (
+    HAS_GAIN,
     NO_GAIN,
-    add_node,
-    offer_column,
+    add_children,
     purity,
     store_set,
+    try_column,
 )
 from gaintree.domain.kernels.histogram.templates import (
     FREE,
     Template,
     find_advantages,
-    suited_split,
+    split_to_follow,
 )
 from gaintree.domain.kernels.intrinsics import add_four, lowest_bit
 from gaintree.domain.types import Floats, Ids, Ints
 
-# A node is split at a small gain only if its impurity would pay for this many leaves, as it may
-# when columns matter only together.
-INTERACTION_LEAVES, SMALL_GAIN = 8.0, 0.25
+SMALL_GAIN = 0.25  # a gain under this share of `min_gain` is small
+# A split of small gain may lead to columns that matter only together. It is made if the node's
+# impurity would pay for this many leaves.
+INTERACTION_LEAVES = 8.0
+# Each column gives up a little more of its gain than the one tried before it, up to this share of
+# the impurity. So the first wins a tie, and rounding does not decide.
+TIE_SHARE = 1e-9
+
+# About how many nanoseconds these take. A row, or an entry, takes one for each column.
+_STEP_WORK = 2  # a row's step down a template
+_CHANNEL_WORK = 4  # a channel of a listed bin
+_COLUMN_WORK = 40  # trying a column at all
+
+_ROW, _CHANNEL = range(2)  # the columns of `GrowthBuffers.entries`
 
 
 class GrowthParams(NamedTuple):
     max_depth: int
-    max_columns: int  # tried at a node, drawn at random
-    min_gain: float  # what a leaf must remove of the impurity
+    max_columns: int  # tried at a node, drawn at random; those that cannot split it do not count
+    min_gain: float  # the impurity that a further leaf should remove
     seed: int
 
 
 class GrowthBuffers(NamedTuple):
-    histogram: Floats  # [bins × channels] zero between columns
-    stats: Floats  # [rows, 4] in the node's order
-    entries: Ints  # [rows × listed, 2] a row and a channel
-    sums: Floats  # [rows × listed]
+    """Scratch for one node at a time.
+
+    With many outputs, a node has channels only for those that its rows list. An *entry* is one
+    output that one of its rows lists.
+    """
+
+    all_bins: Floats  # [bins × (channels + 1)] a column's full histogram; zero between columns
+    stats: Floats  # [rows, STATS_PER_ROW] the node's rows of `Targets.stats`, side by side
+    entries: Ints  # [entries, 2]
+    entry_sums: Floats  # [entries]
     channel_of: Ints  # [outputs] zero between nodes
     output_of: Ints  # [channels]
     occupied: Ints  # a bit for each bin; zero between columns
-    columns: Ints  # in the order of the draw
+    columns: Ints  # [columns] in the order of the draw
     gains: Floats  # [columns] at the node that was searched last
 
 
-_PURITY = 3
+@inline
+def _list_entries(
+    targets: Targets, rows: Ids, total: Floats, buffers: GrowthBuffers
+) -> tuple[int, int]:
+    """List the rows' entries, give their outputs channels, and add those up in `total`.
+
+    Returns how many channels and entries there are.
+    """
+    n_channels = SUMS
+    n_entries = 0
+    for row in rows:
+        for place in range(targets.outputs.shape[1]):
+            output = targets.outputs[row, place]
+            amount = targets.sums[row, place]
+            if amount == 0.0:
+                break
+            if buffers.channel_of[output] == 0:
+                buffers.channel_of[output] = n_channels
+                buffers.output_of[n_channels] = output
+                total[n_channels] = 0.0
+                n_channels += 1
+            channel = buffers.channel_of[output]
+            total[channel] += amount
+            buffers.entries[n_entries, _ROW] = row
+            buffers.entries[n_entries, _CHANNEL] = channel
+            buffers.entry_sums[n_entries] = amount
+            n_entries += 1
+    return n_channels, n_entries
+
+
+@inline
+def _best_answer(
+    targets: Targets, rows: Ids, total: Floats, channel_of: Ints
+) -> tuple[float, bool]:
+    """The weight of the heaviest class that a real row has, and whether those differ in class."""
+    classes = targets.classes
+    heaviest = 0.0
+    is_mixed = len(classes) == 0  # numbers are taken to differ
+    first_class_weight, second_class_weight = total[WEIGHT] - total[SUMS], total[SUMS]
+    for row in rows:
+        if row >= len(classes):  # the rest are made up
+            break
+        is_mixed |= classes[row] != classes[rows[0]]
+        if len(targets.outputs) == 0:
+            heaviest = max(heaviest, second_class_weight if classes[row] else first_class_weight)
+        elif channel_of[classes[row]]:
+            heaviest = max(heaviest, total[channel_of[classes[row]]])
+    return heaviest, is_mixed
 
 
 @inner
@@ -74,100 +142,151 @@ def _describe(
     rows: Ids,
     params: SplitParams,
     node: Node,
-    groups: ColumnHistogram,
-    space: GrowthBuffers,
+    total: Floats,
+    buffers: GrowthBuffers,
 ) -> tuple[int, int, bool]:
-    """Fill the node's figures and copy its targets.
+    """Fill the node's figures and its `total` of each channel, and copy its rows' targets.
 
-    Returns its channels, its entries, and whether its real rows differ in class.
+    Returns how many channels and entries it has, and whether its real rows differ in class.
     """
-    total, width, entries = groups.total, SUMS, 0
-    n_samples = weight = first_sum = own_purity = 0.0
+    n_samples = weight = output_sum = rows_purity = 0.0
     for i in range(len(rows)):
-        head, copy = targets.stats[rows[i]], space.stats[i]
-        copy[SAMPLES], copy[WEIGHT], copy[SUMS] = head[SAMPLES], head[WEIGHT], head[SUMS]
-        n_samples += head[SAMPLES]
-        weight += head[WEIGHT]
-        first_sum += head[SUMS]
-        own_purity += head[_PURITY]
-    total[SAMPLES], total[WEIGHT], total[SUMS] = n_samples, weight, first_sum
-    for row in rows[: len(rows) if len(targets.outputs) else 0]:
-        for place in range(targets.outputs.shape[1]):
-            output, amount = targets.outputs[row, place], targets.sums[row, place]
-            if amount == 0.0:
-                break
-            if space.channel_of[output] == 0:
-                space.channel_of[output], space.output_of[width] = width, output
-                total[width] = 0.0
-                width += 1
-            channel = space.channel_of[output]
-            total[channel] += amount
-            space.entries[entries, 0], space.entries[entries, 1] = row, channel
-            space.sums[entries] = amount
-            entries += 1
+        stats = targets.stats[rows[i]]
+        copy = buffers.stats[i]
+        copy[SAMPLES], copy[WEIGHT], copy[SUMS] = stats[SAMPLES], stats[WEIGHT], stats[SUMS]
+        n_samples += stats[SAMPLES]
+        weight += stats[WEIGHT]
+        output_sum += stats[SUMS]
+        rows_purity += stats[PURITY]
+    node.n_samples = total[SAMPLES] = n_samples
+    node.weight = total[WEIGHT] = weight
+    node.total = total[SUMS] = output_sum
 
-    right, is_mixed = 0.0, len(targets.classes) == 0
-    for row in rows:
-        if row >= len(targets.classes):
-            break
-        is_mixed |= targets.classes[row] != targets.classes[rows[0]]
-        if len(targets.outputs) == 0:
-            right = max(right, first_sum if targets.classes[row] else weight - first_sum)
-        elif space.channel_of[targets.classes[row]]:
-            right = max(right, total[space.channel_of[targets.classes[row]]])
-    for channel in range(SUMS, width):
-        space.channel_of[space.output_of[channel]] = 0
-    width = max(width, SUMS + 1)
-    node.n_samples, node.weight, node.error = n_samples, weight, weight - right
-    node.total, node.impurity = first_sum, own_purity - purity(total, width, params)
-    return width, entries, is_mixed
+    n_channels = SUMS
+    n_entries = 0
+    if len(targets.outputs):
+        n_channels, n_entries = _list_entries(targets, rows, total, buffers)
+    weight_right, is_mixed = _best_answer(targets, rows, total, buffers.channel_of)
+    for channel in range(SUMS, n_channels):
+        buffers.channel_of[buffers.output_of[channel]] = 0
+    n_channels = max(n_channels, ONE_OUTPUT)
+    node.error = weight - weight_right
+    node.impurity = rows_purity - purity(total, n_channels, params)
+    return n_channels, n_entries, is_mixed
 
 
 @inline
-def _gather(
+def _build_histogram(
     bins: Bins,
     column: int,
     rows: Ids,
-    width: int,
-    entries: int,
-    groups: ColumnHistogram,
-    space: GrowthBuffers,
+    n_channels: int,
+    n_entries: int,
+    histogram: ColumnHistogram,
+    buffers: GrowthBuffers,
 ) -> int:
-    """Sum the node's rows by bin, and move the occupied bins into the groups."""
-    (low, high), histogram, stride = bytes_of(bins, column), space.histogram, width + 1
-    count, unknown, first = 0, bins.counts[column], bin_at(low, high, rows[0])
+    """Sum the node's rows by bin, and list the bins that hold any. Returns how many those are."""
+    low, high = bytes_of(bins, column)
+    first_bin = bin_at(low, high, rows[0])
     for row in rows:
-        if bin_at(low, high, row) != first:
+        if bin_at(low, high, row) != first_bin:
             break
-    else:  # deep in a tree, most columns of few values are constant
+    else:  # deep in a tree, most columns of few values are constant, and need no sums
         return 1
+
+    all_bins = buffers.all_bins
+    stride = n_channels + 1  # `add_four` adds a zero to the channel after the first three
     for i in range(len(rows)):
-        add_four(histogram, bin_at(low, high, rows[i]) * stride, space.stats, 4 * i)
-    for i in range(entries):
-        at = bin_at(low, high, uint64(space.entries[i, 0])) * stride + space.entries[i, 1]
-        histogram[uint64(at)] += space.sums[i]
-    if len(rows) > unknown:
-        for code in range(unknown + 1):
-            groups.bins[uint64(count)] = code
-            count += histogram[uint64(code * stride + WEIGHT)] != 0.0
+        add_four(all_bins, bin_at(low, high, rows[i]) * stride, buffers.stats, STATS_PER_ROW * i)
+    for i in range(n_entries):
+        code = bin_at(low, high, uint64(buffers.entries[i, _ROW]))
+        all_bins[uint64(code * stride + buffers.entries[i, _CHANNEL])] += buffers.entry_sums[i]
+
+    n_bins = 0
+    last_bin = bins.counts[column]
+    if len(rows) > last_bin:
+        for code in range(last_bin + 1):  # with no branch: the next bin overwrites an empty one
+            histogram.bins[uint64(n_bins)] = code
+            n_bins += all_bins[uint64(code * stride + WEIGHT)] != 0.0
     else:  # it is cheaper to ask the rows than to look at every bin
         for row in rows:
             code = bin_at(low, high, row)
-            space.occupied[uint64(code >> 6)] |= 1 << (code & 63)
-        for word in range((unknown >> 6) + 1):
-            bits, space.occupied[word] = space.occupied[word], 0
+            buffers.occupied[uint64(code >> 6)] |= 1 << (code & 63)
+        for word in range((last_bin >> 6) + 1):
+            bits = buffers.occupied[word]
+            buffers.occupied[word] = 0
             while bits:
-                groups.bins[uint64(count)] = (word << 6) + lowest_bit(bits)
-                count, bits = count + 1, bits & (bits - 1)
-    for group in range(count):
-        source, sums = histogram[groups.bins[group] * stride :], groups.sums[group * width :]
-        if width == SUMS + 1:
+                histogram.bins[uint64(n_bins)] = (word << 6) + lowest_bit(bits)
+                n_bins += 1
+                bits &= bits - 1
+
+    for place in range(n_bins):
+        source = all_bins[histogram.bins[place] * stride :]
+        sums = histogram.sums[place * n_channels :]
+        if n_channels == ONE_OUTPUT:  # the usual case, which is quicker without a loop
             sums[SAMPLES], sums[WEIGHT], sums[SUMS] = source[SAMPLES], source[WEIGHT], source[SUMS]
             source[SAMPLES] = source[WEIGHT] = source[SUMS] = 0.0
+        else:
+            for channel in range(n_channels):
+                sums[channel] = source[channel]
+                source[channel] = 0.0
+    return n_bins
+
+
+@inner
+def _find_split(
+    bins: Bins,
+    pool: NodePool,
+    index: int,
+    rows: Ids,
+    n_channels: int,
+    n_entries: int,
+    params: SplitParams,
+    growth: GrowthParams,
+    histogram: ColumnHistogram,
+    buffers: GrowthBuffers,
+) -> None:
+    """Give a node its best split, or make it a leaf. If it has a column, only that is tried."""
+    node = pool.nodes[index]
+    given_column = node.column
+    node.column = NO_COLUMN
+    columns = buffers.columns
+    node_purity = purity(histogram.total, n_channels, params)
+    n_usable = 0
+    for place in range(len(columns)):
+        if growth.max_columns < len(columns):
+            if n_usable >= growth.max_columns:
+                break
+            draw = uniform(growth.seed, (index + 1) * len(columns) + place)
+            other = place + int(draw * (len(columns) - place))
+            columns[place], columns[other] = columns[other], columns[place]
+        column = columns[place]
+        if given_column != NO_COLUMN and column != given_column:
             continue
-        for channel in range(width):
-            sums[channel], source[channel] = source[channel], 0.0
-    return count
+        n_bins = _build_histogram(bins, column, rows, n_channels, n_entries, histogram, buffers)
+        baseline = node_purity + TIE_SHARE * node.impurity * place / len(columns)
+        gain = try_column(bins, column, histogram, n_bins, n_channels, params, baseline, node)
+        buffers.gains[column] = gain
+        if gain > HAS_GAIN:
+            n_usable += 1
+        pool.used[WORK] += (
+            len(rows) + n_entries + _CHANNEL_WORK * n_bins * n_channels + _COLUMN_WORK
+        )
+
+    if node.column != NO_COLUMN:
+        is_small = given_column == NO_COLUMN and node.gain < SMALL_GAIN * growth.min_gain
+        is_futile = is_small and node.impurity < INTERACTION_LEAVES * growth.min_gain
+        if is_futile or not store_set(pool, histogram, node):
+            node.column = NO_COLUMN
+
+
+@inline
+def _use_as_output(values: Floats, rows: Ids, total: Floats, stats: Floats) -> None:
+    """Make `values`, which are by the table's rows, the one output of the node's rows."""
+    total[SUMS] = 0.0
+    for i in range(len(rows)):
+        stats[i, SUMS] = values[rows[i]]
+        total[SUMS] += stats[i, SUMS]
 
 
 @kernel
@@ -179,26 +298,30 @@ def grow_tree(
     growth: GrowthParams,
     template: Template,
     pool: NodePool,
-    groups: ColumnHistogram,
+    histogram: ColumnHistogram,
     partitioning: PartitionBuffers,
-    space: GrowthBuffers,
+    buffers: GrowthBuffers,
 ) -> None:
-    """Grow from the last node of `pool`, which keeps any column or split that it was given.
+    """Grow a tree from the last node of the pool, which keeps any column or split that it has.
 
-    With a template it follows that, and grows on freely below its leaves.
+    With a template the tree follows that, and grows on freely below its leaves.
 
     `rows` are ascending, so the real ones come first. They are left sorted by leaf.
     """
-    root = index = pool.used[NODES] - 1
-    columns, has_template = space.columns, len(template.pool.nodes) > 1
-    for column in range(len(columns)):
-        columns[column] = column
-    while index < pool.used[NODES]:
-        node, index = pool.nodes[index], index + 1
-        own = rows[node.start : node.end]
-        width, entries, is_mixed = _describe(targets, own, params, node, groups, space)
-        given, is_given = node.column, node.column != NO_COLUMN and node.cut != ANY_CUT
-        node.column, node.gain = given if is_given else NO_COLUMN, NO_GAIN
+    has_template = len(template.pool.nodes) > 1
+    for column in range(len(buffers.columns)):
+        buffers.columns[column] = column
+    root = pool.used[NODES] - 1
+    next_index = root
+    while next_index < pool.used[NODES]:  # new nodes join the end of the pool, which is the queue
+        index = next_index
+        next_index += 1
+        node = pool.nodes[index]
+        node_rows = rows[node.start : node.end]
+        node.gain = NO_GAIN
+        n_channels, n_entries, is_mixed = _describe(
+            targets, node_rows, params, node, histogram.total, buffers
+        )
         if (
             not is_mixed
             or node.depth >= growth.max_depth
@@ -208,46 +331,30 @@ def grow_tree(
         ):
             node.column = NO_COLUMN
             continue
-        split, followed = params, template.followed[index - 1 - root] if has_template else FREE
-        if followed != FREE:
-            pool.used[WORK] += 2 * find_advantages(
-                bins, targets, template, followed, own, partitioning
-            )
-            split, width, entries = SplitParams(SIGNS, *params[1:]), SUMS + 1, 0
-            groups.total[SUMS] = 0.0
-            for i in range(len(own)):
-                space.stats[i, SUMS] = template.advantages[own[i]]
-                groups.total[SUMS] += space.stats[i, SUMS]
-        before, tried = purity(groups.total, width, split), 0
-        for place in range(0 if is_given else len(columns)):
-            if growth.max_columns < len(columns):
-                if tried >= growth.max_columns:
-                    break
-                draw = uniform(growth.seed, index * len(columns) + place)
-                other = place + int(draw * (len(columns) - place))
-                columns[place], columns[other] = columns[other], columns[place]
-            column = columns[place]
-            if given in (NO_COLUMN, column):
-                count = _gather(bins, column, own, width, entries, groups, space)
-                # Rounding must not decide between equal gains, so the leftmost column gets them.
-                handicap = before + 1e-9 * node.impurity * place / len(columns)
-                gain = offer_column(bins, column, groups, count, width, split, handicap, node)
-                space.gains[column], tried = gain, tried + (gain > 0.5 * NO_GAIN)
-                pool.used[WORK] += len(own) + entries + 4 * count * width + 40
-        if not is_given and node.column != NO_COLUMN:
-            is_small = node.gain < SMALL_GAIN * growth.min_gain and given == NO_COLUMN
-            is_hopeless = is_small and node.impurity < INTERACTION_LEAVES * growth.min_gain
-            if is_hopeless or not store_set(pool, groups, node):
-                node.column = NO_COLUMN
-        if node.column != NO_COLUMN:
-            middle = node.start + partition(bins, pool, node, own, partitioning)
-            if node.start < middle < node.end:
-                node.first_child = add_node(pool, index - 1, node.depth + 1, node.start, middle)
-                add_node(pool, index - 1, node.depth + 1, middle, node.end)
-                for child in range(node.first_child, pool.used[NODES] if has_template else 0):
-                    part = rows[pool.nodes[child].start : pool.nodes[child].end]
-                    template.followed[child - root] = (
-                        FREE if followed == FREE else suited_split(template, followed, part)
-                    )
-            else:
-                node.column = NO_COLUMN
+
+        node_params = params
+        followed = template.followed[index - root] if has_template else int64(FREE)
+        if followed != FREE:  # the split is to part the rows by the sign of their advantage
+            steps = find_advantages(bins, targets, template, followed, node_rows, partitioning)
+            pool.used[WORK] += _STEP_WORK * steps
+            _use_as_output(template.advantages, node_rows, histogram.total, buffers.stats)
+            node_params = SplitParams(SIGNS, *params[1:])
+            n_channels = int64(ONE_OUTPUT)
+            n_entries = int64(0)
+        if node.column == NO_COLUMN or node.cut == ANY_CUT:
+            _find_split(
+                bins, pool, index, node_rows, n_channels, n_entries,
+                node_params, growth, histogram, buffers,
+            )  # fmt: skip
+        if node.column == NO_COLUMN:
+            continue
+
+        n_first = partition(bins, pool, node, node_rows, partitioning)
+        if n_first == 0 or n_first == len(node_rows):
+            node.column = NO_COLUMN
+            continue
+        add_children(pool, index, node.start + n_first)
+        if has_template:
+            child = node.first_child - root
+            template.followed[child] = split_to_follow(template, followed, node_rows[:n_first])
+            template.followed[child + 1] = split_to_follow(template, followed, node_rows[n_first:])

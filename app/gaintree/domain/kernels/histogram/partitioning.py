@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from gaintree.domain.kernels.compiling import inline, inner, kernel
+from gaintree.domain.kernels.compiling import inline, inner, int64, kernel
 from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
 from gaintree.domain.kernels.histogram.layout import (
     ALL_KNOWN,
@@ -17,106 +17,108 @@ from gaintree.domain.kernels.histogram.layout import (
 )
 from gaintree.domain.types import Floats, Ids, Ints
 
+_NO_BIN = -1
+
 
 @inner
-def partition(
-    bins: Bins, pool: NodePool, node: Node, rows: Ids, partitioning: PartitionBuffers
-) -> int:
-    """Put the first child's rows first, each side in its order. Returns how many they are."""
-    (low, high), unknown = bytes_of(bins, node.column), bins.counts[node.column]
-    spare, is_listed = partitioning.spare, partitioning.is_listed
-    first = second = uint64(0)
+def partition(bins: Bins, pool: NodePool, node: Node, rows: Ids, buffers: PartitionBuffers) -> int:
+    """Put the first child's rows first, each side in its order. Returns how many they are.
+
+    A row's side cannot be predicted, so the loops have no branch: each row is written to both
+    sides, and only the count of its own side moves on.
+    """
+    low, high = bytes_of(bins, int64(node.column))
+    unknown = bins.counts[node.column]
+    spare = buffers.spare  # holds the second child's rows meanwhile
+    n_first = n_second = uint64(0)
     if bins.is_categorical[node.column] and node.cut != ALL_KNOWN:
+        goes_first = buffers.goes_first
         listed = pool.codes[node.set_start : node.set_end]
         for code in listed:
-            is_listed[code] = 1
-        is_listed[unknown] = node.unknown_first
+            goes_first[code] = 1
+        goes_first[unknown] = node.unknown_first
         for i in range(len(rows)):
             row = rows[i]
-            rows[first] = spare[second] = row
-            first += uint64(is_listed[uint64(bin_at(low, high, row))])
-            second = uint64(i + 1) - first
+            rows[n_first] = spare[n_second] = row
+            n_first += uint64(goes_first[uint64(bin_at(low, high, row))])
+            n_second = uint64(i + 1) - n_first
         for code in listed:
-            is_listed[code] = 0
-        is_listed[unknown] = 0
+            goes_first[code] = 0
+        goes_first[unknown] = 0
     else:
-        cut, also = min(node.cut, unknown - 1), unknown if node.unknown_first else -1
+        cut = min(int64(node.cut), unknown - 1)
+        also_first = unknown if node.unknown_first else _NO_BIN
         for i in range(len(rows)):
             row = rows[i]
-            rows[first] = spare[second] = row
+            rows[n_first] = spare[n_second] = row
             code = bin_at(low, high, row)
-            first += uint64((code <= cut) | (code == also))
-            second = uint64(i + 1) - first
-    for i in range(second):
-        rows[first + uint64(i)] = spare[i]
-    return np.int64(first)  # type: ignore[return-value]
+            n_first += uint64((code <= cut) | (code == also_first))
+            n_second = uint64(i + 1) - n_first
+    for i in range(n_second):
+        rows[n_first + uint64(i)] = spare[i]
+    return int64(n_first)
 
 
 @kernel
-def split_rows(
-    bins: Bins, pool: NodePool, index: int, rows: Ids, partitioning: PartitionBuffers
-) -> int:
-    return partition(bins, pool, pool.nodes[index], rows, partitioning)
+def split_rows(bins: Bins, pool: NodePool, index: int, rows: Ids, buffers: PartitionBuffers) -> int:
+    """`partition`, for Python to call."""
+    return partition(bins, pool, pool.nodes[index], rows, buffers)
+
+
+@inline
+def list_rows(start: int, stop: int, rows: Ids) -> None:
+    """Fill `rows` from its beginning with the numbers from `start` up to `stop`."""
+    for row in range(start, stop):
+        rows[uint64(row - start)] = row
 
 
 @inner
 def sort_into_leaves(
-    bins: Bins,
-    pool: NodePool,
-    root: int,
-    end: int,
-    start: int,
-    stop: int,
-    partitioning: PartitionBuffers,
+    bins: Bins, pool: NodePool, root: int, end: int, n_rows: int, buffers: PartitionBuffers
 ) -> None:
-    """Sort the rows from `start` to `stop` by node, for the tree of the nodes up to `end`."""
-    for row in range(start, stop):
-        partitioning.rows[uint64(row - start)] = row
-    _sort_rows(bins, pool, root, end, stop - start, partitioning)
+    """Sort the first `n_rows` of `buffers.rows` by leaf, in the tree of the nodes up to `end`.
 
-
-@inner
-def _sort_rows(
-    bins: Bins, pool: NodePool, root: int, end: int, count: int, partitioning: PartitionBuffers
-) -> None:
-    spans = partitioning.spans
-    spans[0, 0], spans[0, 1] = 0, count
+    `buffers.spans` then has each node's part of them, with nodes counted from the root.
+    """
+    spans = buffers.spans
+    spans[0, 0], spans[0, 1] = 0, n_rows
     for index in range(root, end):
         node = pool.nodes[index]
-        if node.column != NO_COLUMN:
-            first = middle = spans[index - root, 0]
-            last, child = spans[index - root, 1], node.first_child - root
-            if first < last:
-                middle += partition(bins, pool, node, partitioning.rows[first:last], partitioning)
-            spans[child, 0], spans[child, 1] = first, middle
-            spans[child + 1, 0], spans[child + 1, 1] = middle, last
+        if node.column == NO_COLUMN:
+            continue
+        start, stop = spans[index - root, 0], spans[index - root, 1]
+        middle = start
+        if start < stop:
+            middle += partition(bins, pool, node, buffers.rows[start:stop], buffers)
+        child = node.first_child - root
+        spans[child, 0], spans[child, 1] = start, middle
+        spans[child + 1, 0], spans[child + 1, 1] = middle, stop
 
 
 @kernel
 def find_leaves(
-    bins: Bins, tree: NodePool, rows: Ids, partitioning: PartitionBuffers, leaves: NDArray[np.int32]
+    bins: Bins, tree: NodePool, rows: Ids, buffers: PartitionBuffers, leaves: NDArray[np.int32]
 ) -> None:
     """Write the node at which each of these rows ends. `leaves` is by the table's rows."""
     for i in range(len(rows)):
-        partitioning.rows[i] = rows[i]
-    _sort_rows(bins, tree, 0, len(tree.nodes), len(rows), partitioning)
+        buffers.rows[i] = rows[i]
+    sort_into_leaves(bins, tree, int64(0), len(tree.nodes), len(rows), buffers)
     for index in range(len(tree.nodes)):
         if tree.nodes[index].column == NO_COLUMN:
-            for row in partitioning.rows[
-                partitioning.spans[index, 0] : partitioning.spans[index, 1]
-            ]:
+            for row in buffers.rows[buffers.spans[index, 0] : buffers.spans[index, 1]]:
                 leaves[row] = index
 
 
 @inline
 def add_value(values: NodeValues, node: int, totals: Floats) -> None:
-    own = values.values[node]
+    """Add a node's values to one row's `totals`, which are by output."""
+    node_values = values.values[node]
     if len(values.outputs):
-        for place in range(len(own)):
-            totals[uint64(values.outputs[node, place])] += own[place]
+        for place in range(len(node_values)):
+            totals[uint64(values.outputs[node, place])] += node_values[place]
     else:
-        for output in range(len(own)):
-            totals[output] += own[output]
+        for output in range(len(node_values)):
+            totals[output] += node_values[output]
 
 
 @kernel
@@ -127,19 +129,22 @@ def add_outputs(
     values: NodeValues,
     start: int,
     stop: int,
-    partitioning: PartitionBuffers,
+    buffers: PartitionBuffers,
     totals: Floats,
 ) -> None:
-    """Add its leaf of every tree to each row's `totals`. `roots` ends with the last's end."""
+    """For each row from `start` up to `stop`, add its leaf of every tree to its totals.
+
+    `totals` is [rows, outputs]. `roots` is [trees + 1], and ends where the last tree does.
+    """
+    spans = buffers.spans
     for tree in range(len(roots) - 1):
         root, end = roots[tree], roots[tree + 1]
-        sort_into_leaves(bins, pool, root, end, start, stop, partitioning)
+        list_rows(start, stop, buffers.rows)
+        sort_into_leaves(bins, pool, root, end, stop - start, buffers)
         for index in range(root, end):
             if pool.nodes[index].column != NO_COLUMN:
                 continue
-            rows = partitioning.rows[
-                partitioning.spans[index - root, 0] : partitioning.spans[index - root, 1]
-            ]
+            rows = buffers.rows[spans[index - root, 0] : spans[index - root, 1]]
             if totals.shape[1] == 1:
                 value = values.values[index, 0]
                 for row in rows:

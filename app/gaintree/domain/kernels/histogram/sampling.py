@@ -1,7 +1,7 @@
 """Drawing the rows that choose a boosted tree's splits, in proportion to their gradients.
 
-Each is weighted to make up for that. Its gradients are rounded to whole numbers, and its bins are
-copied, so that the sample stays in the cache.
+Each is weighted to make up for that. Its gradients are quantised, which means rounded to whole
+numbers of some unit, and its bins are copied, so that the sample stays in the cache.
 """
 
 import math
@@ -11,39 +11,72 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from gaintree.domain.kernels.compiling import inner
-from gaintree.domain.kernels.histogram.arithmetic import uniform
-from gaintree.domain.kernels.histogram.gradients import BLOCK_ROWS, Scores, hessian
+from gaintree.domain.kernels.compiling import inline, inner
+from gaintree.domain.kernels.histogram.arithmetic import TINY, uniform
+from gaintree.domain.kernels.histogram.gradients import BLOCK_ROWS, Scores, block_bounds, hessian
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.types import Bytes, Floats, Ints
 
-COUNT, HESSIANS, GRADIENTS, SQUARES = range(4)
-_LARGEST_SUM = 2.0**30
+_COUNT, _HESSIANS, _GRADIENTS, _SQUARES = range(4)  # the columns of `Sample.block_sums`
+_LARGEST_SUM = 2.0**30  # in units; half of what 32 bits hold, which leaves room for rounding
 
 
 class Sample(NamedTuple):
     by_column: Bytes  # as in Bins
-    by_row: Bytes  # [rows, narrow]
-    narrow: Ints  # the columns whose bins fit in a byte
-    gradients: NDArray[np.int32]  # [rows, lanes] the hessian, then each output's gradient
-    block_sums: Floats  # [blocks, 4] over the rows that were drawn
+    by_row: Bytes  # [rows, narrow columns]
+    narrow_columns: Ints  # those whose bins fit in a byte
+    # [rows, lanes] in units: the hessian, then each output's gradient. They are padded to 2 lanes
+    # or to a multiple of 8, so that they can be added as vectors.
+    gradients: NDArray[np.int32]
+    block_sums: Floats  # [blocks, 4] each block's SampleSums
+
+
+class SampleSums(NamedTuple):
+    """Sums over the drawn rows and their outputs. All but the first are weighted."""
+
+    n_rows: int
+    hessians: float
+    gradients: float  # without their signs
+    squares: float  # of the gradients
 
 
 @inner
-def draw_rate(state: Scores, sample_rows: float) -> float:
+def sum_blocks(block_sums: Floats) -> SampleSums:
+    count = hessians = gradients = squares = 0.0
+    for block in range(len(block_sums)):
+        count += block_sums[block, _COUNT]
+        hessians += block_sums[block, _HESSIANS]
+        gradients += block_sums[block, _GRADIENTS]
+        squares += block_sums[block, _SQUARES]
+    return SampleSums(int(count), hessians, gradients, squares)
+
+
+@inline
+def gradient_unit(sums: SampleSums) -> float:
+    """The smallest unit in which no sum over the sample's rows can overflow."""
+    return max(max(sums.hessians, sums.gradients), TINY) / _LARGEST_SUM
+
+
+@inner
+def draw_rate(block_magnitudes: Floats, sample_rows: float) -> float:
     """A row's chance of being drawn is its magnitude times this."""
     magnitudes = 0.0
-    for magnitude in state.block_magnitudes:
+    for magnitude in block_magnitudes:
         magnitudes += magnitude
     return sample_rows / magnitudes
 
 
 @inner
-def draw_rows(state: Scores, rate: float, seed: int, block: int, sample: Sample) -> None:
-    """List them at the start of the block's `leaves`, which are not needed until the tree
-    is grown."""
-    drawn, count = state.leaves[block * BLOCK_ROWS :], 0
-    for row in range(block * BLOCK_ROWS, min((block + 1) * BLOCK_ROWS, len(state.target))):
+def draw_rows(state: Scores, rate: float, seed: int, block: int, block_sums: Floats) -> None:
+    """Draw from a block's rows, and write its sums.
+
+    The rows are listed at the start of the block's part of `state.leaves`, which is free until
+    the tree has been grown.
+    """
+    start, stop = block_bounds(block, len(state.target))
+    drawn = state.leaves[start:]
+    count = 0
+    for row in range(start, stop):  # with no branch: the next row overwrites one that is not drawn
         drawn[uint64(count)] = row
         count += uniform(seed, row) < rate * state.magnitudes[uint64(row)]
     hessians = gradients = squares = 0.0
@@ -53,55 +86,43 @@ def draw_rows(state: Scores, rate: float, seed: int, block: int, sample: Sample)
             hessians += weight * hessian(residual, state.is_logistic)
             gradients += weight * abs(residual)
             squares += weight * state.weights[row] * residual * residual
-    sums = sample.block_sums[block]
-    sums[COUNT], sums[HESSIANS], sums[GRADIENTS], sums[SQUARES] = (
-        count,
-        hessians,
-        gradients,
-        squares,
-    )
-
-
-@inner
-def summed(sample: Sample, figure: int, blocks: int) -> float:
-    total = 0.0
-    for block in range(blocks):
-        total += sample.block_sums[block, figure]
-    return total
-
-
-@inner
-def unit_of(sample: Sample) -> float:
-    """What a whole number of the gradients stands for."""
-    blocks = len(sample.block_sums)
-    largest = max(summed(sample, HESSIANS, blocks), summed(sample, GRADIENTS, blocks))
-    return max(largest, 1e-300) / _LARGEST_SUM
+    block_sums[block, _COUNT] = count
+    block_sums[block, _HESSIANS] = hessians
+    block_sums[block, _GRADIENTS] = gradients
+    block_sums[block, _SQUARES] = squares
 
 
 @inner
 def copy_rows(
     state: Scores, bins: Bins, rate: float, first_block: int, last_block: int, sample: Sample
 ) -> None:
-    """Those that were drawn, for as long as there is room."""
-    at, unit = int(summed(sample, COUNT, first_block)), unit_of(sample)
+    """Put the rows that some blocks drew into the sample, for as long as it has room."""
+    unit = gradient_unit(sum_blocks(sample.block_sums))
+    at = sum_blocks(sample.block_sums[:first_block]).n_rows
     for block in range(first_block, last_block):
-        count = max(0, min(int(sample.block_sums[block, COUNT]), len(sample.gradients) - at))
+        room = max(0, len(sample.gradients) - at)
+        count = min(int(sample.block_sums[block, _COUNT]), room)
         rows = state.leaves[block * BLOCK_ROWS :][:count]
-        gradients, by_row = sample.gradients[at:], sample.by_row[at:]
+
+        gradients = sample.gradients[at:]
         for i in range(len(rows)):
-            row, own = uint64(rows[i]), 0.0
+            row = uint64(rows[i])
             scale = state.weights[row] / min(1.0, rate * state.magnitudes[row]) / unit
+            hessians = 0.0
             for output in range(state.residuals.shape[1]):
                 residual = state.residuals[row, output]
-                own += hessian(residual, state.is_logistic)
+                hessians += hessian(residual, state.is_logistic)
                 gradients[i, output + 1] = math.floor(scale * residual + 0.5)
-            gradients[i, 0] = int(scale * own) + 1
+            gradients[i, 0] = int(scale * hessians) + 1  # never 0, which marks an empty bin
+
         for column in range(len(bins.by_column)):
-            source, copy = bins.by_column[column], sample.by_column[column][at:]
+            source = bins.by_column[column]
+            copy = sample.by_column[column][at:]
             for i in range(len(rows)):
                 copy[i] = source[uint64(rows[i])]
-        for place in range(len(sample.narrow)):
-            copy = sample.by_column[sample.narrow[place]][at:]
+        by_row = sample.by_row[at:]
+        for place in range(len(sample.narrow_columns)):
+            copy = sample.by_column[sample.narrow_columns[place]][at:]
             for i in range(len(rows)):
                 by_row[i, place] = copy[i]
         at += count

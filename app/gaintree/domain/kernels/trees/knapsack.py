@@ -1,7 +1,8 @@
-"""The best tree of every size at once, among two-way trees in which a node may have rivals.
+"""The best tree of every size at once, among two-way trees in which a node may have alternatives.
 
-A *rival* holds the same rows as its node, with another split, and comes later in the arrays. A
-node's list has the least loss for at most 1, 2, 3, … leaves, and is found from its children's.
+An *alternative* holds the same rows as its node, with another split, and comes later in the arrays.
+Each node gets a list of its least losses with at most 1, 2, 3, … leaves. That follows from the
+lists of its children and its alternative, so the nodes are visited from last to first.
 """
 
 import math
@@ -9,88 +10,125 @@ from typing import NamedTuple
 
 from numpy import uint64
 
-from gaintree.domain.kernels.compiling import kernel
+from gaintree.domain.kernels.compiling import inline, kernel
 from gaintree.domain.types import Floats, Ints
 
-NONE = -1  # no child, or no rival
-AS_LEAF, AS_ALTERNATIVE, AS_FEWER = 0, -1, -2  # any other choice is the leaves of the first child
+NONE = -1  # no child, or no alternative
+
+# How a node reaches a loss. A positive choice is its own split, with that many leaves below the
+# first child.
+AS_LEAF = 0
+AS_ALTERNATIVE = -1
+AS_FEWER = -2  # in the same way as with one leaf fewer
+
+NODE, SPLIT, LEAVES = range(3)  # the columns of the tree that `read_knapsack` lists
+_CLEARLY_LESS = 1 - 1e-12  # a loss must be under this share of another, so rounding decides nothing
 
 
 class Knapsack(NamedTuple):
-    starts: Ints  # [nodes] each node's list
-    lengths: Ints
+    starts: Ints  # [nodes] where each node's list starts in `losses` and `choices`
+    lengths: Ints  # [nodes]
     losses: Floats
     choices: Ints
 
 
+@inline
+def _share_leaves(
+    first_losses: Floats, second_losses: Floats, losses: Floats, choices: Ints
+) -> None:
+    """Try every way of sharing each number of leaves between the two children."""
+    for first in range(min(len(first_losses), len(losses) - 1)):
+        first_leaves = first + 1
+        first_loss = first_losses[first]
+        totals = losses[first_leaves:]
+        chosen = choices[first_leaves:]
+        for second in range(uint64(min(len(second_losses), len(totals)))):
+            # Without a branch, the processor takes several of these at once.
+            total = first_loss + second_losses[second]
+            is_better = total < totals[second]
+            chosen[second] = first_leaves if is_better else chosen[second]
+            totals[second] = total if is_better else totals[second]
+
+
 @kernel
 def fill_knapsack(
-    first_child: Ints, alternatives: Ints, leaf_losses: Floats, max_leaves: int, found: Knapsack
+    first_child: Ints, alternatives: Ints, leaf_losses: Floats, max_leaves: int, knapsack: Knapsack
 ) -> bool:
-    """Returns False if the lists need more room."""
+    """Fill every node's list. Returns False if the lists need more room."""
+    starts, lengths = knapsack.starts, knapsack.lengths
     used = 0
     for node in range(len(first_child) - 1, -1, -1):
-        child, alternative = first_child[node], alternatives[node]
-        length = 1 if child == NONE else found.lengths[child] + found.lengths[child + 1]
-        length = min(
-            max_leaves, max(length, 1 if alternative == NONE else found.lengths[alternative])
-        )
-        if used + length > len(found.losses):
+        child = first_child[node]
+        alternative = alternatives[node]
+        length = 1 if child == NONE else lengths[child] + lengths[child + 1]
+        if alternative != NONE:
+            length = max(length, lengths[alternative])
+        length = min(max_leaves, length)
+        if used + length > len(knapsack.losses):
             return False
-        losses, choices = found.losses[used : used + length], found.choices[used:]
+
+        losses = knapsack.losses[used : used + length]
+        choices = knapsack.choices[used:]
         for at in range(length):
-            losses[at], choices[at] = math.inf, AS_LEAF
+            losses[at] = math.inf
+            choices[at] = AS_LEAF
         losses[0] = leaf_losses[node]
-        for first in range(0 if child == NONE else min(found.lengths[child], length - 1)):
-            loss = found.losses[found.starts[child] + first]
-            seconds, sums, chosen = (
-                found.losses[found.starts[child + 1] :],
-                losses[first + 1 :],
-                choices[first + 1 :],
-            )
-            for at in range(uint64(min(found.lengths[child + 1], len(sums)))):
-                is_better = loss + seconds[at] < sums[at]
-                chosen[at] = first + 1 if is_better else chosen[at]
-                sums[at] = loss + seconds[at] if is_better else sums[at]
-        for at in range(1, 0 if alternative == NONE else found.lengths[alternative]):
-            loss = found.losses[found.starts[alternative] + at]
-            if loss < losses[at] * (1 - 1e-12):
-                losses[at], choices[at] = loss, AS_ALTERNATIVE
-        useful = 1
+        if child != NONE:
+            first = knapsack.losses[starts[child] : starts[child] + lengths[child]]
+            second = knapsack.losses[starts[child + 1] : starts[child + 1] + lengths[child + 1]]
+            _share_leaves(first, second, losses, choices)
+        if alternative != NONE:
+            for at in range(1, lengths[alternative]):
+                loss = knapsack.losses[starts[alternative] + at]
+                if loss < losses[at] * _CLEARLY_LESS:
+                    losses[at] = loss
+                    choices[at] = AS_ALTERNATIVE
+
+        useful = 1  # the list ends with the last leaf that lowers the loss
         for at in range(1, length):
-            if losses[at] < losses[at - 1] * (1 - 1e-12):
+            if losses[at] < losses[at - 1] * _CLEARLY_LESS:
                 useful = at + 1
             else:
-                losses[at], choices[at] = losses[at - 1], AS_FEWER
-        found.starts[node], found.lengths[node] = used, useful
+                losses[at] = losses[at - 1]
+                choices[at] = AS_FEWER
+        starts[node] = used
+        lengths[node] = useful
         used += useful
     return True
 
 
 @kernel
 def read_knapsack(
-    first_child: Ints, alternatives: Ints, found: Knapsack, leaves: int, tree: Ints
+    first_child: Ints, alternatives: Ints, knapsack: Knapsack, max_leaves: int, tree: Ints
 ) -> int:
-    """List the best tree of at most `leaves` in level order, and return how many nodes it has.
+    """List the best tree of at most `max_leaves` in level order, and return how many nodes it has.
 
-    `tree` is [nodes, 3]: a node, the one among it and its rivals that is split or NONE, and its
-    leaves.
+    `tree` is [nodes, 3]. SPLIT is the node itself, the alternative whose split it takes, or NONE
+    for a leaf. LEAVES counts those below it.
     """
-    tree[0, 0], tree[0, 2] = 0, leaves
-    done, count = 0, 1
+    tree[0, NODE] = 0
+    tree[0, LEAVES] = max_leaves
+    done = 0
+    count = 1
     while done < count:
-        node = tree[done, 0]
-        leaves = min(tree[done, 2], found.lengths[node])
-        choice = found.choices[found.starts[node] + leaves - 1]
+        node = tree[done, NODE]
+        leaves = min(tree[done, LEAVES], knapsack.lengths[node])
+        choice = knapsack.choices[knapsack.starts[node] + leaves - 1]
         while choice < 0:
-            node, leaves = (
-                (alternatives[node], leaves) if choice == AS_ALTERNATIVE else (node, leaves - 1)
-            )
-            choice = found.choices[found.starts[node] + leaves - 1]
-        tree[done, 1], tree[done, 2] = NONE if choice == AS_LEAF else node, leaves
-        if choice != AS_LEAF:
-            tree[count, 0], tree[count, 2] = first_child[node], choice
-            tree[count + 1, 0], tree[count + 1, 2] = first_child[node] + 1, leaves - choice
+            if choice == AS_ALTERNATIVE:
+                node = alternatives[node]
+            else:
+                leaves -= 1
+            choice = knapsack.choices[knapsack.starts[node] + leaves - 1]
+        tree[done, LEAVES] = leaves
+        if choice == AS_LEAF:
+            tree[done, SPLIT] = NONE
+        else:
+            tree[done, SPLIT] = node
+            tree[count, NODE] = first_child[node]
+            tree[count, LEAVES] = choice
+            tree[count + 1, NODE] = first_child[node] + 1
+            tree[count + 1, LEAVES] = leaves - choice
             count += 2
         done += 1
     return count

@@ -1,157 +1,189 @@
 """The best tree of each size, by search.
 
 It starts from the greedy tree. Then, from the root down, each node of the best tree so far gets
-rivals: other splits of its rows, each with a greedy tree below it. A knapsack over all that has
-been grown gives the best tree of every size at once.
+*alternatives*: other splits of its rows, each with a greedy tree below it. A knapsack over all that
+has been grown gives the best tree of every size at once.
+
+Work is counted in estimated nanoseconds and not by the clock, so the tree is always the same.
 """
 
 from collections.abc import Callable
-from itertools import chain, islice, zip_longest
 
 import numpy as np
 
 from gaintree.domain.growing.histogram.buffers import new_node_pool
-from gaintree.domain.growing.histogram.grower import LEAF, Grower, Record
+from gaintree.domain.growing.histogram.grower import NO_SPLIT, Grower, Split
 from gaintree.domain.kernels.histogram.growing import GrowthParams
-from gaintree.domain.kernels.histogram.layout import ANY_CUT, NO_COLUMN, NODE, NODES, WORK, NodePool
+from gaintree.domain.kernels.histogram.layout import ANY_CUT, CODES, NODES, WORK, NodePool
 from gaintree.domain.kernels.histogram.partitioning import split_rows
-from gaintree.domain.kernels.histogram.splitting import NO_GAIN
+from gaintree.domain.kernels.histogram.splitting import HAS_GAIN
 from gaintree.domain.kernels.trees.knapsack import NONE
-from gaintree.domain.learners.auto.subtrees import Choice, Loss, Subtrees
+from gaintree.domain.learners.auto.subtrees import Loss, Selection, Subtrees
 from gaintree.domain.progress import Progress
 from gaintree.domain.types import Ids
 
-MOST_NODES, MOST_CODES = 1 << 21, 1 << 24
-OTHER_COLUMNS, PROMOTED_SPLITS = 3, 2  # the rivals of a node
-_DEPTH = (NODE.names or ()).index("depth")
+MOST_NODES = 1 << 21  # the pool's room; no further level is begun once it is half full
+MOST_CODES = 1 << 24  # its room for sets of categories
+OTHER_COLUMNS = 3  # a node's alternatives that split on the next best columns
+PROMOTED_SPLITS = 2  # and those that take a split from further down
 
 
 class Search:
     def __init__(
         self, grower: Grower, loss: Loss, max_depth: int, max_leaves: int, breadth: int
     ) -> None:
-        """A node gets `breadth` times the usual rivals."""
-        self.grower, self.loss, self.max_depth, self.max_leaves = (
-            grower,
-            loss,
-            max_depth,
-            max_leaves,
-        )
-        self._columns, self._promoted = breadth * OTHER_COLUMNS, breadth * PROMOTED_SPLITS
+        """A node gets `breadth` times the usual number of alternatives."""
+        self.grower = grower
+        self.loss = loss
+        self.max_depth = max_depth
+        self.max_leaves = max_leaves
         self.pool = new_node_pool(MOST_NODES, MOST_CODES)
-        self._alternatives: dict[int, int] = {}
-        self._rows = {0: np.arange(len(grower.targets.stats), dtype=np.uint32)}
-        self._widened: set[int] = set()  # the nodes that have rivals
-        self._grow(self._rows[0], loss.gain_for(0.0))
+        self._n_other_columns = breadth * OTHER_COLUMNS
+        self._n_promoted = breadth * PROMOTED_SPLITS
+        self._alternatives: dict[int, int] = {}  # from a node to its next one
+        self._expanded: set[int] = set()  # the nodes that have been given theirs
+        self._rows = {0: np.arange(grower.n_rows, dtype=np.uint32)}  # of the nodes that needed them
+        self._grow(self._rows[0], 0, max_depth, loss.gain_for(0.0))
         self._solve()
 
     @property
     def work(self) -> int:
+        """So far."""
         return int(self.pool.used[WORK])
 
     def improve(self, size: Callable[[], int], work: float, progress: Progress) -> None:
-        """Give rivals to the nodes of the best tree of the `size` that is wanted by then."""
+        """Spend about this much work on alternatives, a level of the best tree at a time.
+
+        `size` gives the leaves that are wanted, which may change as the trees improve.
+        """
         until = self.work + work
         while self.work < until and self.pool.used[NODES] < MOST_NODES // 2:
             leaves = min(size(), len(self.subtrees.losses))
-            choice = self.subtrees.best(leaves)
-            if not (leaves > 1 and (places := self._next_level(choice))):
+            if leaves <= 1:
+                break
+            best = self.subtrees.best(leaves)
+            places = self._next_level(best)
+            if not places:
                 break
             min_gain = self.subtrees.min_gain(leaves)
-            for index, below in self._subtrees(choice, places):
-                if (before := self.work) < until:
-                    self._add_alternatives(index, below, min_gain, until)
-                    progress.advance((self.work - before) / work)
+            for place, splits in self._splits_below(best, places).items():
+                before = self.work
+                if before >= until:
+                    break
+                self._expand(int(best.nodes[place]), splits, min_gain, until)
+                progress.advance((self.work - before) / work)
             self._solve()
         progress.finish()
 
     def add_tree(self, tree: NodePool) -> None:
-        """As a rival of the root, if there is room."""
-        first, first_code = self.pool.used[:WORK].tolist()
-        nodes = self.pool.nodes[first:][: len(tree.nodes)]
-        codes = self.pool.codes[first_code:][: len(tree.codes)]
+        """Add a tree of all the rows as an alternative to the root, if there is room."""
+        root = int(self.pool.used[NODES])
+        first_code = int(self.pool.used[CODES])
+        nodes = self.pool.nodes[root : root + len(tree.nodes)]
+        codes = self.pool.codes[first_code : first_code + len(tree.codes)]
         if len(nodes) < len(tree.nodes) or len(codes) < len(tree.codes):
             return
-        nodes[:], codes[:] = tree.nodes, tree.codes
-        for name in ("first_child", "parent"):
-            nodes[name] += first
-        for name in ("set_start", "set_end"):
-            nodes[name] += first_code
-        self.pool.used[:WORK] += tree.used[:WORK]
-        self._add_alternative(0, first)
+        nodes[:] = tree.nodes
+        codes[:] = tree.codes
+        nodes["first_child"] += root
+        nodes["parent"] += root
+        nodes["set_start"] += first_code
+        nodes["set_end"] += first_code
+        self.pool.used[NODES] += len(nodes)
+        self.pool.used[CODES] += len(codes)
+        self._add_alternative(0, root)
         self._solve()
 
-    def _add_alternative(self, index: int, alternative: int) -> None:
-        self._rows[alternative] = self._rows[index]
-        while index in self._alternatives:
-            index = self._alternatives[index]
-        self._alternatives[index] = alternative
-
-    def _next_level(self, choice: Choice) -> list[int]:
-        """The places of the highest nodes that have no rivals yet, the largest subtree first."""
-        is_new = np.array([node not in self._widened for node in choice.nodes.tolist()])
-        places = np.flatnonzero(is_new & (choice.splits != NONE))
-        depths = self.pool.nodes["depth"][choice.nodes[places]]
+    def _next_level(self, tree: Selection) -> list[int]:
+        """The places of the highest splits that are not yet expanded, the largest subtree first."""
+        is_new = np.array([node not in self._expanded for node in tree.nodes.tolist()])
+        places = np.flatnonzero(is_new & (tree.splits != NONE))
+        depths = self.pool.nodes["depth"][tree.nodes[places]]
         places = places[depths == depths.min(initial=self.max_depth)]
-        ordered: list[int] = places[np.argsort(-choice.leaves[places], kind="stable")].tolist()
+        ordered: list[int] = places[np.argsort(-tree.leaves[places], kind="stable")].tolist()
         return ordered
 
-    def _subtrees(self, choice: Choice, places: list[int]) -> list[tuple[int, list[int]]]:
-        """For each of these places on one level: its node, and its splits by falling gain."""
-        is_split = choice.splits != NONE
-        parents = np.flatnonzero(is_split).repeat(2).tolist()
-        tops = dict(zip(places, places, strict=True))
-        for place, parent in enumerate(parents, 1):
-            if parent in tops:
-                tops[place] = tops[parent]
+    def _splits_below(self, tree: Selection, places: list[int]) -> dict[int, list[int]]:
+        """For each of these places on one level, the splits of its subtree by falling gain."""
+        top_of = {place: place for place in places}
+        for place, parent in enumerate(tree.parents().tolist()):
+            if parent in top_of:
+                top_of[place] = top_of[parent]
         below: dict[int, list[int]] = {place: [] for place in places}
-        gains, splits = self.pool.nodes["gain"][choice.splits], choice.splits.tolist()
+        gains = self.pool.nodes["gain"][tree.splits]
+        splits = tree.splits.tolist()
         for place in np.argsort(-gains, kind="stable").tolist():
-            if place in tops and splits[place] != NONE:
-                below[tops[place]].append(splits[place])
-        return [(int(choice.nodes[place]), below[place]) for place in places]
+            if place in top_of and splits[place] != NONE:
+                below[top_of[place]].append(splits[place])
+        return below
 
-    def _add_alternatives(
-        self, index: int, below: list[int], min_gain: float, until: float
-    ) -> None:
-        """The best splits of other columns, by turns with splits that did well further down. Those
-        find the columns that matter only together."""
-        rows, node = self._rows_of(index), self.pool.nodes[index].tolist()
-        depth, tried = node[_DEPTH], {self._key(index)}
-        self._widened.add(index)
-        used = self.pool.used[:WORK].copy()
-        self._grow(rows, min_gain, (NO_COLUMN, *node[1:]), depth + 1)  # only to rank the columns
-        self.pool.used[:WORK], gains = used, self.grower.space.gains
-        ranked = np.argsort(-gains, kind="stable")[: self._columns + 1].tolist()
-        others = [c for c in ranked if c != node[0] and gains[c] > NO_GAIN / 2][: self._columns]
-        promoted = (split for split in below if self._key(split) not in tried)
-        by_column = ((column, ANY_CUT, *node[2:]) for column in others)
-        by_split = (
-            (*self.pool.nodes[split].tolist()[:_DEPTH], *node[_DEPTH:])
-            for split in islice(promoted, self._promoted)
-        )
-        for like in filter(None, chain.from_iterable(zip_longest(by_split, by_column))):
-            if self.work < until:
-                self._add_alternative(index, alternative := self._grow(rows, min_gain, like))
-                tried.add(self._key(alternative))
+    def _expand(self, node: int, below: list[int], min_gain: float, until: float) -> None:
+        """Give a node its alternatives, while the work is under `until`.
 
-    def _key(self, index: int) -> tuple[int, ...]:
-        column, cut, start, end, *_ = self.pool.nodes[index].tolist()
-        return column, cut, *self.pool.codes[start:end].tolist()
+        Splits that did well further down take turns with the best splits of other columns. The
+        former find the columns that matter only together.
+        """
+        self._expanded.add(node)
+        rows = self._rows_of(node)
+        depth = int(self.pool.nodes["depth"][node])
+        own_split = Split.of(self.pool, node)
+        columns = self._other_columns(rows, depth, min_gain, own_split.column)
+        tried = {self._test_of(own_split)}
+        # These are lazy, so a split that an earlier turn has tried is skipped.
+        splits_below = (Split.of(self.pool, index) for index in below)
+        untried = (split for split in splits_below if self._test_of(split) not in tried)
+        for turn in range(max(self._n_promoted, len(columns))):
+            promoted = next(untried, None) if turn < self._n_promoted else None
+            splits = [] if promoted is None else [promoted]
+            if turn < len(columns):
+                splits.append(Split(columns[turn], ANY_CUT))
+            for split in splits:
+                if self.work >= until:
+                    return
+                alternative = self._grow(rows, depth, self.max_depth, min_gain, split)
+                self._add_alternative(node, alternative)
+                tried.add(self._test_of(Split.of(self.pool, alternative)))
 
-    def _rows_of(self, index: int) -> Ids:
-        """Its parent has rivals, and so has had its rows found."""
-        if index not in self._rows:
-            parent = int(self.pool.nodes["parent"][index])
-            rows, first = self._rows_of(parent).copy(), int(self.pool.nodes["first_child"][parent])
+    def _other_columns(self, rows: Ids, depth: int, min_gain: float, own_column: int) -> list[int]:
+        """The best columns to split these rows on, apart from the node's own."""
+        # A tree of one split leaves each column's gain in the grower. The tree is then dropped.
+        n_nodes = self.pool.used[NODES]
+        n_codes = self.pool.used[CODES]
+        self._grow(rows, depth, depth + 1, min_gain)
+        self.pool.used[NODES] = n_nodes
+        self.pool.used[CODES] = n_codes
+        gains = self.grower.buffers.gains
+        best = np.argsort(-gains, kind="stable")[: self._n_other_columns + 1].tolist()
+        others = [column for column in best if column != own_column and gains[column] > HAS_GAIN]
+        return others[: self._n_other_columns]
+
+    def _test_of(self, split: Split) -> tuple[int, ...]:
+        """A key that is equal for splits that part the known values alike."""
+        return split.column, split.cut, *self.pool.codes[split.set_start : split.set_end].tolist()
+
+    def _add_alternative(self, node: int, alternative: int) -> None:
+        self._rows[alternative] = self._rows[node]
+        while node in self._alternatives:
+            node = self._alternatives[node]
+        self._alternatives[node] = alternative
+
+    def _rows_of(self, node: int) -> Ids:
+        """A node's rows, which are found from its parent's the first time."""
+        if node not in self._rows:
+            parent = int(self.pool.nodes["parent"][node])
+            rows = self._rows_of(parent).copy()
             middle = split_rows(self.grower.bins, self.pool, parent, rows, self.grower.partitioning)
-            self._rows[first], self._rows[first + 1] = rows[:middle], rows[middle:]
-        return self._rows[index]
+            first_child = int(self.pool.nodes["first_child"][parent])
+            self._rows[first_child] = rows[:middle]
+            self._rows[first_child + 1] = rows[middle:]
+        return self._rows[node]
 
-    def _grow(self, rows: Ids, min_gain: float, like: Record = LEAF, max_depth: int = 0) -> int:
-        columns = len(self.grower.bins.counts)
-        growth = GrowthParams(max_depth or self.max_depth, columns, min_gain, 0)
-        return self.grower.grow(self.pool, rows.copy(), growth, like)
+    def _grow(
+        self, rows: Ids, depth: int, max_depth: int, min_gain: float, split: Split = NO_SPLIT
+    ) -> int:
+        """Add a greedy tree whose root stands at `depth`, and return that root."""
+        growth = GrowthParams(max_depth, self.grower.n_columns, min_gain, seed=0)
+        return self.grower.grow(self.pool, rows.copy(), growth, depth=depth, split=split)
 
     def _solve(self) -> None:
         self.subtrees = Subtrees(self.pool, self._alternatives, self.loss, self.max_leaves)
