@@ -312,12 +312,13 @@ from tests.domain.tables import generated, learned
 from tests.support.processes import until
 
 threads.use_threads(2)
-data, busy = generated(60, 3), Barrier(3)
+data, busy, both_saw_it = generated(60, 3), Barrier(3), Barrier(2)
 def fit():
     return learned(LEARNERS["forest"], data, trees=2).n_trees
 def fold(_):
     busy.wait()
     until(lambda: not threads._pool(2, os.getpid())._work_queue.empty())
+    both_saw_it.wait()  # or the first to finish could empty the queue before the other looks
     return fit()
 fit()
 with ThreadPoolExecutor(1) as caller:
