@@ -102,9 +102,9 @@ class Splitter:
                 last_entries = self._entries(cut_columns, self.frontier.starts[cut_nodes + 1] - 1)
                 learned = np.where(found.unknown_first[at[cuts], cut_columns], 0, 1)
                 unknown[cuts] = np.where(last_entries & UNKNOWN, learned, HEAVIER_BRANCH)
-        return self.completed(nodes, kind, column, threshold, unknown)
+        return self._completed(nodes, kind, column, threshold, unknown)
 
-    def completed(
+    def _completed(
         self, nodes: Ints, kind: Ints, column: Ints, threshold: Floats, unknown: Ints
     ) -> FrontierSplits:
         """Splits, with the categories found for those whose kind is EACH_CATEGORY."""
