@@ -21,7 +21,7 @@ _TRAINING = (
     "target", "algorithm", "task", "name", "ignore", "categorical", "numeric", "max_depth",
     "max_leaves", "min_leaf", "class_weight", "prune", "evaluate", "case_sensitive", "weight",
     "group", "time", "positive", "threshold", "increasing", "decreasing", "cut_penalty", "trees",
-    "learning_rate",
+    "learning_rate", "ordered",
 )  # fmt: skip
 _PREDICTING = ("explain", "threshold", "keep_dialect")
 _EXPORTING = ("dialect", "table", "probabilities", "depth", "tree", "threshold")

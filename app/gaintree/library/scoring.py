@@ -36,7 +36,7 @@ from gaintree.library.scored_files import (
 from gaintree.library.sources import Reserve, TableSource, reserve_nothing
 from gaintree.library.uploads import Upload
 from gaintree.process.collector import collector_paused
-from gaintree.tables.binding import bind, bind_target, bind_weights
+from gaintree.tables.binding import bind, bind_target, bind_weights, with_read_options
 from gaintree.tables.columns.weights import as_counts
 from gaintree.tables.formats.header import no_rows
 from gaintree.tables.formats.json_text import parse_rows
@@ -275,17 +275,7 @@ def _encoder_for(predictor: Predictor, options: PredictOptions) -> RowEncoder:
     """The predictor's own, unless the options say how cells are written."""
     if not (options.decimal or options.date_order or options.missing):
         return predictor.encoder
-    blanks = options.for_reading().blanks
-    features = tuple(
-        replace(
-            feature,
-            decimal=options.decimal or feature.decimal,
-            date_order=options.date_order or feature.date_order,
-            blanks=feature.blanks + blanks,
-        )
-        for feature in predictor.model.features
-    )
-    return RowEncoder(replace(predictor.model.schema, features=features))
+    return RowEncoder(with_read_options(predictor.model.schema, options.for_reading()))
 
 
 def _required_cells(

@@ -8,7 +8,7 @@ Json = dict[str, Any]
 Cell = str | float | bool | None
 
 Task = Literal["classification", "regression"]
-FeatureType = Literal["numeric", "categorical", "boolean", "date", "time"]
+FeatureType = Literal["numeric", "categorical", "ordinal", "boolean", "date", "time"]
 
 
 @dataclass(slots=True)

@@ -47,7 +47,7 @@ def build_training_set(
     )
     data = Dataset(
         values=values,
-        categories=np.array([len(feature.categories) for feature in features], np.int64),
+        categories=np.array([feature.n_unordered_categories for feature in features], np.int64),
         target=target_values,
         classes=len(typed.target.categories),
         weights=typed.weights,
@@ -101,8 +101,9 @@ def _directions(columns: list[InputColumn]) -> Ints | None:
     for column in columns:
         if column.direction and not column.encoded_feature.is_ordered:
             raise InvalidInputError(
-                "increasing and decreasing take numbers, dates and times, and "
-                f"{quote(column.name)} holds categories, which have no order."
+                "increasing and decreasing take numbers, dates, times, booleans and ordered "
+                f"categories, and {quote(column.name)} holds categories with no order. If they "
+                "have one, list it in ordered."
             )
     directions = np.array([column.direction for column in columns], np.int64)
     return directions if directions.any() else None

@@ -88,6 +88,8 @@ def _place_in_docs(option: str) -> int:
 def _query_parameter(name: str, field: Json) -> Json:
     if name == "class_weight":  # in JSON it may be an object
         schema = TEXT
+    elif name in ("missing", "ordered"):  # so may these
+        schema = {"type": "array", "items": TEXT}
     else:
         without_null = field["anyOf"][0] if "anyOf" in field else field
         left_out = ("title", "description", "default")

@@ -19,7 +19,8 @@ def complete(schemas: Json) -> None:
     for result in (Drift, Prediction):
         del schemas[result.__name__]["properties"]["model_id"]
     # These follow from the engine's lists, which the types do not import.
-    schemas["ModelSummary"]["properties"]["algorithm"]["enum"] = list(LEARNERS)
+    for name in ("ModelSummary", "Document"):
+        schemas[name]["properties"]["algorithm"]["enum"] = list(LEARNERS)
     schemas["Reading"]["properties"]["format"]["enum"] = list(FORMATS)
 
 
