@@ -86,6 +86,7 @@ def _place_in_docs(option: str) -> int:
 
 
 def _query_parameter(name: str, field: Json) -> Json:
+    schema: Json
     if name == "class_weight":  # in JSON it may be an object
         schema = TEXT
     elif name in ("missing", "ordered"):  # so may these
