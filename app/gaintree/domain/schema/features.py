@@ -5,7 +5,7 @@ import struct
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast, overload
+from typing import overload
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from gaintree.domain.schema.times import read_time, time_text
 from gaintree.domain.types import Flags, Floats
 from gaintree.types.base import FeatureType
 
-ORDINAL = cast("FeatureType", "ordinal")
+ORDINAL: FeatureType = "ordinal"
 
 NEVER_SEEN = -1.0  # the code of a category that training did not have
 # Such a label has no place in an order. This is a NaN, so every threshold takes it for unknown;
