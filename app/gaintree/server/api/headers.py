@@ -1,9 +1,13 @@
-"""What a request's Prefer, If-Match and Content-Encoding headers ask for."""
+"""What a request's Prefer, If-Match, If-None-Match and Content-Encoding headers ask for."""
 
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+
+from gaintree.domain.messages import quote
 from gaintree.errors import InvalidInputError
 
 COMPRESSIONS = frozenset({"gzip", "x-gzip", "deflate"})
@@ -31,6 +35,34 @@ def entity_tags(headers: list[str]) -> set[str] | None:
     if not headers:
         return None
     return {re.sub(r'^"(\w+)"$', r"\1", tag) for tag in _TAG.findall(",".join(headers))}
+
+
+def weak_entity_tags(headers: list[str]) -> set[str]:
+    """Those of If-None-Match, for which a weak tag matches too."""
+    return entity_tags([header.replace('W/"', '"') for header in headers]) or set()
+
+
+def is_compressed(headers: Headers) -> bool:
+    """Whether the body is. An encoding that cannot be undone is a 415."""
+    stated = ", ".join(headers.getlist("content-encoding"))
+    names = [name.strip() for name in stated.lower().split(",")]
+    encodings = [name for name in names if name not in ("", "identity")]
+    if not encodings:
+        return False
+    if len(encodings) > 1 or encodings[0] not in COMPRESSIONS:
+        raise HTTPException(
+            415,
+            f"The Content-Encoding {quote(stated)} is not supported. Compress the body once, with "
+            "gzip or deflate, or send it plain and without that header.",
+            {"Accept-Encoding": "gzip, deflate"},
+        )
+    if headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise HTTPException(
+            415,
+            "A form cannot have a Content-Encoding. Leave that out, and gzip the file itself.",
+            {"Accept-Encoding": "identity"},
+        )
+    return True
 
 
 def decompressed(body: bytes, check_size: Callable[[int], None]) -> bytes:
