@@ -6,6 +6,7 @@ from http import HTTPStatus
 import orjson
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import iter_route_contexts
 from starlette.exceptions import HTTPException
 
 from gaintree.domain.messages import quote
@@ -47,8 +48,9 @@ def problem(
 def refusal(path: str, error: Exception) -> Response:
     """The reply to one of the HANDLED errors."""
     if isinstance(error, HTTPException):
-        hints = {404: f"Nothing is at {quote(path)}. See /docs.", 405: "See /docs for the methods."}
-        detail = hints.get(error.status_code, error.detail)
+        detail = error.detail
+        if error.status_code == 404:
+            detail = f"Nothing is at {quote(path)}. See /docs."
         return problem(path, error.status_code, detail, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
@@ -70,4 +72,23 @@ async def handle_fault(request: Request, _error: Exception) -> Response:
 
 
 async def handle_refusal(request: Request, error: Exception) -> Response:
-    return refusal(request.scope["path"], error)
+    path = request.scope["path"]
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        allowed = ", ".join(_allowed_methods(request))
+        detail = f"{quote(path)} takes {allowed}, and not {request.method}. See /docs."
+        return problem(path, 405, detail, {"Allow": allowed})
+    return refusal(path, error)
+
+
+def _allowed_methods(request: Request) -> list[str]:
+    """The framework names only those of the path's first route, and each method has its own."""
+    template = getattr(request.scope.get("route"), "path", None)
+    methods: set[str] = set()
+    for route in iter_route_contexts(request.app.routes):
+        if route.path == template:
+            methods.update(route.methods or ())
+    if not methods:  # a folder of static files
+        methods.add("GET")
+    if "GET" in methods:
+        methods.add("HEAD")
+    return sorted(methods)
