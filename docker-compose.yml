@@ -4,7 +4,9 @@
 x-gaintree: &gaintree
   build: .
   environment:
-    GAINTREE_DATABASE_URL: postgresql://gaintree:${POSTGRES_PASSWORD:-gaintree}@database/gaintree
+    GAINTREE_DATABASE_URL: postgresql://gaintree@database/gaintree
+    # Apart from the address, where some characters would need escaping.
+    PGPASSWORD: ${POSTGRES_PASSWORD:-gaintree}
     GAINTREE_API_KEY: ${GAINTREE_API_KEY:-}
   depends_on:
     database:

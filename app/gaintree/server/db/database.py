@@ -157,14 +157,21 @@ def _parsed(address: str) -> sa.URL:
         url = sa.make_url(address)
     except (sa.exc.ArgumentError, ValueError):
         url = sa.URL.create("unknown")
-    if url.get_backend_name() in ("postgresql", "postgres"):
+    if url.get_backend_name() in ("postgresql", "postgres") and not _has_stray_at_sign(url):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite", database=str(Path(url.database or "").resolve()))
     raise InvalidInputError(
         "GAINTREE_DATABASE_URL must look like sqlite:///gaintree.db or "
-        "postgresql://user:password@host/database."
+        "postgresql://user:password@host/database. In a password, write @ as %40 and % as %25, or "
+        "leave it out of the address and set PGPASSWORD."
     )
+
+
+def _has_stray_at_sign(url: sa.URL) -> bool:
+    """What follows an @ in a password is taken for the host, and would be logged as that."""
+    host, database = url.host or "", url.database or ""
+    return "@" in host or ("@" in database and "/" in database)
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
