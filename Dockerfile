@@ -8,12 +8,14 @@ COPY . /source
 RUN /opt/gaintree/bin/pip install --no-cache-dir --no-deps /source
 
 FROM ${BASE}
-RUN useradd --uid 10001 --create-home gaintree && install -d -o gaintree /data
+# A container that is given another user id is in the group root, which may therefore write /data.
+RUN useradd --uid 10001 --create-home gaintree \
+    && install -d -o gaintree -g root -m 775 /data && install -d -o gaintree /var/cache/gaintree
 COPY --from=build /opt/gaintree /opt/gaintree
-ENV PATH=/opt/gaintree/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/gaintree/bin:$PATH PYTHONUNBUFFERED=1 NUMBA_CACHE_DIR=/var/cache/gaintree
 USER 10001
 WORKDIR /data
-# The install is read-only to this user, so the compiled kernels go to its own cache folder.
+# Any user can read the compiled kernels, also when the image is read-only.
 RUN python -m gaintree.library.warming
 VOLUME /data
 EXPOSE 8000
