@@ -1,6 +1,7 @@
 """What a drawing of a tree shows, whichever format it is drawn in."""
 
 import colorsys
+import math
 import re
 import textwrap
 from typing import NamedTuple
@@ -8,13 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.models.figures import (
+    MOVED,
     class_figures,
     counted,
+    is_moved,
     risk_text,
     row_name,
     short_number,
 )
 from gaintree.domain.models.model import Model
+from gaintree.domain.trees.conditions import Bounds
 from gaintree.errors import InvalidInputError
 
 # Without a `depth`, levels are drawn while they stay within both of these.
@@ -61,40 +65,51 @@ class _Content(NamedTuple):
     fill: str
 
 
+class _Place(NamedTuple):
+    """A node that is drawn, and the branch that leads to it."""
+
+    node: int
+    parent: int | None = None
+    condition: str = ""
+    never_unknown: frozenset[str] = frozenset()  # columns whose unknown values went another way
+    n_siblings: int = 0  # with itself, and with those that are not drawn
+
+
 def drawing_of(model: Model, depth: int | None) -> Drawing:
     splits = model.tree.splits
     levels = _levels(model, depth)
     drawn_depth = len(levels) - 1
     leaves_below = splits.subtree_sums(splits.is_leaf.astype(np.float64))
-    boxes, surplus_boxes = [], []
-    for node_depth, level in enumerate(levels):
-        for node in level:
+    boxes, surplus_boxes = [], {}
+    for place_depth, level in enumerate(levels):
+        for place in level:
+            node = place.node
             if not splits.is_split[node]:
-                boxes.append(_box(model, node, _answer_content(model, node)))
-            elif node_depth == drawn_depth:
-                boxes.append(_folded_box(model, node, int(leaves_below[node])))
+                boxes.append(_box(place, _answer_content(model, node)))
+            elif place_depth == drawn_depth:
+                boxes.append(_folded_box(model, place, int(leaves_below[node])))
             else:
-                boxes.append(_box(model, node, _split_content(model, node)))
-                if splits.n_children[node] > MOST_BRANCHES:
-                    surplus_boxes.append(_surplus_box(model, node))
-    return Drawing(_title(model, drawn_depth), boxes + surplus_boxes)
+                boxes.append(_box(place, _split_content(model, node)))
+            if place.n_siblings > MOST_BRANCHES:
+                surplus_boxes[place.parent] = _surplus_box(place)
+    return Drawing(_title(model, drawn_depth), [*boxes, *surplus_boxes.values()])
 
 
 def _title(model: Model, drawn_depth: int) -> str:
     splits = model.tree.splits
     size = "1 leaf" if splits.n_leaves == 1 else f"{splits.n_leaves:,} leaves"
     title = f"{model.title}: {size}"
-    if drawn_depth < splits.depth:
-        title += f", drawn to depth {drawn_depth} of {splits.depth}"
+    if drawn_depth < model.wording.depth:
+        title += f", drawn to depth {drawn_depth} of {model.wording.depth}"
     return " ".join(_wrapped(title))
 
 
-def _levels(model: Model, depth: int | None) -> list[list[int]]:
+def _levels(model: Model, depth: int | None) -> list[list[_Place]]:
     """The nodes that are drawn, by depth."""
-    levels = [[0]]
+    levels = [[_Place(0)]]
     n_nodes = 1
     for _ in range(DEFAULT_DEPTH if depth is None else depth):
-        level = [child for node in levels[-1] for child in _heaviest_children(model, node)]
+        level = [child for place in levels[-1] for child in _places_under(model, place)]
         n_nodes += len(level)
         if not level or (depth is None and n_nodes > DEFAULT_NODES):
             break
@@ -102,39 +117,49 @@ def _levels(model: Model, depth: int | None) -> list[list[int]]:
             raise InvalidInputError(
                 f"To depth {depth} the tree has more nodes than the {MOST_NODES:,} that a drawing "
                 f"can hold. Set depth to {len(levels) - 1} or less, or export text; the tree's "
-                f"depth is {model.tree.splits.depth}."
+                f"depth is {model.wording.depth}."
             )
         levels.append(level)
     return levels
 
 
-def _heaviest_children(model: Model, node: int) -> list[int]:
-    """In their own order."""
+def _places_under(model: Model, parent: _Place) -> list[_Place]:
+    """The heaviest of its branches, in their own order."""
+    if not model.tree.splits.is_split[parent.node]:
+        return []
     n_samples = model.tree.counts.n_samples
-    by_weight = sorted(model.tree.splits.children_of(node), key=lambda child: -n_samples[child])
-    return sorted(by_weight[:MOST_BRANCHES])
+    bands = list(model.wording.bands(parent.node))
+    by_weight = sorted((band.node for band in bands), key=lambda node: -n_samples[node])
+    heaviest = set(by_weight[:MOST_BRANCHES])
+    places = []
+    for node, bounds in bands:
+        if node not in heaviest:
+            continue
+        name, never_unknown = bounds.feature.name, parent.never_unknown
+        condition = _condition_text(bounds, say_unknown=name not in never_unknown)
+        if not bounds.takes_unknown:
+            never_unknown |= {name}
+        places.append(_Place(node, parent.node, condition, never_unknown, len(bands)))
+    return places
 
 
-def _box(model: Model, node: int, content: _Content, is_folded: bool = False) -> Box:
+def _box(place: _Place, content: _Content, is_folded: bool = False) -> Box:
     lines = [line for text in content.lines for line in _wrapped(text)]
-    if node == 0:
-        return Box(str(node), None, [], lines, content.fill, is_folded)
-    parent = str(model.tree.splits.parents[node])
-    condition = _wrapped(_condition_text(model, node))
-    return Box(str(node), parent, condition, lines, content.fill, is_folded)
+    parent = None if place.parent is None else str(place.parent)
+    return Box(str(place.node), parent, _wrapped(place.condition), lines, content.fill, is_folded)
 
 
-def _folded_box(model: Model, node: int, n_leaves: int) -> Box:
+def _folded_box(model: Model, place: _Place, n_leaves: int) -> Box:
     """A split at the bottom of the drawing is shown as a leaf would be."""
-    lines, fill = _answer_content(model, node)
+    lines, fill = _answer_content(model, place.node)
     content = _Content([*lines, f"{n_leaves:,} leaves folded"], fill)
-    return _box(model, node, content, is_folded=True)
+    return _box(place, content, is_folded=True)
 
 
-def _surplus_box(model: Model, node: int) -> Box:
-    """Stands for those of a node's branches that are not drawn."""
-    n_hidden = model.tree.splits.n_children[node] - MOST_BRANCHES
-    return Box(f"more{node}", str(node), [], [f"{n_hidden:,} more branches"], is_folded=True)
+def _surplus_box(place: _Place) -> Box:
+    """Stands for those of its siblings that are not drawn."""
+    lines = [f"{place.n_siblings - MOST_BRANCHES:,} more branches"]
+    return Box(f"more{place.parent}", str(place.parent), [], lines, is_folded=True)
 
 
 def _split_content(model: Model, node: int) -> _Content:
@@ -146,7 +171,8 @@ def _split_content(model: Model, node: int) -> _Content:
 
 
 def _answer_content(model: Model, node: int) -> _Content:
-    return _class_content(model, node) if model.classes else _number_content(model, node)
+    lines, fill = _class_content(model, node) if model.classes else _number_content(model, node)
+    return _Content([*lines, MOVED] if is_moved(model, node) else lines, fill)
 
 
 def _class_content(model: Model, node: int) -> _Content:
@@ -176,13 +202,14 @@ def _rows_text(model: Model, node: int) -> str:
     return counted(model.tree.counts.n_samples[node], row_name(model))
 
 
-def _condition_text(model: Model, node: int) -> str:
-    """Without its column, which the box above it names."""
-    *earlier, condition = model.conditions_to(node)
-    feature = condition.feature
-    may_be_unknown = all(each.unknown_share for each in earlier if each.feature is feature)
-    text = condition.text(MOST_LABELS, say_unknown=may_be_unknown).removeprefix(f"{feature.name} ")
-    return text if feature.is_ordered else text.removeprefix("= ")
+def _condition_text(bounds: Bounds, say_unknown: bool) -> str:
+    """Without its column, which the box above it names, unless that stands between two bounds."""
+    feature = bounds.feature
+    text = bounds.text(MOST_LABELS, say_unknown)
+    if not feature.has_labels and -math.inf < bounds.above < bounds.up_to < math.inf:
+        return text
+    text = text.removeprefix(f"{feature.name} ")
+    return text.removeprefix("= ") if feature.has_labels else text
 
 
 def _class_colour(code: int) -> str:

@@ -1,44 +1,60 @@
 """The tree as indented text, and as one rule for each leaf."""
 
 import re
+from typing import NamedTuple
 
 from gaintree.domain.models.figures import (
+    MOVED,
     chance_text,
     class_figures,
     counted,
+    is_moved,
     risk_text,
     row_name,
     short_count,
 )
 from gaintree.domain.models.members import MemberModel
 from gaintree.domain.models.model import Model
+from gaintree.domain.models.wording import Band
 from gaintree.domain.trees.conditions import Bounds, narrowed
 
 DEEPEST_INDENT = 40  # further down, a line states its depth, or a long chain would be all bars
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
+class _Line(NamedTuple):
+    band: Band
+    depth: int
+    never_unknown: frozenset[str]  # the columns whose unknown values took another branch above
+
+
+class _Path(NamedTuple):
+    """From the root to a node. The rest are by column."""
+
+    node: int
+    bounds: dict[str, Bounds]
+    first_tests: dict[str, int]
+    clauses: dict[str, str | None]  # None for categories, which are worded at the leaf
+
+
 def as_text(model: Model) -> str:
     """A line for each branch, depth first."""
     splits = model.tree.splits
     if len(splits) == 1:
-        return _joined_lines([_leaf_text(model, 0)])
+        return _joined_lines([_leaf_text(model, 0) + _remark(model, 0)])
     lines = []
-    # Each node comes with the columns whose unknown values took another branch above it.
-    pending = [(child, frozenset[str]()) for child in reversed(splits.children_of(0))]
+    pending = _lines_under(model, 0, depth=0, never_unknown=frozenset())
     while pending:
-        node, never_unknown = pending.pop()
-        condition = model.condition(node)
-        name = condition.feature.name
-        may_be_unknown = name not in never_unknown
-        line = _indent(int(splits.depths[node]) - 1) + condition.text(say_unknown=may_be_unknown)
+        (node, bounds), depth, never_unknown = pending.pop()
+        name = bounds.feature.name
+        line = _indent(depth) + bounds.text(say_unknown=name not in never_unknown)
         if not splits.is_split[node]:
-            lines.append(f"{line}: {_leaf_text(model, node)}")
+            lines.append(f"{line}: {_leaf_text(model, node)}{_remark(model, node)}")
             continue
         lines.append(line)
-        if may_be_unknown and not condition.unknown_share:
+        if not bounds.takes_unknown:
             never_unknown |= {name}
-        pending += [(child, never_unknown) for child in reversed(splits.children_of(node))]
+        pending += _lines_under(model, node, depth + 1, never_unknown)
     return _joined_lines(lines)
 
 
@@ -47,10 +63,21 @@ def as_rules(model: Model) -> str:
     premises, n_samples = _premises(model), model.tree.counts.n_samples
     rules = [
         f"IF {premises[leaf]} THEN {model.target.name} = {_answer_text(model, leaf)} "
-        f"({_support_text(model, leaf)})"
+        f"({_support_text(model, leaf)}){_remark(model, leaf)}"
         for leaf in sorted(premises, key=lambda leaf: -n_samples[leaf])
     ]
     return _joined_lines(rules)
+
+
+def _lines_under(
+    model: Model, split: int, depth: int, never_unknown: frozenset[str]
+) -> list[_Line]:
+    """The last first, for a stack."""
+    return [_Line(band, depth, never_unknown) for band in model.wording.bands(split)][::-1]
+
+
+def _remark(model: Model, leaf: int) -> str:
+    return f" [{MOVED}]" if is_moved(model, leaf) else ""
 
 
 def _indent(depth: int) -> str:
@@ -88,20 +115,29 @@ def _premises(model: Model) -> dict[int, str]:
     if len(splits) == 1:
         return {0: "true"}
     premises = {}
-    # Each node comes with its path's bounds and their clauses, both by column.
-    pending: list[tuple[int, dict[str, Bounds], dict[str, str]]] = [(0, {}, {})]
+    pending = [_Path(0, {}, {}, {})]
     while pending:
-        node, bounds, clauses = pending.pop()
-        if not splits.is_split[node]:
-            premises[node] = " AND ".join(clauses.values())
+        path = pending.pop()
+        if not splits.is_split[path.node]:
+            premises[path.node] = _premise(model, path)
             continue
-        for child in reversed(splits.children_of(node)):
-            condition = model.condition(child)
-            name = condition.feature.name
-            child_bounds = narrowed(bounds, condition)
-            clause = child_bounds[name].simplified().text()
-            pending.append((child, child_bounds, clauses | {name: clause}))
+        name = model.tested_feature(path.node).name
+        first_tests = {name: path.node} | path.first_tests
+        for child in reversed(splits.children_of(path.node)):
+            bounds = narrowed(path.bounds, model.wording.condition(child))
+            clause = None if bounds[name].lists_labels else bounds[name].simplified().text()
+            pending.append(_Path(child, bounds, first_tests, path.clauses | {name: clause}))
     return premises
+
+
+def _premise(model: Model, path: _Path) -> str:
+    clauses = []
+    for name, clause in path.clauses.items():
+        if clause is None:
+            said = model.wording.simplified(path.bounds[name], path.first_tests[name], path.node)
+            clause = said.text()
+        clauses.append(clause)
+    return " AND ".join(clauses)
 
 
 def _support_text(model: Model, leaf: int) -> str:

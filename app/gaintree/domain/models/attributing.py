@@ -7,7 +7,6 @@ from gaintree.domain.messages import joined, quote
 from gaintree.domain.models.explaining import shown_value
 from gaintree.domain.models.figures import chance_text, short_number
 from gaintree.domain.models.model import Model
-from gaintree.domain.schema.features import NEVER_SEEN
 from gaintree.types.predictions import Contribution
 
 # A reason names at most so many columns, each with over this share of the largest contribution.
@@ -52,11 +51,11 @@ def notes(model: Model, row: list[float], cell: Callable[[int], object]) -> list
     found = []
     for column in model.required:
         feature, value = model.features[column], row[column]
-        if math.isnan(value) and not feature.missing:
-            found.append(f"{quote(feature.name)} is unknown, so each tree takes the usual side.")
-        elif value == NEVER_SEEN and not feature.is_ordered:
+        if feature.is_never_seen(value):
             sent = quote(shown_value(feature, value, cell, column))
             found.append(f"{quote(feature.name)} is {sent}, never seen in training.")
+        elif math.isnan(value) and not feature.missing:
+            found.append(f"{quote(feature.name)} is unknown, so each tree takes the usual side.")
     return found
 
 

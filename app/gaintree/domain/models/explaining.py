@@ -10,23 +10,26 @@ import numpy as np
 from gaintree.domain.kernels.trees.traversal import BLENDED
 from gaintree.domain.messages import joined, quote
 from gaintree.domain.models.figures import (
+    MOVED,
     chance_text,
     class_figures,
     counted,
+    is_moved,
     row_name,
     short_number,
 )
 from gaintree.domain.models.model import Model, row_count
-from gaintree.domain.schema.features import NEVER_SEEN, Feature
+from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import cell_text
 from gaintree.domain.trees.conditions import Bounds, Condition, bounds_of
 from gaintree.domain.trees.tree import Blend
-from gaintree.domain.types import Floats, Json
+from gaintree.domain.types import Floats, Ints, Json
 from gaintree.types.predictions import Branch, Step
 
 MOST_BRANCHES = 20  # that are listed for a blended row
 MOST_LABELS = 8  # in one clause of a reason
 _CACHED_NODES = 2048
+_UNSEEN_AT_LEAF = 8  # a row's flag, beside those of the traversal and OUT_OF_RANGE
 
 
 class Row(NamedTuple):
@@ -47,7 +50,17 @@ class _Edge(NamedTuple):
 
     column: int
     condition: Condition
+    said: Bounds  # as the step's text has it
     step: Step  # its `value` is None, and is filled in for each row
+
+
+class _Clause(NamedTuple):
+    """What the path to a node asks of one column."""
+
+    column: int
+    exact: Bounds
+    said: Bounds  # true of the node's training rows
+    text: str  # of `said`
 
 
 class Explainer:
@@ -57,9 +70,15 @@ class Explainer:
         self._model = model
         self._splits = model.tree.splits
         self._counts = model.tree.counts
+        self._wording = model.wording
+        self._clauses = lru_cache(_CACHED_NODES)(self._find_clauses)
         self._edge = lru_cache(_CACHED_NODES)(self._find_edge)
         self._tested_columns = lru_cache(_CACHED_NODES)(self._find_tested_columns)
         self.plain_reason = lru_cache(_CACHED_NODES)(self._find_plain_reason)
+
+    def flags(self, values: Floats, rows: Ints, leaves: Ints) -> Ints:
+        """Set for each row whose leaf's plain reason may leave out one of its categories."""
+        return np.where(self._wording.has_unseen(values, rows, leaves), _UNSEEN_AT_LEAF, 0)
 
     def notes(self, row: Row) -> list[str]:
         """The unknown and never-seen values that decided the row's way, from the root down."""
@@ -73,11 +92,11 @@ class Explainer:
         stopping_columns = set(self._splits.column[ends].tolist())  # a leaf's is -1
         notes = []
         for column in columns:
-            if math.isnan(row.values[column]):
+            if self._is_never_seen(row, column):
+                remark = f"{quote(self._shown(row, column))}, never seen in training"
+            elif math.isnan(row.values[column]):
                 way = "blends its branches" if row.is_blended else "takes the usual side"
                 remark = f"unknown, so the answer {way}"
-            elif self._is_never_seen(row, column):
-                remark = f"{quote(self._shown(row, column))}, never seen in training"
             elif column in stopping_columns:
                 remark = (
                     f"{quote(self._shown(row, column))}, which no training row brought this far, "
@@ -119,30 +138,34 @@ class Explainer:
         """One sentence. Repeated tests of a column are one range."""
         if not row.flags:
             return self.plain_reason(row.node)
-        clauses = [self._clause(row, bounds) for bounds in self._bounds_to(row.node)]
+        clauses = [self._clause_text(row, clause) for clause in self._clauses(row.node)]
         if self._splits.is_split[row.node]:
             clauses.append(self._fork_clause(row) if row.is_blended else self._stop_clause(row))
         return self._sentence(row.node, clauses, probabilities)
 
     def _find_plain_reason(self, node: int) -> str:
         """The reason of every row that reaches this node with no unusual value."""
-        clauses = [
-            bounds.simplified().text(MOST_LABELS, say_unknown=False)
-            for bounds in self._bounds_to(node)
-        ]
-        return self._sentence(node, clauses)
+        return self._sentence(node, [clause.text for clause in self._clauses(node)])
 
-    def _clause(self, row: Row, bounds: Bounds) -> str:
-        feature = bounds.feature
-        column = self._column_by_name[feature.name]
+    def _clause_text(self, row: Row, clause: _Clause) -> str:
+        column, feature = clause.column, clause.exact.feature
         value = row.values[column]
         if math.isnan(value):
-            return f"{feature.name} is unknown"
-        # The simpler wording is true only of values that training saw.
-        is_new_to_flag = bool(feature.flag) and value not in feature.flag
-        if not is_new_to_flag and not self._is_never_seen(row, column):
-            bounds = bounds.simplified()
-        return bounds.text(MOST_LABELS, say_unknown=False)
+            return self._unknown_clause(row, column)
+        if self._is_left_out(row, column, clause.said):
+            return f"{feature.name} = {feature.show(value)} (which no training row here had)"
+        if self._is_never_seen(row, column):
+            return f"{feature.name} = {self._shown(row, column)} (never seen in training)"
+        if feature.flag and value not in feature.flag:
+            return clause.exact.text(say_unknown=False)
+        return clause.text
+
+    def _unknown_clause(self, row: Row, column: int) -> str:
+        """An ordered category that was never seen has no place, so it counts as unknown."""
+        name = self._model.features[column].name
+        if self._is_never_seen(row, column):
+            return f"{name} = {self._shown(row, column)} (never seen in training) counts as unknown"
+        return f"{name} is unknown"
 
     def _stop_clause(self, row: Row) -> str:
         column = int(self._splits.column[row.node])
@@ -153,38 +176,41 @@ class Explainer:
         shares = self._counts.unknown_shares
         children = sorted(self._splits.children_of(row.node), key=lambda child: -shares[child])
         parts = [
-            f"{self._edge(child).condition.text(MOST_LABELS)} at {shares[child]:.0%}"
+            f"{self._edge(child).said.text(MOST_LABELS)} at {shares[child]:.0%}"
             for child in children[:MOST_LABELS]
         ]
         if len(children) > MOST_LABELS:
             parts.append(f"{len(children) - MOST_LABELS} more")
-        name = self._model.features[self._splits.column[row.node]].name
-        return f"{name} is unknown, which blends {joined(parts)}"
+        unknown = self._unknown_clause(row, int(self._splits.column[row.node]))
+        return f"{unknown}, which blends {joined(parts)}"
 
     def _sentence(self, node: int, clauses: list[str], probabilities: Floats | None = None) -> str:
         if self._model.classes:
-            claim = self._class_claim(node, probabilities)
+            answer, basis = self._class_claim(node, probabilities)
         else:
-            claim = self._number_claim(node)
+            answer, basis = self._number_claim(node)
+        if is_moved(self._model, node):
+            basis += f"; {MOVED}"
         because = joined(clauses) if clauses else "the tree found no column worth testing"
-        return f"{self._model.target.name} is {claim} because {because}."
+        return f"{self._model.target.name} is {answer} ({basis}) because {because}."
 
-    def _class_claim(self, node: int, probabilities: Floats | None) -> str:
+    def _class_claim(self, node: int, probabilities: Floats | None) -> tuple[str, str]:
+        """The answer, and what it rests on."""
         figures = class_figures(self._model, node, probabilities)
         if figures.is_unanimous:
-            return f"{figures.answer} (100%, from {self._training_rows(node)})"
+            return figures.answer, f"100%, from {self._training_rows(node)}"
         chance = chance_text(self._model, figures.label, figures.probability)
         rows = figures.counts(row_name(self._model, "training row"))
         verb = "was" if figures.class_count == 1 else "were"
-        return f"{figures.answer} ({chance}; {rows} {verb} {figures.label})"
+        return figures.answer, f"{chance}; {rows} {verb} {figures.label}"
 
-    def _number_claim(self, node: int) -> str:
+    def _number_claim(self, node: int) -> tuple[str, str]:
         answer = short_number(self._model.tree.answers.value[node])
         mean = short_number(self._model.mean(node))
         basis = self._training_rows(node)
         if mean != answer:
             basis += f", with a mean of {mean}"
-        return f"about {answer} (from {basis})"
+        return f"about {answer}", f"from {basis}"
 
     def _training_rows(self, node: int) -> str:
         return counted(self._counts.n_samples[node], row_name(self._model, "training row"))
@@ -194,26 +220,41 @@ class Explainer:
         return {self._model.features[column].name: column for column in self._model.required}
 
     def _steps_for(self, row: Row, nodes: list[int]) -> list[Step]:
-        edges = map(self._edge, nodes)
-        return [edge.step | {"value": self._shown(row, edge.column)} for edge in edges]
+        return [self._step_for(row, self._edge(node)) for node in nodes]
+
+    def _step_for(self, row: Row, edge: _Edge) -> Step:
+        value = self._shown(row, edge.column)
+        step = edge.step | {"value": value}
+        if self._is_left_out(row, edge.column, edge.said):
+            own = Bounds(edge.said.feature, allowed=(str(value),))
+            step["condition"] = step["condition"] | {"text": own.text(say_unknown=False)}
+        return step
 
     def _edges_to(self, end: int) -> list[_Edge]:
         return list(map(self._edge, self._splits.path_to(end)[1:]))
 
-    def _bounds_to(self, end: int) -> list[Bounds]:
-        return list(bounds_of([edge.condition for edge in self._edges_to(end)]).values())
+    def _find_clauses(self, end: int) -> list[_Clause]:
+        exact = bounds_of(edge.condition for edge in self._edges_to(end))
+        return [
+            _Clause(
+                column=self._column_by_name[said.feature.name],
+                exact=exact[said.feature.name],
+                said=said,
+                text=said.text(MOST_LABELS, say_unknown=False),
+            )
+            for said in self._wording.rule(end)
+        ]
 
     def _find_edge(self, node: int) -> _Edge:
-        condition = self._model.condition(node)
         step: Step = {
-            "condition": condition.as_json(),
+            "condition": self._wording.as_json(node),
             "node": node,
             "rows": row_count(self._counts.n_samples[node]),
             "distribution": self._model.distribution(node),
             "value": None,
         }
         column = int(self._splits.column[self._splits.parents[node]])
-        return _Edge(column, condition, step)
+        return _Edge(column, self._wording.condition(node), self._wording.step(node), step)
 
     def _find_tested_columns(self, end: int) -> tuple[int, ...]:
         """On the way to this node and at it, each once."""
@@ -225,7 +266,17 @@ class Explainer:
         return self._model.tree.blend(as_table, row=0)
 
     def _is_never_seen(self, row: Row, column: int) -> bool:
-        return not self._model.features[column].is_ordered and row.values[column] == NEVER_SEEN
+        return self._model.features[column].is_never_seen(float(row.values[column]))
+
+    def _is_left_out(self, row: Row, column: int, said: Bounds) -> bool:
+        """Whether the row has a category of the training table that these words do not cover."""
+        value = row.values[column]
+        if not (said.lists_labels and value >= 0):
+            return False
+        label = said.feature.categories[int(value)]
+        if said.allowed is None:
+            return not said.takes_known or label in said.excluded
+        return not said.takes_known or label not in said.allowed
 
     def _shown(self, row: Row, column: int) -> str | float | None:
         feature = self._model.features[column]
@@ -236,8 +287,6 @@ def shown_value(
     feature: Feature, value: float, cell: Callable[[int], object], column: int
 ) -> str | float | None:
     """An encoded value in the user's terms. One that was never seen is shown as it was sent."""
-    if math.isnan(value):
-        return None
-    if value == NEVER_SEEN and not feature.is_ordered:
+    if feature.is_never_seen(value):
         return cell_text(cell(column))
-    return feature.show(value)
+    return None if math.isnan(value) else feature.show(value)

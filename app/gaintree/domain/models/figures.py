@@ -1,11 +1,16 @@
 """The figures that go with a node's answer, in reasons, rules and drawings alike."""
 
+import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.domain.models.model import Model, row_count
 from gaintree.domain.types import Floats
+
+MOVED = "moved by a monotone constraint"
+_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class ClassFigures(NamedTuple):
@@ -44,6 +49,29 @@ def class_figures(model: Model, node: int, probabilities: Floats | None = None) 
         class_count=short_count(counts.class_counts[entries][is_of_class].sum()),
         n_samples=short_count(counts.n_samples[node]),
     )
+
+
+def is_moved(model: Model, node: int) -> bool:
+    """Whether a monotone constraint gave a leaf an answer that its own rows contradict: one outside
+    their 95% interval, or against their majority."""
+    tree = model.tree
+    if not tree.method.is_pooled or tree.splits.is_split[node]:
+        return False
+    n_samples = float(tree.counts.n_samples[node])
+    if not model.classes:
+        answer, mean = float(tree.answers.value[node]), model.mean(node)
+        margin = _Z_95 * math.sqrt(tree.counts.impurity[node] / n_samples)
+        return abs(answer - mean) > margin and not math.isclose(answer, mean)
+    counts = tree.by_class
+    entries = counts.entries_of(node)
+    answer_code = int(tree.answers.value[node])
+    share = float(counts.class_shares[entries][counts.classes[entries] == answer_code].sum())
+    if model.decision.threshold is None and share < counts.class_shares[entries].max():
+        return True
+    # Wilson's interval holds the probabilities from which the share is within this margin.
+    probability = float(model.probabilities(node)[answer_code])
+    margin = _Z_95 * math.sqrt(probability * (1 - probability) / n_samples)
+    return abs(share - probability) > margin and not math.isclose(share, probability)
 
 
 def _probability_name(model: Model) -> str:

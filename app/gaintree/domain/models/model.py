@@ -8,10 +8,10 @@ import numpy as np
 
 from gaintree.domain.arrays import sum_by
 from gaintree.domain.messages import quote
+from gaintree.domain.models.wording import Wording
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.schema import Schema
-from gaintree.domain.trees.conditions import Condition, condition_of
 from gaintree.domain.trees.counts import NumberCounts
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.trees.ensemble import Ensemble, Estimator
@@ -221,14 +221,10 @@ class Model:
         """Of a split."""
         return self.features[int(self.tree.splits.column[node])]
 
-    def condition(self, node: int) -> Condition:
-        """The one that leads to any node but the root."""
-        tree = self.tree
-        return condition_of(tree.splits, tree.counts.unknown_shares, self.features, node)
-
-    def conditions_to(self, node: int) -> list[Condition]:
-        """From the root down."""
-        return [self.condition(step) for step in self.tree.splits.path_to(node)[1:]]
+    @cached_property
+    def wording(self) -> Wording:
+        """The textbook algorithms' trees are drawn as the books draw them, a test at a time."""
+        return Wording(self.tree, self.features, joins_tests=not self.is_textbook)
 
 
 def check_two_classes(option: str, target: Feature) -> None:

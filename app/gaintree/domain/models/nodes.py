@@ -38,7 +38,7 @@ def _describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Node]:
         yield {
             "id": node,
             "parent": None if is_root else int(splits.parents[node]),
-            "condition": None if is_root else model.condition(node).as_json(),
+            "condition": None if is_root else model.wording.as_json(node),
             "feature": model.tested_feature(node).name if splits.is_split[node] else None,
             "children": int(splits.n_children[node]),
             "value": model.answer(node),

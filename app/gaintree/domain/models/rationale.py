@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gaintree.domain.messages import joined
+from gaintree.domain.models.figures import MOVED, is_moved
 from gaintree.domain.models.model import Model
 from gaintree.types.trees import Candidate
 
@@ -38,7 +39,12 @@ def why_leaf(model: Model, node: int) -> str:
             "Its rows differ, but no further split was kept: none was possible, a size limit "
             "forbade it, or it was judged not to hold on new rows."
         )
-    if len(tree) > 1 and not tree.method.answers_from_own_rows:
+    if is_moved(model, node):
+        text += (
+            f" Its answer was {MOVED}, beyond what these rows show: it is pooled with that of "
+            "others, which would otherwise be out of order with it."
+        )
+    elif len(tree) > 1 and not tree.method.answers_from_own_rows:
         text += " The answer also draws on similar rows, so it can differ from what these show."
     return text
 

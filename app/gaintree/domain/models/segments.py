@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from gaintree.domain.models.model import Model, row_count
-from gaintree.domain.trees.conditions import MOST_LABELS_SHOWN, bounds_of
+from gaintree.domain.trees.conditions import MOST_LABELS_SHOWN
 from gaintree.domain.trees.counts import NumberCounts
 from gaintree.domain.types import Floats, Ints
 from gaintree.types.trees import Segment
@@ -89,5 +89,4 @@ def _rates(model: Model) -> _Rates:
 
 
 def _rule(model: Model, node: int) -> list[str]:
-    bounds = bounds_of(model.conditions_to(node))
-    return [each.simplified().text(MOST_LABELS_SHOWN) for each in bounds.values()]
+    return [bounds.text(MOST_LABELS_SHOWN) for bounds in model.wording.rule(node)]

@@ -50,13 +50,20 @@ class CellChecker:
     def __init__(self, model: Model, columns: Sequence[int]) -> None:
         self._model = model
         self._usual = [_usual_values(model, column) for column in columns]
-        self._table = np.array(self._usual, np.float64).reshape(-1, len(_UsualValues._fields))
+        self._ordinals = [column for column in columns if model.features[column].type == "ordinal"]
+        self._table = _as_table([each for each in self._usual if each.column not in self._ordinals])
+        self._only_column = _as_table([_usual_category(column=0)])
 
     def check(self, values: Floats) -> UnusualCells:
         """`values` is [features, rows]."""
         by_row = np.zeros(values.shape[1], np.int64)
         counts = np.zeros(len(KINDS), np.int64)
         check_cells(self._table, values, by_row, counts)
+        # An ordered category that was never seen is a NaN, which the kernel would take for a blank.
+        for column in self._ordinals:
+            is_never_seen = self._model.features[column].is_never_seen(values[column])
+            codes = np.where(is_never_seen, NEVER_SEEN, values[column])
+            check_cells(self._only_column, codes[np.newaxis], by_row, counts)
         return UnusualCells(by_row, counts.tolist())
 
     def range_notes(self, row: Floats) -> list[str]:
@@ -78,10 +85,19 @@ class CellChecker:
         return f"{quote(feature.name)} is {feature.show(value)}, but training had {seen}."
 
 
+def _as_table(usual: list[_UsualValues]) -> Floats:
+    return np.array(usual, np.float64).reshape(-1, len(_UsualValues._fields))
+
+
+def _usual_category(column: int) -> _UsualValues:
+    """Only one that was never seen has a code below 0."""
+    return _UsualValues(column, 0.0, math.inf, is_flag=False, kind=NEVER_SEEN_CELL)
+
+
 def _usual_values(model: Model, column: int) -> _UsualValues:
     feature = model.features[column]
-    if not feature.is_ordered:  # only a category that was never seen has a code below 0
-        return _UsualValues(column, 0.0, math.inf, is_flag=False, kind=NEVER_SEEN_CELL)
+    if feature.has_labels:
+        return _usual_category(column)
     if feature.flag:
         low, high = feature.flag
     elif model.profiles:
@@ -101,9 +117,9 @@ def never_seen_values(
     found: dict[str, list[str]] = {}
     for column in model.required:
         feature = model.features[column]
-        if feature.is_ordered:
+        if not feature.has_labels:
             continue
-        rows = np.flatnonzero(values[column] == NEVER_SEEN)[:_ROWS_LOOKED_AT].tolist()
+        rows = np.flatnonzero(feature.is_never_seen(values[column]))[:_ROWS_LOOKED_AT].tolist()
         texts = (cell_text(cell(row, column))[:_LONGEST_VALUE] for row in rows)
         if distinct := list(dict.fromkeys(texts)):
             found[feature.name[:_LONGEST_NAME]] = distinct[:_MOST_VALUES]

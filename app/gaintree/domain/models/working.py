@@ -39,7 +39,7 @@ def working_of(model: Model, node: int) -> Working | None:
 def _branch(model: Model, child: int) -> WorkingBranch:
     counts = model.tree.counts
     return {
-        "text": model.condition(child).text(MOST_LABELS_SHOWN),
+        "text": model.wording.step(child).text(MOST_LABELS_SHOWN),
         "weight": row_count(counts.weighted_count[child]),
         "impurity": float(counts.impurity[child]),
     }
@@ -76,7 +76,7 @@ def _notes(model: Model, node: int, gain: float, candidates: list[Candidate]) ->
 def _way_of_unknown(model: Model, node: int) -> str:
     for child in model.tree.splits.children_of(node):
         if model.tree.counts.unknown_shares[child] == 1:
-            return f"go to {model.condition(child).text(MOST_LABELS_SHOWN, say_unknown=False)}"
+            return f"go to {model.wording.step(child).text(MOST_LABELS_SHOWN, say_unknown=False)}"
     return "are shared among the branches, in proportion to the others"
 
 

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats
-from gaintree.types import trees as replies
 from gaintree.types.trees import Operator
 
 MOST_LABELS_SHOWN = 30
@@ -24,7 +22,6 @@ class Condition(NamedTuple):
     threshold: float = 0.0
     labels: tuple[str, ...] = ()
     unknown_share: float = 0.0  # how much of an unknown value takes this branch
-    reachable: tuple[str, ...] | None = None  # the categories that can reach its parent; None: all
 
     @property
     def value(self) -> str | float | list[str] | None:
@@ -34,19 +31,6 @@ class Condition(NamedTuple):
         if self.op == "=":
             return self.labels[0]
         return list(self.labels) if self.labels else None
-
-    def as_json(self) -> replies.Condition:
-        return {
-            "feature": self.feature.name,
-            "op": self.op,
-            "value": self.value,
-            "unknown": round(self.unknown_share, 6),
-            "text": self.text(MOST_LABELS_SHOWN, say_unknown=False),
-        }
-
-    def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
-        bounds = Bounds(self.feature).narrowed(self)
-        return bounds.simplified(self.reachable).text(most_labels, say_unknown)
 
 
 def condition_of(
@@ -68,26 +52,9 @@ def condition_of(
     if kind == CATEGORY_SET:
         op = "in" if branch == 0 else "not in"
         labels = tuple(feature.categories[code] for code in splits.categories_of(parent).tolist())
-        reachable = _reachable_labels(splits, feature, parent)
-        return Condition(feature, op, labels=labels, unknown_share=share, reachable=reachable)
+        return Condition(feature, op, labels=labels, unknown_share=share)
     op = "is known" if branch == 0 else "is unknown"
     return Condition(feature, op, unknown_share=share)
-
-
-def _reachable_labels(splits: Splits, feature: Feature, node: int) -> tuple[str, ...] | None:
-    """The categories that a node's ancestors let through to it, for a column of few."""
-    if len(feature.categories) > MOST_LABELS_SHOWN:
-        return None
-    column = splits.column[node]
-    codes = set(range(len(feature.categories)))
-    for ancestor, child in pairwise(splits.path_to(node)):
-        if splits.column[ancestor] == column and splits.kind[ancestor] == CATEGORY_SET:
-            listed = set(splits.categories_of(ancestor).tolist())
-            if child == splits.first_child[ancestor]:
-                codes &= listed
-            else:
-                codes -= listed
-    return tuple(feature.categories[code] for code in sorted(codes))
 
 
 class Bounds(NamedTuple):
@@ -104,6 +71,22 @@ class Bounds(NamedTuple):
     takes_known: bool = True
     takes_unknown: bool = True  # whole, and not as one part of a blend
 
+    @property
+    def lists_labels(self) -> bool:
+        return self.allowed is not None or bool(self.excluded)
+
+    @property
+    def has_range(self) -> bool:
+        return self.above > -math.inf or self.up_to < math.inf
+
+    @property
+    def labels_in_range(self) -> tuple[str, ...]:
+        """Of an ordinal feature, whose values are its labels' places."""
+        labels = self.feature.categories
+        start = math.floor(max(self.above, -1)) + 1
+        stop = math.floor(max(min(self.up_to, len(labels)), -1)) + 1
+        return labels[start:stop]
+
     def narrowed(self, condition: Condition) -> "Bounds":
         above, up_to = self.above, self.up_to
         allowed, excluded = self.allowed, self.excluded
@@ -113,7 +96,7 @@ class Bounds(NamedTuple):
             case ">":
                 above = max(above, condition.threshold)
             case "=" | "in":
-                allowed = self._admitted(condition.labels)
+                allowed = self.admitted(condition.labels)
             case "not in" if allowed is not None:
                 allowed = _without(allowed, condition.labels)
             case "not in":
@@ -133,6 +116,31 @@ class Bounds(NamedTuple):
             return self._with_fewer_labels(reachable or self.feature.categories)
         return self
 
+    def as_seen(
+        self, at_node: tuple[str, ...], at_split: tuple[str, ...], reachable: tuple[str, ...] | None
+    ) -> "Bounds":
+        """Simplified, given the categories of the training rows at its node and at its first test.
+
+        It names those at the node; or, if they are fewer, all that go another way from that test,
+        provided that rows had each of them there.
+        """
+        taken = self.admitted(at_node)
+        if not taken:
+            return self._replace(takes_known=False) if self.takes_unknown else self
+        by_taken = self._replace(allowed=taken, excluded=())
+        if len(taken) <= FEW_LABELS:
+            return by_taken
+        labels = reachable or self.feature.categories
+        if self.allowed is None:
+            others = self.excluded if reachable is None else _without(labels, self.admitted(labels))
+        elif len(labels) - len(self.allowed) < len(taken):
+            others = _without(labels, self.allowed)
+        else:
+            return by_taken
+        if 0 < len(others) < len(taken) and not _without(others, at_split):
+            return self._replace(allowed=None, excluded=others)
+        return by_taken
+
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
         name, show = self.feature.name, self.feature.show
         if not self.takes_known:
@@ -141,6 +149,8 @@ class Bounds(NamedTuple):
             text = f"{name} {_comparison('=', 'in', self.allowed, most_labels)}"
         elif self.excluded:
             text = f"{name} {_comparison('!=', 'not in', self.excluded, most_labels)}"
+        elif self.feature.type == "ordinal" and self.has_range:
+            text = f"{name} {_label_range(self.labels_in_range)}"
         elif self.above == self.up_to:
             text = f"{name} = {show(self.up_to)}"
         elif self.above > -math.inf and self.up_to < math.inf:
@@ -156,7 +166,7 @@ class Bounds(NamedTuple):
             return f"{text} (or unknown)"
         return text
 
-    def _admitted(self, labels: tuple[str, ...]) -> tuple[str, ...]:
+    def admitted(self, labels: tuple[str, ...]) -> tuple[str, ...]:
         """Those of the labels that are within these bounds."""
         if self.excluded:
             labels = _without(labels, self.excluded)
@@ -207,6 +217,13 @@ def bounds_of(path: Iterable[Condition]) -> dict[str, Bounds]:
 def _without(labels: tuple[str, ...], removed: tuple[str, ...]) -> tuple[str, ...]:
     gone = set(removed)
     return tuple(label for label in labels if label not in gone)
+
+
+def _label_range(labels: tuple[str, ...]) -> str:
+    """Such as `= A`, or `in A to C`."""
+    if len(labels) > 1:
+        return f"in {labels[0]} to {labels[-1]}"
+    return _comparison("=", "in", labels, most=None)
 
 
 def _comparison(for_one: str, for_many: str, labels: tuple[str, ...], most: int | None) -> str:

@@ -21,6 +21,7 @@ from gaintree.domain.trees.answers import (
     shares_of,
 )
 from gaintree.domain.trees.counts import ClassCounts, Counts
+from gaintree.domain.trees.seen_categories import SeenCategories
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.traversal import apply
 from gaintree.domain.types import Flags, Floats, Ints
@@ -63,6 +64,7 @@ class Tree:
     method: Method = GREEDY
     # [first splits, columns, 3]: the best split that each column offered, NaN where it had none.
     candidates: Floats | None = None
+    seen_categories: SeenCategories | None = None  # for its texts; older documents have none
 
     @classmethod
     def of(cls, splits: Splits, counts: Counts, method: Method = GREEDY) -> Tree:
@@ -88,7 +90,7 @@ class Tree:
 
     @property
     def nbytes(self) -> int:
-        arrays = [*vars(self.answers).values(), self.candidates]
+        arrays = [*vars(self.answers).values(), self.candidates, self.seen_categories]
         rest = sum(array.nbytes for array in arrays if array is not None)
         return int(self.splits.nbytes + self.counts.nbytes + rest)
 
@@ -96,6 +98,10 @@ class Tree:
         is_teacher = isinstance(prior, TeacherPrior)
         method = self.method._replace(prior="teacher" if is_teacher else "parent")
         return replace(self, answers=answers_from(self.splits, self.counts, prior), method=method)
+
+    def with_seen_categories(self, values: Floats) -> Tree:
+        """`values` are its training rows, as [columns, rows]."""
+        return replace(self, seen_categories=SeenCategories.of(self.splits, values))
 
     def prune(self, is_kept: Flags) -> Tree:
         """The tree with only these splits, numbered afresh and with no candidates."""

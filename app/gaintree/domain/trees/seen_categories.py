@@ -1,0 +1,119 @@
+"""Which categories a tree's training rows had at each node, so that a text lists no others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.domain.arrays import owners, starts_of
+from gaintree.domain.kernels.layout import CATEGORY_SET
+from gaintree.domain.kernels.trees.traversal import hand_down
+from gaintree.domain.trees.splits import Splits
+from gaintree.domain.trees.traversal import apply
+from gaintree.domain.types import Flags, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class SeenCategories:
+    """A leaf has an entry for each category that its training rows had, in each column that a set
+    split above it tests. What any other node's rows had follows from its leaves."""
+
+    starts: Ints  # [nodes + 1] each node's entries
+    columns: Ints  # [entries], ascending within a node
+    categories: Ints  # [entries], ascending within a node's column
+
+    @classmethod
+    def of(cls, splits: Splits, values: Floats) -> SeenCategories | None:
+        """Of the rows in `values`, which is [columns, rows]. None if there is no set split."""
+        tested = set_columns(splits)
+        if len(tested) == 0:
+            return None
+        ends, _ = apply(splits, values)
+        entries = []
+        for column in tested.tolist():
+            is_counted = _is_below_set_split(splits, column)[ends] & ~np.isnan(values[column])
+            nodes, codes = _distinct(ends[is_counted], values[column, is_counted].astype(np.int64))
+            entries.append(np.stack((nodes, np.full(len(nodes), column), codes)))
+        nodes, columns, categories = np.concatenate(entries, axis=1)
+        by_node = nodes.argsort(kind="stable")
+        starts = starts_of(np.bincount(nodes, minlength=len(splits)))
+        return cls(starts, columns[by_node], categories[by_node])
+
+    @property
+    def nbytes(self) -> int:
+        """With the index that is made of it."""
+        return 2 * (self.starts.nbytes + self.columns.nbytes + self.categories.nbytes)
+
+
+class SeenCategoryIndex:
+    """Looks the categories up, for any node.
+
+    Leaves are ranked from left to right, so that those under a node have a range of ranks. Each
+    entry is one sorted key: of its column, then its leaf's rank, and then its category.
+    """
+
+    def __init__(self, splits: Splits, seen: SeenCategories) -> None:
+        n_leaves_below = splits.subtree_sums(splits.is_leaf.astype(np.float64))
+        self._first_rank = _first_ranks(splits, n_leaves_below)
+        self._n_leaves_below = n_leaves_below.astype(np.int64)
+        self._n_ranks = splits.n_leaves
+        # The last code stands for every category that is greater than those in the entries.
+        self._n_codes = int(seen.categories.max(initial=0)) + 2
+        ranks = self._first_rank[owners(seen.starts)]
+        self._keys = np.sort(self._first_keys(seen.columns, ranks) + seen.categories)
+        self._columns = set_columns(splits)[:, None]
+        self._is_tested = np.array([_is_below_set_split(splits, c) for c in self._columns[:, 0]])
+
+    def at(self, node: int, column: int) -> list[int]:
+        """Ascending. A set split at the node or above it must test the column."""
+        first = self._first_rank[node]
+        ranks = np.array([first, first + self._n_leaves_below[node]])
+        start, stop = self._keys.searchsorted(self._first_keys(column, ranks))
+        return sorted(set((self._keys[start:stop] % self._n_codes).tolist()))
+
+    def has_unseen(self, values: Floats, rows: Ints, leaves: Ints) -> Flags:
+        """Whether each of these rows has a category that no training row at its leaf had."""
+        if len(self._columns) == 0:
+            return np.zeros(len(rows), np.bool_)
+        cells = values[self._columns, rows]
+        codes = np.fmin(cells, self._n_codes - 1).astype(np.int64)  # fmin passes over NaN
+        keys = self._first_keys(self._columns, self._first_rank[leaves]) + codes
+        is_unseen = self._keys.searchsorted(keys) == self._keys.searchsorted(keys, side="right")
+        has_unseen: Flags = (is_unseen & (cells >= 0) & self._is_tested[:, leaves]).any(axis=0)
+        return has_unseen
+
+    def _first_keys(self, columns: Ints | int, ranks: Ints) -> Ints:
+        return (columns * self._n_ranks + ranks) * self._n_codes
+
+
+def set_columns(splits: Splits) -> Ints:
+    """The columns that some set split tests."""
+    return np.unique(splits.column[splits.kind == CATEGORY_SET])
+
+
+def _is_below_set_split(splits: Splits, column: int) -> Flags:
+    """By node, whether a set split above it tests this column."""
+    is_test = (splits.kind == CATEGORY_SET) & (splits.column == column)
+    n_tests = np.append(0.0, is_test[splits.parents[1:]])
+    return _path_sums(splits, n_tests) > 0
+
+
+def _first_ranks(splits: Splits, n_leaves_below: Floats) -> Ints:
+    """By node, how many leaves lie to the left of it."""
+    running = n_leaves_below.cumsum() - n_leaves_below
+    under_earlier_siblings = running[1:] - running[splits.first_child[splits.parents[1:]]]
+    return _path_sums(splits, np.append(0.0, under_earlier_siblings)).astype(np.int64)
+
+
+def _path_sums(splits: Splits, values: Floats) -> Floats:
+    """For each node, the sum of its own value and all those above it."""
+    sums = values.copy()
+    hand_down(splits.parents, np.append(0.0, np.ones(len(splits) - 1)), sums)
+    return sums
+
+
+def _distinct(nodes: Ints, codes: Ints) -> tuple[Ints, Ints]:
+    """Each pair once, in order."""
+    n_codes = codes.max(initial=0) + 1
+    return np.divmod(np.unique(nodes * n_codes + codes), n_codes)
