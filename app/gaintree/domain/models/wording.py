@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.kernels.layout import CATEGORY_SET
+from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY
 from gaintree.domain.kernels.trees.traversal import hand_down
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.conditions import (
@@ -103,7 +103,8 @@ class Wording:
         reachable = None
         if above and above.lists_labels:
             reachable = above.admitted(above.feature.categories)
-        if self._index is None or not bounds.lists_labels:
+        is_of_sets = bounds.lists_labels and self._splits.kind[split] != EACH_CATEGORY
+        if self._index is None or not is_of_sets:
             return bounds.simplified(reachable)
         column = int(self._splits.column[split])
         at_node = self._seen_labels(node, column)
@@ -155,4 +156,4 @@ class Wording:
         return tuple(labels[code] for code in self._index.at(node, column))
 
     def _tested(self, split: int) -> Feature:
-        return self._features[self._splits.column[split]]
+        return self._features[int(self._splits.column[split])]
