@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -19,9 +19,10 @@ from gaintree.domain.models.figures import (
     short_number,
 )
 from gaintree.domain.models.model import Model, row_count
+from gaintree.domain.models.wording import Clause
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import cell_text
-from gaintree.domain.trees.conditions import Bounds, Condition, bounds_of
+from gaintree.domain.trees.conditions import Bounds
 from gaintree.domain.trees.tree import Blend
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.types.predictions import Branch, Step
@@ -49,18 +50,8 @@ class _Edge(NamedTuple):
     """From a node's parent to the node."""
 
     column: int
-    condition: Condition
     said: Bounds  # as the step's text has it
     step: Step  # its `value` is None, and is filled in for each row
-
-
-class _Clause(NamedTuple):
-    """What the path to a node asks of one column."""
-
-    column: int
-    exact: Bounds
-    said: Bounds  # true of the node's training rows
-    text: str  # of `said`
 
 
 class Explainer:
@@ -71,7 +62,7 @@ class Explainer:
         self._splits = model.tree.splits
         self._counts = model.tree.counts
         self._wording = model.wording
-        self._clauses = lru_cache(_CACHED_NODES)(self._find_clauses)
+        self._clauses = lru_cache(_CACHED_NODES)(self._wording.rule)
         self._edge = lru_cache(_CACHED_NODES)(self._find_edge)
         self._tested_columns = lru_cache(_CACHED_NODES)(self._find_tested_columns)
         self.plain_reason = lru_cache(_CACHED_NODES)(self._find_plain_reason)
@@ -145,20 +136,20 @@ class Explainer:
 
     def _find_plain_reason(self, node: int) -> str:
         """The reason of every row that reaches this node with no unusual value."""
-        return self._sentence(node, [clause.text for clause in self._clauses(node)])
+        clauses = [each.said.text(MOST_LABELS, say_unknown=False) for each in self._clauses(node)]
+        return self._sentence(node, clauses)
 
-    def _clause_text(self, row: Row, clause: _Clause) -> str:
-        column, feature = clause.column, clause.exact.feature
+    def _clause_text(self, row: Row, clause: Clause) -> str:
+        column, feature = clause.column, clause.said.feature
         value = row.values[column]
         if math.isnan(value):
             return self._unknown_clause(row, column)
         if self._is_left_out(row, column, clause.said):
             return f"{feature.name} = {feature.show(value)} (which no training row here had)"
-        if self._is_never_seen(row, column):
-            return f"{feature.name} = {self._shown(row, column)} (never seen in training)"
-        if feature.flag and value not in feature.flag:
-            return clause.exact.text(say_unknown=False)
-        return clause.text
+        is_new_to_flag = bool(feature.flag) and value not in feature.flag
+        is_new = is_new_to_flag or self._is_never_seen(row, column)
+        bounds = clause.general if is_new else clause.said
+        return bounds.text(MOST_LABELS, say_unknown=False)
 
     def _unknown_clause(self, row: Row, column: int) -> str:
         """An ordered category that was never seen has no place, so it counts as unknown."""
@@ -215,10 +206,6 @@ class Explainer:
     def _training_rows(self, node: int) -> str:
         return counted(self._counts.n_samples[node], row_name(self._model, "training row"))
 
-    @cached_property
-    def _column_by_name(self) -> dict[str, int]:
-        return {self._model.features[column].name: column for column in self._model.required}
-
     def _steps_for(self, row: Row, nodes: list[int]) -> list[Step]:
         return [self._step_for(row, self._edge(node)) for node in nodes]
 
@@ -233,18 +220,6 @@ class Explainer:
     def _edges_to(self, end: int) -> list[_Edge]:
         return list(map(self._edge, self._splits.path_to(end)[1:]))
 
-    def _find_clauses(self, end: int) -> list[_Clause]:
-        exact = bounds_of(edge.condition for edge in self._edges_to(end))
-        return [
-            _Clause(
-                column=self._column_by_name[said.feature.name],
-                exact=exact[said.feature.name],
-                said=said,
-                text=said.text(MOST_LABELS, say_unknown=False),
-            )
-            for said in self._wording.rule(end)
-        ]
-
     def _find_edge(self, node: int) -> _Edge:
         step: Step = {
             "condition": self._wording.as_json(node),
@@ -254,7 +229,7 @@ class Explainer:
             "value": None,
         }
         column = int(self._splits.column[self._splits.parents[node]])
-        return _Edge(column, self._wording.condition(node), self._wording.step(node), step)
+        return _Edge(column, self._wording.step(node), step)
 
     def _find_tested_columns(self, end: int) -> tuple[int, ...]:
         """On the way to this node and at it, each once."""

@@ -89,4 +89,4 @@ def _rates(model: Model) -> _Rates:
 
 
 def _rule(model: Model, node: int) -> list[str]:
-    return [bounds.text(MOST_LABELS_SHOWN) for bounds in model.wording.rule(node)]
+    return [clause.said.text(MOST_LABELS_SHOWN) for clause in model.wording.rule(node)]

@@ -35,6 +35,14 @@ class Band(NamedTuple):
     bounds: Bounds  # simplified
 
 
+class Clause(NamedTuple):
+    """All that the path to a node asks of one column."""
+
+    column: int
+    said: Bounds  # simplified
+    general: Bounds  # true also of a value that training never saw
+
+
 class Wording:
     def __init__(self, tree: Tree, features: Sequence[Feature], joins_tests: bool) -> None:
         """With `joins_tests`, tests of one column in a row are drawn as one split."""
@@ -64,14 +72,14 @@ class Wording:
             "text": step.text(MOST_LABELS_SHOWN, say_unknown=False),
         }
 
-    def rule(self, node: int) -> list[Bounds]:
-        """All that the path to a node asks, for each column in the order of its first test."""
+    def rule(self, node: int) -> list[Clause]:
+        """In the order in which the path to the node first tests their columns."""
         path = self._splits.path_to(node)
         first_tests: dict[str, int] = {}
         for split in path[:-1]:
             first_tests.setdefault(self._tested(split).name, split)
         by_column = bounds_of(map(self.condition, path[1:]))
-        return [self.simplified(by_column[name], test, node) for name, test in first_tests.items()]
+        return [self._clause(by_column[name], test, node) for name, test in first_tests.items()]
 
     def bands(self, split: int) -> Iterator[Band]:
         """A split's branches as they are drawn, from left to right."""
@@ -115,6 +123,14 @@ class Wording:
         if self._index is None:
             return np.zeros(len(rows), np.bool_)
         return self._index.has_unseen(values, rows, leaves)
+
+    def _clause(self, bounds: Bounds, split: int, node: int) -> Clause:
+        column, general = int(self._splits.column[split]), bounds
+        if self._index is not None and bounds.excluded:
+            at_split = set(self._seen_labels(split, column))
+            excluded = tuple(label for label in bounds.excluded if label in at_split)
+            general = bounds._replace(excluded=excluded or bounds.excluded)
+        return Clause(column, self.simplified(bounds, split, node), general)
 
     def _step(self, node: int, condition: Condition) -> Bounds:
         split = int(self._splits.parents[node])
