@@ -3,8 +3,6 @@
 Each library gets arrays in memory, in the layout that suits it, and every core that it can use.
 """
 
-from functools import cache, partial
-
 import lightgbm
 import numpy as np
 import ydf
@@ -13,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from benchmarks.reading import encoded
 from benchmarks.support.measuring import duration, heading, row, timed
 from benchmarks.support.tables import as_csv, table
-from gaintree.domain.evaluation.cross_validation import cross_validate, validation_for
+from gaintree.domain.evaluation.cross_validation import fit_and_validate, validation_for
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.learners.learner import Hyperparameters
@@ -28,11 +26,11 @@ def ours(data, algorithm, evaluate=False, **plan):
 
     def fit():
         fresh = Dataset(data.values, data.categories, data.target, data.classes)  # not yet sorted
-        whole = cache(partial(learner.fit, fresh, np.arange(len(fresh)), plan, Progress()))
-        if evaluate:
-            given = (fresh, validation_for(fresh), learner, plan, ("a", "b"), Progress())
-            cross_validate(*given, meanwhile=[whole])
-        return whole()
+        params = learner.settle(fresh, plan, Progress()) if learner.settle else plan
+        if not evaluate:
+            return learner.fit(fresh, np.arange(len(fresh)), params, Progress())
+        validation, classes = validation_for(fresh), ("a", "b")
+        return fit_and_validate(fresh, validation, learner, params, classes, Progress()).estimator
 
     seconds, tree = timed(fit)
     return seconds, float(np.isclose(predicted(tree, data.values), data.target).mean())

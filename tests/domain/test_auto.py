@@ -14,6 +14,9 @@ from gaintree.domain.growing.histogram.sampling import binning_for
 from gaintree.domain.kernels.histogram.layout import SplitParams
 from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners import auto, cart
+from gaintree.domain.learners.auto import distillation
+from gaintree.domain.learners.auto.search import Search
+from gaintree.domain.learners.auto.subtrees import Loss
 from gaintree.domain.learners.learner import Hyperparameters
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.traversal import apply
@@ -197,9 +200,9 @@ def test_refitting_moves_cuts_to_suit_the_subtrees_below(classes, monkeypatch) -
     signal = values[0] / 2 + values[1] * values[2]
     target = np.floor(signal.argsort().argsort() * classes / len(signal)) if classes else signal
     data, losses = Dataset(values, np.zeros(4, np.int64), target, classes), []
-    monkeypatch.setattr(auto, "SEARCH_WORK", 0.0)
-    for work in (auto.REFIT_WORK, 0.0):
-        monkeypatch.setattr(auto, "REFIT_WORK", work)
+    monkeypatch.setattr(Search, "improve", lambda *_: None)
+    for refit in (distillation.refit, lambda *_: None):
+        monkeypatch.setattr(distillation, "refit", refit)
         tree = learn(data, np.arange(5000), max_leaves=12, min_leaf=20, max_depth=5)
         assert (
             tree.n_leaves <= 12,
@@ -244,13 +247,15 @@ def test_a_smooth_target_without_noise_still_gets_a_small_tree() -> None:
     assert learn(replace(data, target=data.values[0] ** 3)).n_leaves < 30
 
 
-def test_the_grower_has_room_for_a_class_that_the_teacher_never_lists() -> None:
+def test_the_search_has_room_for_a_class_that_the_teacher_never_lists() -> None:
     """Kernels check no bounds, so with too little room they read other memory."""
     data = table(5)
     bins = binning_for(data, None).bins(data.values)
     ones, listed = np.ones((len(data), 1)), data.target.astype(np.int64).clip(max=2)[:, None]
     targets = targets_of(ones, listed, ones[:, 0], data, is_entropy=True)
-    assert len(Grower(bins, targets, SplitParams(ENTROPY, 0, 1, 0, 0, 0)).buffers.channel_of) == 5
+    grower = Grower(bins, targets, SplitParams(ENTROPY, 0.0, 1.0, 0.0, 0.0, 0.0))
+    search = Search(grower, Loss(1.0, 1.0, 0.1), ones[:, 0].copy(), 3, 8, breadth=1)
+    assert search.by_class.shape[1] == 5
 
 
 @pytest.mark.parametrize("rows", [100_000, 600_000])

@@ -38,3 +38,11 @@ def sum_by(groups: Ints, values: Floats, count: int) -> Floats:
 def dot(weights: NDArray[Any], values: NDArray[Any]) -> float:
     """Not by `@`, which on long arrays starts threads of its own, whose number changes the sum."""
     return float((weights * values).sum())
+
+
+def wilson_interval(shares: Floats, rows: Floats, z: float) -> tuple[Floats, Floats]:
+    """For shares of so many rows. `z` is the normal quantile of the interval's upper end."""
+    centre = shares + z**2 / (2 * rows)
+    spread = z * np.sqrt((shares * (1 - shares)).clip(0) / rows + z**2 / (4 * rows**2))
+    scale = 1 + z**2 / rows
+    return (centre - spread) / scale, (centre + spread) / scale

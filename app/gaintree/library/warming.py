@@ -14,6 +14,7 @@ from gaintree.domain.evaluation.probing import helps
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.histogram.binning import Binning
 from gaintree.domain.growing.histogram.forest import grow_forest
+from gaintree.domain.kernels.histogram.leaves import differ_by_chance
 from gaintree.domain.kernels.trees.checking import check_cells
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.learners.learner import Hyperparameters
@@ -33,6 +34,7 @@ def warm_kernels() -> None:
         _fit(_table(classes=2), "id3", "c45", "cart")
     _fit(_table(classes=2), "auto", "forest", "boosting")
     _fit(_table(classes=3), "forest")
+    differ_by_chance(np.ones((2, 2)), 0)
 
 
 def _table(classes: int) -> Dataset:

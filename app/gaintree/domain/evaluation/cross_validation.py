@@ -1,9 +1,9 @@
 """Scoring a learner on rows that it was not fitted on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from gaintree.domain.learners.learner import Comparison, Hyperparameters, Learne
 from gaintree.domain.progress import Progress
 from gaintree.domain.threads import in_parallel
 from gaintree.domain.trees.decision import LIKELIEST, Decision
+from gaintree.domain.trees.ensemble import Estimator
+from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.types.scores import MainScores, Scores, SizeScores
 
@@ -26,6 +28,12 @@ _SEED = 1  # not that of the folds which choose a tree
 class Validation(NamedTuple):
     method: str
     folds: list[Fold]  # none if there is nothing to hold out
+
+
+class Validated(NamedTuple):
+    estimator: Estimator
+    scores: Json
+    held_out: Outcomes  # each held-out row's prediction
 
 
 class _FoldOutcomes(NamedTuple):
@@ -61,7 +69,7 @@ def validation_for(data: Dataset, group: str = "", time: str = "") -> Validation
     return Validation(method, folds)
 
 
-def cross_validate(
+def fit_and_validate(
     data: Dataset,
     validation: Validation,
     learner: Learner,
@@ -69,26 +77,31 @@ def cross_validate(
     classes: tuple[str, ...],
     progress: Progress,
     decision: Decision = LIKELIEST,
-    meanwhile: Sequence[Callable[[], object]] = (),
-) -> tuple[Json, Outcomes]:  # RENAME: Scores, once its callers in the library say so
-    """Fit afresh without each fold, every choice of the learner's included, and score on that fold.
+) -> Validated:
+    """Fit on all the rows. Also fit afresh without each fold, and score on that fold."""
+    folds, fold_params = validation.folds, replace(params, explain=False)
+    share = 1 / (len(folds) + 1)
 
-    Returns the scores, and the outcomes on all held-out rows. Other tasks, to be run `meanwhile`,
-    share the threads with the folds.
-    """
-    folds = validation.folds
-    fold_params = replace(params, explain=False)
+    def fit_all() -> Estimator:
+        return learner.fit(data, np.arange(len(data)), params, progress.part(share))
 
     def try_fold(fold: Fold) -> _FoldOutcomes:
-        fitted = _fit(learner, data, fold.train, fold_params, progress.part(1 / len(folds)))
+        fitted = _fit(learner, data, fold.train, fold_params, progress.part(share))
         return _test(fitted, data, fold.test, decision)
 
-    uses_exact_grower = not learner.compare and "trees" not in learner.options
-    if uses_exact_grower and len(folds) > 1:
-        data.prepare()  # sorts the columns once, for all folds
-    tasks: list[Callable[[], object]] = [*meanwhile, *(partial(try_fold, fold) for fold in folds)]
-    results = in_parallel(lambda task: task(), tasks)
-    by_fold = cast(list[_FoldOutcomes], results[len(meanwhile) :])
+    if learner.compare:  # a search keeps only one thread busy, so the model is fitted beside them
+        tasks: list[Callable[[], Any]] = [fit_all, *(partial(try_fold, fold) for fold in folds)]
+        estimator, *by_fold = in_parallel(lambda task: task(), tasks)
+    else:
+        if "trees" not in learner.options and len(folds) > 1:
+            data.prepare()  # sorts the columns once, for all folds
+        by_fold = in_parallel(try_fold, folds)
+        estimator = fit_all()
+    if isinstance(estimator, Tree) and len(estimator) == 1:
+        by_fold = [
+            _as_one_leaf(tried, estimator, data, fold.test, decision)
+            for tried, fold in zip(by_fold, folds, strict=True)
+        ]
 
     rows = np.concatenate([fold.test for fold in folds])
     weights = data.row_weights[rows]
@@ -97,7 +110,16 @@ def cross_validate(
     scores = score(held_out, classes, validation.method, decision, weights, clusters)
     if any(each.ensemble for each in by_fold):
         _add_comparisons(cast(Scores, scores), by_fold, data.classes, decision, weights)
-    return scores, held_out
+    return Validated(estimator, scores, held_out)
+
+
+def _as_one_leaf(
+    tried: _FoldOutcomes, leaf: Tree, data: Dataset, rows: Ints, decision: Decision
+) -> _FoldOutcomes:
+    """A model of one leaf is scored as that, whatever its folds grew. It ranks no row above
+    another, as the folds' own leaves would seem to by their slightly different shares."""
+    own = outcomes(leaf.outputs, data.values, data.target, rows, data.classes, decision)
+    return tried._replace(own=own, by_leaves=dict.fromkeys(tried.by_leaves, own))
 
 
 def _fit(

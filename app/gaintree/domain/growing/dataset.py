@@ -42,6 +42,11 @@ class Dataset:
         return 1.0 if self.weights is None else min(1.0, float(self.weights.min()))
 
     @property
+    def can_be_split(self) -> bool:
+        """It has a column to test, and a target that varies by more than rounding."""
+        return len(self.values) > 0 and bool(np.ptp(self.target) > 0 and self.target.std() > 0)
+
+    @property
     def class_counts(self) -> Floats:
         return sum_by(self.target.astype(np.int64), self.row_weights, self.classes)
 
@@ -63,6 +68,9 @@ class Dataset:
         """`rows` are ascending."""
         if len(rows) == len(self):
             return self
+        return self.take(rows)
+
+    def take(self, rows: Ints) -> "Dataset":
         by_row = {name: getattr(self, name) for name in ("target", "weights", "groups", "times")}
         kept = {name: array[rows] for name, array in by_row.items() if array is not None}
         return replace(self, values=self.values.take(rows, axis=1), **kept)

@@ -21,15 +21,20 @@ FOLDS = 10
 
 
 def prune_by_validation(
-    tree: Tree, data: Dataset, rows: Ints, params: GrowerParams, progress: Progress
+    tree: Tree,
+    data: Dataset,
+    rows: Ints,
+    params: GrowerParams,
+    progress: Progress,
+    n_folds: int = FOLDS,
 ) -> Tree:
     """The subtree on the cost-complexity path whose strength does best on held-out rows."""
     alphas = ccp_alphas(tree)
     steps = np.unique(alphas)
     # Each subtree stands for the geometric middle of the alphas at which it is best.
     tried = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.inf)
-    n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(rows)))
-    folds = data.holdout.folds(rows, FOLDS, n_folds)
+    n_used = min(n_folds, math.ceil(HELD_OUT_ROWS * n_folds / len(rows)))
+    folds = data.holdout.folds(rows, n_folds, n_used)
     if not folds:
         return tree.prune(alphas > 0)
     roots = samples(data, [fold.train for fold in folds])

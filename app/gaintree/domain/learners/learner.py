@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
@@ -13,6 +13,8 @@ from gaintree.domain.types import Criterion, Floats, Ints, Task
 
 TREE_OPTIONS = ("prune", "max_leaves")
 MONOTONE_OPTIONS = ("increasing", "decreasing")
+
+TreeKind = Literal["leaf", "taught", "exact"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Hyperparameters:
     trees: int | None = None
     learning_rate: float | None = None
     cut_penalty: bool = True
+    kind: TreeKind | None = None  # of `auto`'s tree, once it is settled
     explain: bool = True  # keep the split candidates; a tree grown only to be scored needs none
 
     @property
@@ -52,6 +55,8 @@ class Learner:
     options: tuple[str, ...] = TREE_OPTIONS  # of those that only some learners take
     # Like `fit`, for a learner whose evaluation also shows other sizes and an ensemble.
     compare: Callable[[Dataset, Ints, Hyperparameters, Progress], Comparison] | None = None
+    # Makes, on the whole table, the choices that the model and its folds must share.
+    settle: Callable[[Dataset, Hyperparameters, Progress], Hyperparameters] | None = None
     is_textbook: bool = False  # its leaves are written as the books write them, by their class
     prunes_by_default: bool = True
     few_whole_numbers_are_categories: bool = False

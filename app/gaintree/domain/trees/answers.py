@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.domain.arrays import wilson_interval
 from gaintree.domain.kernels.layout import Shares
 from gaintree.domain.kernels.trees.traversal import add_shares, hand_down
 from gaintree.domain.trees.counts import ClassCounts, Counts, NumberCounts
@@ -15,6 +16,9 @@ from gaintree.domain.types import Floats, Ints
 
 # Sums of fractions differ in their last digits, which must not decide a tie between classes.
 PROBABILITY_DIGITS = 12
+# An answer stays within its rows' 80% interval, and so well within any 95% one that a reader works
+# out. That costs next to nothing on new rows.
+_Z_80 = 1.2816
 _CELLS_AT_ONCE = 1 << 20
 
 
@@ -66,11 +70,10 @@ class ParentPrior(NamedTuple):
 
 
 class TeacherPrior(NamedTuple):
-    """Each node is pulled toward what an ensemble says of its rows."""
+    """Each node is pulled toward what an ensemble says of its rows, as far as those allow."""
 
     outputs: Floats  # [nodes, classes or 1]
     rows: float  # what that counts for
-    root_rows: float  # what the root's class shares count for, so that no class is ruled out
     row_weight: float  # the weight of one row
 
 
@@ -126,14 +129,32 @@ def _commonest_classes(counts: ClassCounts) -> Floats:
 
 def _toward_teacher(counts: Counts, prior: TeacherPrior) -> Answers:
     rows = counts.n_samples / prior.row_weight
+    pull = prior.rows / (rows + prior.rows)
     if isinstance(counts, NumberCounts):
-        gap = prior.outputs[:, 0] - counts.mean
-        return Numbers(counts.mean + gap * prior.rows / (rows + prior.rows))
+        margin = _Z_80 * np.sqrt(counts.impurity / rows.clip(1))
+        margin[rows == 0] = np.inf
+        step = (prior.outputs[:, 0] - counts.mean) * pull
+        return Numbers(counts.mean + step.clip(-margin, margin))
     own = np.zeros(prior.outputs.shape)
     own[counts.nodes, counts.classes] = counts.class_shares
-    shares = rows[:, None] * own + prior.rows * prior.outputs + prior.root_rows * own[0]
-    # No node that has rows answers a class of which it has none.
-    is_present = (own > 0) | (rows == 0)[:, None]
-    likeliest = np.where(is_present, shares, 0.0).max(axis=1, keepdims=True)
-    shares = np.where(is_present, shares, shares.clip(max=0.99 * likeliest))
-    return ListedProbabilities.of(shares / shares.sum(axis=1, keepdims=True))
+    step = prior.outputs - own
+    pull = np.minimum(pull, _most_pull(own, step, rows))
+    return ListedProbabilities.of(own + pull[:, None] * step)
+
+
+def _most_pull(own: Floats, step: Floats, rows: Floats) -> Floats:
+    """How much of its step each node may take, before a class leaves the interval of its rows or
+    their commonest class is overtaken."""
+    low, high = wilson_interval(own, rows[:, None].clip(1e-9), _Z_80)
+    room = np.where(step > 0, high - own, own - low)
+    within_interval = np.divide(room, np.abs(step), out=np.ones_like(own), where=step != 0)
+
+    # Of classes that tie for the most rows, the one that the teacher favours.
+    is_commonest = own >= own.max(axis=1, keepdims=True) - 1e-12
+    answer = np.where(is_commonest, step, -np.inf).argmax(axis=1)[:, None]
+    lead = np.take_along_axis(own, answer, 1) - own
+    closing = step - np.take_along_axis(step, answer, 1)
+    # It keeps a fifth of its lead, so that 50% is not printed beside a clear majority.
+    still_ahead = np.divide(0.8 * lead, closing, out=np.ones_like(own), where=closing > 0)
+    most: Floats = np.minimum(within_interval, still_ahead).min(axis=1).clip(0)
+    return most

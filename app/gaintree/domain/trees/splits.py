@@ -38,6 +38,19 @@ class Splits:
     category_starts: Ints  # [nodes + 1] each node's part of `categories`
     categories: Ints  # ascending within a node
 
+    @classmethod
+    def of_one_leaf(cls) -> Splits:
+        return cls(
+            tree_starts=np.array([0, 1]),
+            kind=np.array([LEAF]),
+            column=np.array([-1]),
+            threshold=np.zeros(1),
+            first_child=np.array([1]),
+            unknown_child=np.array([EVERY_BRANCH]),
+            category_starts=np.zeros(2, np.int64),
+            categories=np.empty(0, np.int64),
+        )
+
     def __len__(self) -> int:
         return len(self.kind)
 

@@ -21,7 +21,9 @@ def choose_learner(typed: TypedTable, options: TrainOptions) -> Learner:
     """The one that was asked for, or its stand-in if there are too few rows to validate on."""
     asked: Learner = LEARNERS[options.algorithm]
     stand_in = asked.stand_ins.get(typed.task)
-    if not stand_in or typed.kept_count >= FEWEST_ROWS:
+    # Whole weights count rows, and any others have a mean of 1.
+    rows = typed.kept_count if typed.weights is None else round(typed.weights.sum())
+    if not stand_in or rows >= FEWEST_ROWS:
         return asked
     if options.increasing or options.decreasing:
         stand_in = next(

@@ -32,9 +32,8 @@ def train(
     del table  # frees the file's bytes and the columns' texts before the fit
     progress.advance(_PREPARING_SHARE)
 
-    fitter = Fitter(training_set, options, progress.part(_FITTING_SHARE))
-    evaluation = fitter.validate()
-    estimator = fitter.fit()
+    fitter = Fitter(training_set, options)
+    estimator, evaluation = fitter.fit(progress.part(_FITTING_SHARE))
     return describe(estimator, evaluation, fitter, source.sha256())
 
 

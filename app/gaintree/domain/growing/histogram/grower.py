@@ -23,7 +23,6 @@ from gaintree.domain.kernels.histogram.layout import (
     STATS_PER_ROW,
     SUMS,
     WEIGHT,
-    WORK,
     Bins,
     NodePool,
     SplitParams,
@@ -32,8 +31,6 @@ from gaintree.domain.kernels.histogram.layout import (
 from gaintree.domain.kernels.histogram.partitioning import find_leaves
 from gaintree.domain.kernels.histogram.templates import Template
 from gaintree.domain.types import Floats, Ids, Ints
-
-_CALL_WORK = 20_000  # about how many nanoseconds it takes to start a tree
 
 
 class Split(NamedTuple):
@@ -104,8 +101,6 @@ class Grower:
         self.n_rows = len(targets.stats)
         self.n_columns = len(bins.counts)
         n_outputs = int(targets.outputs.max(initial=0)) + 1
-        # A real row's class is looked up too, and may be one that no row lists.
-        n_looked_up = max(n_outputs, int(targets.classes.max(initial=0)) + 1)
         self.histogram = new_column_histogram(bins, n_outputs)
         self.partitioning = new_partition_buffers(bins, self.n_rows, 2 * self.n_rows)
         self.buffers = GrowthBuffers(
@@ -113,7 +108,7 @@ class Grower:
             stats=np.zeros((self.n_rows, STATS_PER_ROW)),
             entries=np.empty((targets.outputs.size, 2), np.int64),
             entry_sums=np.empty(targets.outputs.size),
-            channel_of=np.zeros(n_looked_up, np.int64),
+            channel_of=np.zeros(n_outputs, np.int64),
             output_of=np.empty(SUMS + n_outputs, np.int64),
             occupied=np.zeros(most_bins(bins) // 64 + 1, np.int64),
             columns=np.empty(self.n_columns, np.int64),
@@ -137,7 +132,6 @@ class Grower:
         """
         root = int(pool.used[NODES])
         pool.used[NODES] += 1
-        pool.used[WORK] += _CALL_WORK
         pool.nodes[root] = 0
         node = pool.nodes[root]
         for name, value in split._asdict().items():

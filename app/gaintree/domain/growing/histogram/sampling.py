@@ -1,6 +1,7 @@
 """The rows and the bins that an ensemble and a search work on."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,19 +20,30 @@ TIME_BINS = 8
 _SEED = 0x9E3779B97F4A7C15
 
 
-def sample_of(data: Dataset, most: int | None = None) -> Dataset:
-    """At most so many rows. Rare classes keep all theirs, and weights make up for the rest."""
+class Drawn(NamedTuple):
+    data: Dataset  # its weights make up for the rows that were not drawn
+    own_weights: Floats  # what its rows weigh in the table
+
+
+def draw_sample(data: Dataset, most: int | None = None) -> Drawn:
+    """At most so many rows. Rare classes keep all theirs."""
     most = most or int(np.clip(MOST_CELLS // max(1, len(data.values)), FEWEST_SAMPLED, MOST_ROWS))
-    if len(data) > most:
-        labels = data.target.astype(np.int64) if data.classes else np.zeros(len(data), np.int64)
-        counts = np.bincount(labels)
-        # The cap on each class that leaves that many rows in all.
-        ordered = np.sort(counts)
-        caps = (most - (ordered.cumsum() - ordered)) / np.arange(len(ordered), 0, -1)
-        rates = (caps[(caps <= ordered).argmax()] / counts.clip(1)).clip(max=1.0)[labels]
-        rows = np.flatnonzero(np.random.default_rng(_SEED).random(len(data)) < rates)
-        data = replace(data, weights=data.row_weights / rates).subset(rows)
-    return data
+    if len(data) <= most:
+        return Drawn(data, data.row_weights)
+    labels = data.target.astype(np.int64) if data.classes else np.zeros(len(data), np.int64)
+    counts = np.bincount(labels)
+    # The cap on each class that leaves that many rows in all.
+    ordered = np.sort(counts)
+    caps = (most - (ordered.cumsum() - ordered)) / np.arange(len(ordered), 0, -1)
+    cap = caps[(caps <= ordered).argmax()]
+    rates = (cap / counts.clip(1)).clip(max=1.0)[labels]
+    rows = np.flatnonzero(np.random.default_rng(_SEED).random(len(data)) < rates)
+    sample = replace(data, weights=data.row_weights / rates).subset(rows)
+    return Drawn(sample, data.row_weights[rows])
+
+
+def sample_of(data: Dataset, most: int | None = None) -> Dataset:
+    return draw_sample(data, most).data
 
 
 def binning_for(data: Dataset, directions: Ints | None, most: int = 128) -> Binning:

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from numpy import uint64
+from numpy import int32, uint64
+from numpy.typing import NDArray
 
 from gaintree.domain.kernels.compiling import inline, inner, int64, kernel
 from gaintree.domain.kernels.histogram.arithmetic import uniform
 from gaintree.domain.kernels.histogram.binning import bin_at, bytes_of
 from gaintree.domain.kernels.histogram.layout import (
     ANY_CUT,
+    CELLS_READ,
     NO_COLUMN,
     NODES,
     ONE_OUTPUT,
@@ -18,7 +20,6 @@ from gaintree.domain.kernels.histogram.layout import (
     STATS_PER_ROW,
     SUMS,
     WEIGHT,
-    WORK,
     Bins,
     ColumnHistogram,
     Node,
@@ -52,11 +53,6 @@ INTERACTION_LEAVES = 8.0
 # Each column gives up a little more of its gain than the one tried before it, up to this share of
 # the impurity. So the first wins a tie, and rounding does not decide.
 TIE_SHARE = 1e-9
-
-# About how many nanoseconds these take. A row, or an entry, takes one for each column.
-_STEP_WORK = 2  # a row's step down a template
-_CHANNEL_WORK = 4  # a channel of a listed bin
-_COLUMN_WORK = 40  # trying a column at all
 
 _ROW, _CHANNEL = range(2)  # the columns of `GrowthBuffers.entries`
 
@@ -117,23 +113,14 @@ def _list_entries(
 
 
 @inline
-def _best_answer(
-    targets: Targets, rows: Ids, total: Floats, channel_of: Ints
-) -> tuple[float, bool]:
-    """The weight of the heaviest class that a real row has, and whether those differ in class."""
-    classes = targets.classes
-    heaviest = 0.0
-    is_mixed = len(classes) == 0  # numbers are taken to differ
-    first_class_weight, second_class_weight = total[WEIGHT] - total[SUMS], total[SUMS]
+def _is_mixed(classes: NDArray[int32], rows: Ids) -> bool:
+    """Whether the real rows differ in class. Numbers are taken to differ."""
     for row in rows:
         if row >= len(classes):  # the rest are made up
             break
-        is_mixed |= classes[row] != classes[rows[0]]
-        if len(targets.outputs) == 0:
-            heaviest = max(heaviest, second_class_weight if classes[row] else first_class_weight)
-        elif channel_of[classes[row]]:
-            heaviest = max(heaviest, total[channel_of[classes[row]]])
-    return heaviest, is_mixed
+        if classes[row] != classes[rows[0]]:
+            return True
+    return len(classes) == 0
 
 
 @inner
@@ -166,13 +153,11 @@ def _describe(
     n_entries = 0
     if len(targets.outputs):
         n_channels, n_entries = _list_entries(targets, rows, total, buffers)
-    weight_right, is_mixed = _best_answer(targets, rows, total, buffers.channel_of)
     for channel in range(SUMS, n_channels):
         buffers.channel_of[buffers.output_of[channel]] = 0
     n_channels = max(n_channels, ONE_OUTPUT)
-    node.error = weight - weight_right
     node.impurity = rows_purity - purity(total, n_channels, params)
-    return n_channels, n_entries, is_mixed
+    return n_channels, n_entries, _is_mixed(targets.classes, rows)
 
 
 @inline
@@ -269,9 +254,7 @@ def _find_split(
         buffers.gains[column] = gain
         if gain > HAS_GAIN:
             n_usable += 1
-        pool.used[WORK] += (
-            len(rows) + n_entries + _CHANNEL_WORK * n_bins * n_channels + _COLUMN_WORK
-        )
+        pool.used[CELLS_READ] += len(rows) + n_entries + n_bins * n_channels
 
     if node.column != NO_COLUMN:
         is_small = given_column == NO_COLUMN and node.gain < SMALL_GAIN * growth.min_gain
@@ -336,7 +319,7 @@ def grow_tree(
         followed = template.followed[index - root] if has_template else int64(FREE)
         if followed != FREE:  # the split is to part the rows by the sign of their advantage
             steps = find_advantages(bins, targets, template, followed, node_rows, partitioning)
-            pool.used[WORK] += _STEP_WORK * steps
+            pool.used[CELLS_READ] += steps
             _use_as_output(template.advantages, node_rows, histogram.total, buffers.stats)
             node_params = SplitParams(SIGNS, *params[1:])
             n_channels = int64(ONE_OUTPUT)

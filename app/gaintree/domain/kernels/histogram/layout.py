@@ -32,6 +32,8 @@ NODE = np.dtype(
         ("depth", np.int32),
         ("start", np.int32),  # its part of the list of rows that the tree was grown on
         ("end", np.int32),
+        ("answer", np.int32),  # the class that it would answer as a leaf
+        ("is_by_chance", np.int32),  # as leaves, its children answer alike and hardly differ
         ("gain", np.float64),
         ("weight", np.float64),
         ("total", np.float64),  # its rows' sum of the output, where there is just one
@@ -42,7 +44,7 @@ NODE = np.dtype(
 )
 Node = Any  # one record of that type
 
-NODES, CODES, WORK = range(3)  # the entries of `NodePool.used`
+NODES, CODES, CELLS_READ = range(3)  # the entries of `NodePool.used`
 
 SAMPLES, WEIGHT, SUMS = range(3)  # the channels of a bin; each output's sum follows the first
 ONE_OUTPUT = SUMS + 1  # how many channels there are with one output
@@ -66,7 +68,7 @@ class NodePool(NamedTuple):
 
     nodes: NDArray[Any]  # of NODE
     codes: NDArray[np.uint16]  # the sets of categories, each ascending
-    used: Ints  # how much of each is filled, and about how many nanoseconds that took
+    used: Ints  # how much of each is filled, and how many cells and bins were read for that
 
 
 class NodeValues(NamedTuple):
@@ -83,7 +85,7 @@ class Targets(NamedTuple):
     stats: Floats
     outputs: NDArray[np.int32]  # [rows, listed]; empty for one output
     sums: Floats  # [rows, listed] the largest first
-    classes: NDArray[np.int32]  # [real rows] a leaf answers only a class that it holds; or empty
+    classes: NDArray[np.int32]  # [real rows] the class of each; none for regression
 
 
 class SplitParams(NamedTuple):

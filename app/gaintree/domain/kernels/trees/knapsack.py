@@ -11,7 +11,7 @@ from typing import NamedTuple
 from numpy import uint64
 
 from gaintree.domain.kernels.compiling import inline, kernel
-from gaintree.domain.types import Floats, Ints
+from gaintree.domain.types import Flags, Floats, Ints
 
 NONE = -1  # no child, or no alternative
 
@@ -33,16 +33,31 @@ class Knapsack(NamedTuple):
 
 
 @inline
+def _leaf_only(losses: Floats) -> int:
+    """For how many sizes a node's best tree is the node alone."""
+    count = 1
+    while count < len(losses) and losses[count] == losses[0]:
+        count += 1
+    return count
+
+
+@inline
 def _share_leaves(
-    first_losses: Floats, second_losses: Floats, losses: Floats, choices: Ints
+    first_losses: Floats, second_losses: Floats, losses: Floats, choices: Ints, needs_split: bool
 ) -> None:
-    """Try every way of sharing each number of leaves between the two children."""
+    """Try every way of sharing each number of leaves between the two children.
+
+    If the node `needs_split` below it, they may not both be leaves.
+    """
+    first_as_leaf = _leaf_only(first_losses) if needs_split else 0
+    second_as_leaf = _leaf_only(second_losses) if needs_split else 0
     for first in range(min(len(first_losses), len(losses) - 1)):
         first_leaves = first + 1
         first_loss = first_losses[first]
         totals = losses[first_leaves:]
         chosen = choices[first_leaves:]
-        for second in range(uint64(min(len(second_losses), len(totals)))):
+        start = second_as_leaf if first < first_as_leaf else 0
+        for second in range(uint64(start), uint64(min(len(second_losses), len(totals)))):
             # Without a branch, the processor takes several of these at once.
             total = first_loss + second_losses[second]
             is_better = total < totals[second]
@@ -52,7 +67,12 @@ def _share_leaves(
 
 @kernel
 def fill_knapsack(
-    first_child: Ints, alternatives: Ints, leaf_losses: Floats, max_leaves: int, knapsack: Knapsack
+    first_child: Ints,
+    alternatives: Ints,
+    needs_split: Flags,
+    leaf_losses: Floats,
+    max_leaves: int,
+    knapsack: Knapsack,
 ) -> bool:
     """Fill every node's list. Returns False if the lists need more room."""
     starts, lengths = knapsack.starts, knapsack.lengths
@@ -76,7 +96,7 @@ def fill_knapsack(
         if child != NONE:
             first = knapsack.losses[starts[child] : starts[child] + lengths[child]]
             second = knapsack.losses[starts[child + 1] : starts[child + 1] + lengths[child + 1]]
-            _share_leaves(first, second, losses, choices)
+            _share_leaves(first, second, losses, choices, needs_split[node])
         if alternative != NONE:
             for at in range(1, lengths[alternative]):
                 loss = knapsack.losses[starts[alternative] + at]

@@ -13,7 +13,7 @@ from gaintree.domain.arrays import sum_by
 from gaintree.domain.growing.histogram.buffers import new_node_pool, trimmed
 from gaintree.domain.growing.histogram.grower import new_template
 from gaintree.domain.kernels.histogram.growing import GrowthParams
-from gaintree.domain.kernels.histogram.layout import NO_COLUMN, WORK, NodePool
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NodePool
 from gaintree.domain.kernels.layout import ENTROPY
 from gaintree.domain.learners.auto.search import MOST_CODES, Search
 from gaintree.domain.learners.auto.subtrees import Subtrees
@@ -22,8 +22,6 @@ from gaintree.domain.types import Floats
 
 LEAST_FALL = 1e-3  # the share of the loss by which it must fall for refitting to go on
 LEAST_PROBABILITY = 1e-4  # added to a leaf's share of a class, so that its log loss is finite
-_CLASS_WORK = 30  # about how many nanoseconds a class takes at a node
-_ENTRY_WORK = 5  # and a class that a row lists
 
 
 def refit(search: Search, leaves: int, work: float, progress: Progress) -> None:
@@ -39,11 +37,12 @@ def refit(search: Search, leaves: int, work: float, progress: Progress) -> None:
 
 class _Refitter:
     def __init__(self, search: Search, leaves: int, work: float, progress: Progress) -> None:
+        self.search = search
         self.grower = search.grower
         self.loss = search.loss
         self.leaves = leaves
         self.budget = work
-        self.spent = 0
+        self.spent = 0.0
         self.progress = progress
         self.best = search.subtrees.tree(leaves)
         self.best_loss = search.subtrees.losses[leaves - 1]
@@ -94,9 +93,9 @@ class _Refitter:
         self._room.used[:] = 0
         rows = np.arange(self.grower.n_rows, dtype=np.uint32)
         template = self._template._replace(pool=tree, losses=leaf_losses)
-        self.grower.grow(self._room, rows, self._growth, template=template)
+        self.search.grow(self._room, rows, self._growth, template=template)
         grown = Subtrees(trimmed(self._room), {}, self.loss, self.leaves)
-        work = grown.pool.used[WORK]
+        work = self.search.passes_in(self._room)
         self.spent += work
         self.progress.advance(work / self.budget)
         return grown
@@ -113,7 +112,7 @@ class _Refitter:
             counts = np.column_stack((weights - totals, totals)).clip(0)
         else:
             counts = self._class_counts(tree)
-        is_wrong = np.arange(counts.shape[1]) != counts.argmax(axis=1)[:, None]
+        is_wrong = np.arange(counts.shape[1]) != tree.nodes["answer"][:, None]
         log_shares = np.log(counts / weights[:, None] + LEAST_PROBABILITY)
         losses: Floats = np.where(is_wrong, self.loss.error, 0.0) - self.loss.impurity * log_shares
         if (
@@ -128,5 +127,4 @@ class _Refitter:
         n_classes = int(targets.outputs.max()) + 1
         cells = self.grower.leaves_of(tree)[:, None] * np.int64(n_classes) + targets.outputs
         counts = sum_by(cells.ravel(), targets.sums.ravel(), len(tree.nodes) * n_classes)
-        self.spent += _CLASS_WORK * counts.size + _ENTRY_WORK * cells.size
         return counts.reshape(-1, n_classes)

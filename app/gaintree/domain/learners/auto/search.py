@@ -4,23 +4,27 @@ It starts from the greedy tree. Then, from the root down, each node of the best 
 *alternatives*: other splits of its rows, each with a greedy tree below it. A knapsack over all that
 has been grown gives the best tree of every size at once.
 
-Work is counted in estimated nanoseconds and not by the clock, so the tree is always the same.
-"""
+Every node answers as most of its real rows do, and two leaves that answer alike stand side by side
+only if those rows differ by more than chance.
 
-from collections.abc import Callable
+Work is counted in *passes*, each of which reads as many cells as the table has. It does not go by
+the clock, so the tree is always the same.
+"""
 
 import numpy as np
 
 from gaintree.domain.growing.histogram.buffers import new_node_pool
-from gaintree.domain.growing.histogram.grower import NO_SPLIT, Grower, Split
+from gaintree.domain.growing.histogram.grower import NO_SPLIT, NO_TEMPLATE, Grower, Split
 from gaintree.domain.kernels.histogram.growing import GrowthParams
-from gaintree.domain.kernels.histogram.layout import ANY_CUT, CODES, NODES, WORK, NodePool
+from gaintree.domain.kernels.histogram.layout import ANY_CUT, CELLS_READ, CODES, NODES, NodePool
+from gaintree.domain.kernels.histogram.leaves import judge_nodes
 from gaintree.domain.kernels.histogram.partitioning import split_rows
 from gaintree.domain.kernels.histogram.splitting import HAS_GAIN
+from gaintree.domain.kernels.histogram.templates import Template
 from gaintree.domain.kernels.trees.knapsack import NONE
 from gaintree.domain.learners.auto.subtrees import Loss, Selection, Subtrees
 from gaintree.domain.progress import Progress
-from gaintree.domain.types import Ids
+from gaintree.domain.types import Floats, Ids
 
 MOST_NODES = 1 << 21  # the pool's room; no further level is begun once it is half full
 MOST_CODES = 1 << 24  # its room for sets of categories
@@ -30,11 +34,23 @@ PROMOTED_SPLITS = 2  # and those that take a split from further down
 
 class Search:
     def __init__(
-        self, grower: Grower, loss: Loss, max_depth: int, max_leaves: int, breadth: int
+        self,
+        grower: Grower,
+        loss: Loss,
+        real_weights: Floats,
+        max_depth: int,
+        max_leaves: int,
+        breadth: int,
     ) -> None:
         """A node gets `breadth` times the usual number of alternatives."""
         self.grower = grower
         self.loss = loss
+        self._real_weights = real_weights
+        # A real row's class may be one that the teacher never lists, and the other way round.
+        last_class = max(
+            grower.targets.classes.max(initial=1), grower.targets.outputs.max(initial=1)
+        )
+        self.by_class = np.empty((4, last_class + 1))  # scratch for judging nodes
         self.max_depth = max_depth
         self.max_leaves = max_leaves
         self.pool = new_node_pool(MOST_NODES, MOST_CODES)
@@ -46,19 +62,37 @@ class Search:
         self._grow(self._rows[0], 0, max_depth, loss.gain_for(0.0))
         self._solve()
 
+    def passes_in(self, pool: NodePool) -> float:
+        """The work of growing all that a pool holds."""
+        return int(pool.used[CELLS_READ]) / (self.grower.n_rows * self.grower.n_columns)
+
     @property
-    def work(self) -> int:
+    def work(self) -> float:
         """So far."""
-        return int(self.pool.used[WORK])
+        return self.passes_in(self.pool)
 
-    def improve(self, size: Callable[[], int], work: float, progress: Progress) -> None:
-        """Spend about this much work on alternatives, a level of the best tree at a time.
+    def grow(
+        self,
+        pool: NodePool,
+        rows: Ids,
+        growth: GrowthParams,
+        *,
+        depth: int = 0,
+        split: Split = NO_SPLIT,
+        template: Template = NO_TEMPLATE,
+    ) -> int:
+        """As `Grower.grow`, with each node then judged by its real rows."""
+        rows, targets = rows.copy(), self.grower.targets
+        root = self.grower.grow(pool, rows, growth, depth=depth, split=split, template=template)
+        if self.loss.error:
+            judge_nodes(targets, self._real_weights, rows, pool, root, self.by_class)
+        return root
 
-        `size` gives the leaves that are wanted, which may change as the trees improve.
-        """
+    def improve(self, size: int, work: float, progress: Progress) -> None:
+        """Spend about this much work on alternatives, a level of this size's tree at a time."""
         until = self.work + work
         while self.work < until and self.pool.used[NODES] < MOST_NODES // 2:
-            leaves = min(size(), len(self.subtrees.losses))
+            leaves = min(size, len(self.subtrees.losses))
             if leaves <= 1:
                 break
             best = self.subtrees.best(leaves)
@@ -183,7 +217,7 @@ class Search:
     ) -> int:
         """Add a greedy tree whose root stands at `depth`, and return that root."""
         growth = GrowthParams(max_depth, self.grower.n_columns, min_gain, seed=0)
-        return self.grower.grow(self.pool, rows.copy(), growth, depth=depth, split=split)
+        return self.grow(self.pool, rows, growth, depth=depth, split=split)
 
     def _solve(self) -> None:
         self.subtrees = Subtrees(self.pool, self._alternatives, self.loss, self.max_leaves)

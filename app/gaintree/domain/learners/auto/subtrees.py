@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NO_PARENT, NODES, WORK, NodePool
+from gaintree.domain.kernels.histogram.layout import NO_COLUMN, NO_PARENT, NODES, NodePool
 from gaintree.domain.kernels.trees.knapsack import (
     LEAVES,
     NODE,
@@ -17,8 +17,6 @@ from gaintree.domain.kernels.trees.knapsack import (
 )
 from gaintree.domain.types import Floats, Ints
 
-GAIN_SHARE = 0.5  # to beat a tree, grow splits that gain this share of what its last leaves did
-_NODE_WORK = 150  # about how many nanoseconds the knapsack takes for a node
 _ROOM_PER_NODE = 16  # for the knapsack's lists, at first; most nodes have few leaves below them
 
 
@@ -55,12 +53,15 @@ class Subtrees:
         self.pool = pool
         self.loss = loss
         nodes = pool.nodes[: pool.used[NODES]]
-        pool.used[WORK] += _NODE_WORK * len(nodes)
         is_leaf = nodes["column"] == NO_COLUMN
         self._first_child = np.where(is_leaf, NONE, nodes["first_child"]).astype(np.int64)
         self._alternatives = np.full(len(nodes), NONE)
         self._alternatives[list(alternatives)] = list(alternatives.values())
-        losses = loss.impurity * nodes["impurity"].clip(0) + loss.error * nodes["error"] + loss.leaf
+        losses = loss.impurity * nodes["impurity"].clip(0) + loss.leaf
+        self._needs_split = np.zeros(len(nodes), np.bool_)
+        if loss.error:  # only a tree of classes has its nodes judged
+            losses += loss.error * nodes["error"]
+            self._needs_split = nodes["is_by_chance"] != 0
         self._knapsack = self._solve(losses, max_leaves)
 
     @property
@@ -72,11 +73,11 @@ class Subtrees:
     def min_gain(self, leaves: int) -> float:
         """The least gain worth growing for, to beat the tree of these two or more leaves.
 
-        It goes by the mean gain of the last quarter of them.
+        It is half the mean gain of the last quarter of them.
         """
         fewer = leaves * 3 // 4
         last_gain = (self.losses[fewer - 1] - self.losses[leaves - 1]) / (leaves - fewer)
-        return self.loss.gain_for(GAIN_SHARE * last_gain)
+        return self.loss.gain_for(last_gain / 2)
 
     def best(self, leaves: int) -> Selection:
         """The best tree of at most this size."""
@@ -107,7 +108,12 @@ class Subtrees:
                 choices=np.empty(room, np.int64),
             )
             if fill_knapsack(
-                self._first_child, self._alternatives, leaf_losses, max_leaves, knapsack
+                self._first_child,
+                self._alternatives,
+                self._needs_split,
+                leaf_losses,
+                max_leaves,
+                knapsack,
             ):
                 return knapsack
             room *= 4
