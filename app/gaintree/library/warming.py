@@ -14,6 +14,7 @@ from gaintree.domain.evaluation.probing import helps
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.histogram.binning import Binning
 from gaintree.domain.growing.histogram.forest import grow_forest
+from gaintree.domain.kernels.compiling import can_cache_in
 from gaintree.domain.kernels.histogram.leaves import differ_by_chance
 from gaintree.domain.kernels.trees.checking import check_cells
 from gaintree.domain.learners import LEARNERS
@@ -28,7 +29,9 @@ def warm_kernels() -> None:
     """If they must be compiled, a second process does those of the histograms meanwhile."""
     check_cells(np.empty((0, 5)), np.empty((0, 0)), *np.zeros((2, 1), np.int64))
     with ExitStack() as helpers:
-        if cast(Any, check_cells).stats.cache_misses and available_cores() > 1:
+        stats = cast(Any, check_cells).stats
+        # The second process can hand its work over only through the cache.
+        if stats.cache_misses and can_cache_in(stats.cache_path) and available_cores() > 1:
             code = f"import {__spec__.name} as warming; warming._warm_histograms()"
             helpers.enter_context(subprocess.Popen([sys.executable, "-P", "-c", code]))
         _fit(_table(classes=2), "id3", "c45", "cart")

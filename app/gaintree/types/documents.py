@@ -52,6 +52,17 @@ class _NodeLists(TypedDict):
     """Of the training rows that its tree was grown on."""
 
 
+class SeenCategoryLists(TypedDict, closed=True):
+    """The categories of each leaf's training rows, in the columns that a set above it tests."""
+
+    starts: _Indexes
+    """Where each node's entries start."""
+    columns: _Indexes
+    """Each entry's feature, by its place."""
+    categories: _Indexes
+    """Each entry's category, by its place."""
+
+
 class TreeLists(_NodeLists, closed=True):
     """Arrays by node, in level order."""
 
@@ -81,6 +92,8 @@ class TreeLists(_NodeLists, closed=True):
     """Of its own rows, if that is not its answer."""
     working: Annotated[list[float | None], _FAIL_FAST]
     """By split and feature: gain, gain ratio and threshold."""
+    seen_categories: NotRequired[SeenCategoryLists | None]
+    """For its texts, if it has a set of categories. From version 3 on."""
 
 
 class EnsembleLists(_NodeLists, closed=True):

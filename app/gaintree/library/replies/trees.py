@@ -86,7 +86,7 @@ class TreeWriter:
         return self.model.predictions(self.tree.outputs(batch.values, rows))
 
     def as_json(self, batch: Batch, rows: Ints, explain: bool) -> list[bytes]:
-        nodes, flags = self._apply(batch, rows)
+        nodes, flags = self._apply(batch, rows, explain)
         if explain:
             predictions = self._filled_templates(batch, rows, nodes.tolist(), flags.tolist())
         else:
@@ -102,7 +102,7 @@ class TreeWriter:
         return predictions
 
     def as_objects(self, batch: Batch, rows: Ints, explain: bool) -> list[Prediction]:
-        nodes, flags = self._apply(batch, rows)
+        nodes, flags = self._apply(batch, rows, explain)
         predictions = self._formatter.as_objects(self.answers(batch, rows))
         if explain:
             self._explain_usual(predictions, batch, rows, nodes.tolist(), flags.tolist())
@@ -114,7 +114,7 @@ class TreeWriter:
         return predictions
 
     def explanation_columns(self, batch: Batch, rows: Ints) -> Sequence[AddedColumn]:
-        nodes, flags = self._apply(batch, rows)
+        nodes, flags = self._apply(batch, rows, explain=True)
         # The rows of a leaf share one reason. An unusual row's own is put after all of those.
         leaves, codes = np.unique(np.where(flags, 0, nodes), return_inverse=True)
         reasons = [self._explainer.plain_reason(leaf) for leaf in leaves.tolist()]
@@ -123,11 +123,13 @@ class TreeWriter:
             reasons.append(self._explainer.reason(row, answer.probabilities[0]))
         return [Labels(codes, reasons), nodes]
 
-    def _apply(self, batch: Batch, rows: Ints) -> tuple[Ints, Ints]:
+    def _apply(self, batch: Batch, rows: Ints, explain: bool) -> tuple[Ints, Ints]:
         """Where each row ends, and its flags. Only an unusual row has any."""
         nodes, flags = apply(self.tree.splits, batch.values, rows)
         if batch.unusual.counts[OUT_OF_RANGE_CELL]:
             flags |= batch.unusual.by_row[rows] & OUT_OF_RANGE
+        if explain:
+            flags |= self._explainer.flags(batch.values, rows, nodes)
         return nodes, flags
 
     def _unusual_rows(
@@ -151,6 +153,8 @@ class TreeWriter:
         details: Json = {"notes": explainer.notes(row)}
         if row.flags & OUT_OF_RANGE:
             details["notes"] += self.checker.range_notes(row.values)
+        if not details["notes"]:
+            del details["notes"]
         if explain:
             reason = explainer.reason(row, answer.probabilities[0])
             details |= _explanation(explainer.path(row), reason, row.node)

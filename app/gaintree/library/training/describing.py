@@ -23,6 +23,8 @@ def describe(
     scores = None
     if evaluation:
         scores = _with_leaf_cutoffs(evaluation.scores, estimator, fitter.decision)
+    if isinstance(estimator, Tree):
+        estimator = estimator.with_seen_categories(data.values)
     model = Model(
         estimator=estimator,
         features=training_set.features,

@@ -18,7 +18,7 @@ from gaintree.errors import DiskFullError, InvalidInputError
 from gaintree.library.options import LISTS
 from gaintree.library.uploads import LONG_FILE_BYTES, Upload
 from gaintree.server.api.background import while_connected
-from gaintree.server.api.headers import COMPRESSIONS, decompressed
+from gaintree.server.api.headers import decompressed, is_compressed
 from gaintree.server.services.capacity import Claim
 from gaintree.server.services.service import Service
 
@@ -43,10 +43,11 @@ async def read_json(
 
 
 async def read_body(request: Request, service: Service, claim: Claim) -> bytes:
+    compressed = is_compressed(request.headers)
     body = io.BytesIO()
     async for chunk in _chunks_within_limits(request, service, claim):
         body.write(chunk)
-    if not _is_compressed(request):
+    if not compressed:
         return body.getvalue()
 
     def check_size(size: int) -> None:
@@ -66,7 +67,8 @@ async def read_upload(
     query = options_of(request.query_params.multi_items())
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     says_json = media_type == "application/json"
-    spools = may_spool and not says_json and _should_spool(request, service)
+    compressed = is_compressed(request.headers)
+    spools = may_spool and not (says_json or compressed) and _should_spool(request, service)
     if media_type == "multipart/form-data":
         file, fields = await _read_form(request, service, claim, spools)
         upload = Upload(b"", [query, fields], is_attached=True)
@@ -101,7 +103,7 @@ async def _spooled_body(request: Request, service: Service, claim: Claim) -> Upl
 def _should_spool(request: Request, service: Service) -> bool:
     """Where the disk has no room, or takes no files, the upload stays in memory."""
     size = _content_length(request, default=service.limits.max_bytes)
-    if size <= LONG_FILE_BYTES or _is_compressed(request):
+    if size <= LONG_FILE_BYTES:
         return False
     try:
         return shutil.disk_usage(tempfile.gettempdir()).free > 2 * size
@@ -112,10 +114,6 @@ def _should_spool(request: Request, service: Service) -> bool:
 def _content_length(request: Request, default: int) -> int:
     stated = request.headers.get("content-length", "")
     return int(stated) if stated.isdecimal() else default
-
-
-def _is_compressed(request: Request) -> bool:
-    return request.headers.get("content-encoding", "").lower() in COMPRESSIONS
 
 
 @contextmanager

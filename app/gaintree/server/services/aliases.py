@@ -40,7 +40,14 @@ class Aliases:
             for move in moves
         ]
 
-    def put(self, name: str, model: str, key_name: str | None, expected: Expected) -> MovedAlias:
+    def put(
+        self,
+        name: str,
+        model: str,
+        key_name: str | None,
+        expected: Expected,
+        unexpected: Collection[str] = (),
+    ) -> MovedAlias:
         if not ALIAS.fullmatch(name) or ID.fullmatch(name) or name == "import":
             raise InvalidInputError(
                 f"{quote(name)} cannot be an alias. Use up to 64 letters, digits, dots, dashes "
@@ -54,7 +61,7 @@ class Aliases:
                 raise no_model(model)
             current = aliases.find(connection, name)
             previous_id = current.model_id if current else None
-            _check_expected(name, previous_id, expected)
+            _check_expected(name, previous_id, expected, unexpected)
             if previous_id != model_id:  # a PUT that is sent twice is one move
                 aliases.move(connection, name, model_id, key_name)
             old_summary = models.summary(connection, previous_id) if previous_id else None
@@ -63,10 +70,10 @@ class Aliases:
         notes = _differences(_parsed(old_summary), _parsed(new_summary)) if old_summary else []
         return MovedAlias(alias.name, alias.model_id, alias.updated_at, previous_id, notes)
 
-    def delete(self, name: str, expected: Expected) -> None:
+    def delete(self, name: str, expected: Expected, unexpected: Collection[str] = ()) -> None:
         with self.database.transaction() as connection:
             models.announce_change(connection)
-            _check_expected(name, _find(connection, name).model_id, expected)
+            _check_expected(name, _find(connection, name).model_id, expected, unexpected)
             aliases.delete(connection, name)
         self.registry.refresh()
 
@@ -86,7 +93,14 @@ def _described(row: Row) -> Alias:
     return Alias(name=row.name, model_id=row.model_id, updated_at=time_text(row.updated_at))
 
 
-def _check_expected(name: str, model_id: str | None, expected: Expected) -> None:
+def _check_expected(
+    name: str, model_id: str | None, expected: Expected, unexpected: Collection[str]
+) -> None:
+    if model_id and (model_id in unexpected or "*" in unexpected):
+        raise PreconditionError(
+            f"The alias {quote(name)} exists and names the model {model_id}, which If-None-Match "
+            "rules out. Nothing was changed."
+        )
     if expected is None:
         return
     if model_id and (model_id in expected or "*" in expected):

@@ -25,6 +25,7 @@ from gaintree.domain.schema.times import LONGEST
 from gaintree.domain.trees.answers import ListedProbabilities, ShrunkShares, likeliest_classes
 from gaintree.domain.trees.counts import ClassCounts, NumberCounts
 from gaintree.domain.trees.ensemble import DEEPEST, Ensemble
+from gaintree.domain.trees.seen_categories import SeenCategories
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import CUT, Tree
 from gaintree.domain.types import Floats, Ints
@@ -52,6 +53,8 @@ def check_tree(tree: Tree, features: Sequence[Feature], n_classes: int) -> None:
     _check_unknown_shares(splits, counts.unknown_shares)
     if tree.candidates is not None:
         _check_candidates(tree.candidates, splits, features)
+    if tree.seen_categories:
+        _check_seen_categories(tree.seen_categories, splits, features)
     if isinstance(counts, NumberCounts):
         _check_by_node({"mean": counts.mean}, len(tree))
         require(np.abs(counts.mean) < _LARGEST_VALUE, "a mean is out of range")
@@ -106,7 +109,7 @@ def _check_tests(splits: Splits, features: Sequence[Feature]) -> None:
     is_in_range = np.where(splits.is_split, _within(column, 0, len(features) - 1), column == -1)
     require(is_in_range, "a column index is out of range")
     # Leaves have column -1, which is the entry added at the end.
-    n_categories = np.array([len(feature.categories) for feature in features] + [0])[column]
+    n_categories = np.array([feature.n_unordered_categories for feature in features] + [0])[column]
     _check_index_lists(splits.category_starts, splits.categories, n_categories, "categories")
     n_listed = sizes_of(splits.category_starts)
     has_list = (kind == EACH_CATEGORY) | (kind == CATEGORY_SET)
@@ -153,6 +156,21 @@ def _check_candidates(candidates: Floats, splits: Splits, features: Sequence[Fea
         cuts = candidates[:, column, CUT]
         require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
         check_moments(feature, cuts)
+
+
+def _check_seen_categories(
+    seen: SeenCategories, splits: Splits, features: Sequence[Feature]
+) -> None:
+    fault = "an index in seen_categories is out of range"
+    require(len(seen.columns) == len(seen.categories), fault)
+    require(_within(seen.columns, 0, len(features) - 1), fault)
+    n_categories = np.array([feature.n_unordered_categories for feature in features], np.int64)
+    require(_within(seen.categories, 0, n_categories[seen.columns] - 1), fault)
+    # Numbered through all the columns, a leaf's categories are one ascending list.
+    firsts = starts_of(n_categories)
+    limits = np.where(splits.is_leaf, firsts[-1], 0)
+    numbers = firsts[seen.columns] + seen.categories
+    _check_index_lists(seen.starts, numbers, limits, "seen_categories")
 
 
 def _check_class_counts(splits: Splits, counts: ClassCounts, n_classes: int) -> None:

@@ -50,7 +50,7 @@ def _check_categories(feature: Feature) -> None:
         label == tidy(label) and label not in UNKNOWN and label.lower() not in feature.blanks
         for label in labels
     )
-    if bool(labels) == feature.is_ordered or len(keys) < len(labels) or not are_tidy:
+    if bool(labels) != feature.has_labels or len(keys) < len(labels) or not are_tidy:
         raise InvalidInputError(
             f"The categories of {quote(feature.name)} do not fit its type, or are not distinct."
         )

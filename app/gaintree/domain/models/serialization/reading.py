@@ -14,6 +14,7 @@ from gaintree.domain.trees.answers import Answers, ListedProbabilities, Numbers,
 from gaintree.domain.trees.counts import ClassCounts, Counts, NumberCounts
 from gaintree.domain.trees.decision import Decision, rarer_class
 from gaintree.domain.trees.ensemble import Ensemble, Estimator
+from gaintree.domain.trees.seen_categories import SeenCategories
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import Method, Tree
 from gaintree.domain.types import Criterion, Floats, Ints, Json, Task
@@ -120,7 +121,14 @@ def _tree(lists: Json, method: Method, n_columns: int, n_classes: int) -> Tree:
         mean = value if method.answers_from_own_rows else _floats(lists["mean"])
         counts, answers = NumberCounts(n_samples, impurity, unknown_shares, mean), Numbers(value)
     candidates = _candidates(lists["working"], n_columns)
-    return Tree(_splits(lists, [0, size]), counts, answers, method, candidates)
+    seen = _seen_categories(lists.get("seen_categories"))
+    return Tree(_splits(lists, [0, size]), counts, answers, method, candidates, seen)
+
+
+def _seen_categories(lists: Json | None) -> SeenCategories | None:
+    if lists is None:
+        return None
+    return SeenCategories(**{name: _ints(items) for name, items in lists.items()})
 
 
 def _candidates(working: list[float | None], n_columns: int) -> Floats | None:

@@ -77,6 +77,8 @@ def _tree_lists(tree: Tree) -> Json:
         lists["class_weights"] = _compact(counts.class_weights)
     elif not tree.method.answers_from_own_rows:
         lists["mean"] = counts.mean
+    if tree.seen_categories:
+        lists["seen_categories"] = vars(tree.seen_categories)
     if isinstance(answers, ShrunkShares):
         lists["trust"] = _compact(answers.shrinkage)
     elif isinstance(answers, ListedProbabilities):

@@ -53,6 +53,8 @@ class Plan(NamedTuple):
 
 
 def plan_for(path: str, query: bytes, headers: Headers) -> Plan | None:
+    if b"content-encoding" in headers:
+        return None
     return _plan_for(path, query, headers.get(b"accept", b""), headers.get(_JSON_LENGTH))
 
 
