@@ -63,9 +63,8 @@ def test_an_entity_is_no_feature_and_the_score_holds_for_new_ones(name, write, s
 
 
 @pytest.mark.parametrize("algorithm", ["cart", "c45", "boosting", "forest"])
-def test_an_entity_that_is_ignored_still_keeps_its_rows_together(algorithm):
-    model = gaintree.fit(panel(300), ignore="customer_id", algorithm=algorithm)
-    assert model.evaluation.auc < 0.7
+def test_an_entity_keeps_its_rows_together_unless_it_is_listed(algorithm):
+    assert gaintree.fit(panel(300), algorithm=algorithm).evaluation.auc < 0.7
     kept = gaintree.fit(panel(300), categorical="customer_id", algorithm=algorithm)
     assert (kept.ignored, kept.evaluation.method) == ([], "5-fold cross-validation")
     assert kept.evaluation.auc > 0.72

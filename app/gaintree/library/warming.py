@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from gaintree.domain.evaluation.probing import helps
+from gaintree.domain.evaluation.probing import Probe
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.histogram.binning import Binning
 from gaintree.domain.growing.histogram.forest import grow_forest
@@ -63,7 +63,7 @@ def _fit(data: Dataset, *algorithms: str) -> None:
 def _warm_histograms() -> None:
     """Without the learners, which would compile the exact grower too."""
     data = _table(classes=2)
-    helps(data, 0, data.holdout.folds(np.arange(len(data)), 2, 1), 0.0)
+    Probe.of(data).trial(data.holdout.folds(np.arange(len(data)), 2, 1))
     grow_forest(data, Binning.of(data, np.full(2, 4)).bins(data.values), 1, 1, 2, Progress())
 
 

@@ -1,4 +1,7 @@
-"""Dates as people write them, as whole seconds since 1970 in UTC."""
+"""Dates as people write them, as whole seconds since 1970 in UTC.
+
+A period, such as a month or a quarter, stands for its first day.
+"""
 
 import math
 import re
@@ -13,6 +16,7 @@ EARLIEST, LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST_YEAR_OF_TWO_DIGITS = 1930  # they stand for 1930 to 2029, as in spreadsheets
+_MOST_WEEKS = 53
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
@@ -30,6 +34,14 @@ _DATE = re.compile(
     r"(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?"
     r" ?(?P<am_pm>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[+-][0-9]{2}):?(?P<zone_minutes>[0-9]{2})?)?)?"
 )
+# SAS and Stata write 01JAN2018, and SAS puts a colon before the time of day.
+_WITHOUT_GAPS = re.compile(r"([0-9]{1,2})([a-z]{3})([0-9]{4}|[0-9]{2})(?:[: ](.+))?")
+# A year and one of its parts, in either order. A bare number needs a gap that no fraction has.
+_YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
+_PART = r"(?P<word>[a-z]{0,9})(?P<number>[0-9]{0,2})"
+_YEAR_THEN_PART = re.compile(rf"{_YEAR}(?:[-/年]|[ _.]?(?=[a-z])){_PART}月?")
+_PART_THEN_YEAR = re.compile(rf"{_PART}(?:[-/]|(?<=[a-z])[.,]? ?|(?<=[hq][1-4]) ?){_YEAR}")
+_MONTHS_IN = {"": 1, "m": 1, "q": 3, "h": 6}  # by the letter before a period's number
 
 
 class ParsedDate(NamedTuple):
@@ -63,9 +75,10 @@ def read_date(text: str, year_first: bool = False) -> ParsedDate | None:
             return None if math.isnan(seconds) else ParsedDate(seconds, seconds)
         except ValueError:
             pass
-    match = _DATE.fullmatch(narrow(text).lower().replace("\u202f", " "))
+    text = narrow(text).lower().replace("\u202f", " ")
+    match = _DATE.fullmatch(text) or _match_without_gaps(text)
     if not match:
-        return None
+        return _read_period(text)
     a, gap, b, c = match.group("a", "gap", "b", "c")
     if a.isalpha():
         day_first = month_first = _seconds(match, month=a, day=b, year=c)
@@ -88,9 +101,41 @@ def date_text(seconds: float, has_time: bool) -> str:
     return moment.isoformat(" ") if has_time else moment.date().isoformat()
 
 
+def month_number(name: str) -> int | None:
+    return _MONTHS.get(name.lower())
+
+
 def hour_of_day(hour: int, is_pm: bool) -> int:
     """From a twelve-hour clock, on which 12 stands for 0."""
     return hour % 12 + 12 if is_pm else hour % 12
+
+
+def _match_without_gaps(text: str) -> re.Match[str] | None:
+    match = _WITHOUT_GAPS.fullmatch(text)
+    return _DATE.fullmatch(" ".join(filter(None, match.groups()))) if match else None
+
+
+def _read_period(text: str) -> ParsedDate | None:
+    match = _YEAR_THEN_PART.fullmatch(text) or _PART_THEN_YEAR.fullmatch(text)
+    if not match:
+        return None
+    try:
+        seconds = _since_epoch(_first_day(int(match["year"]), match["word"], match["number"]))
+    except (KeyError, ValueError):
+        return None
+    return ParsedDate(seconds, seconds)
+
+
+def _first_day(year: int, word: str, number: str) -> datetime:
+    """Of a month by name, or a numbered week, month, quarter or half. Raises if there is none."""
+    if not number:
+        return datetime(year, _MONTHS[word], 1)
+    if word == "w":
+        # Week 53 exists in more years for those who count weeks from Sunday or from 1 January.
+        if not 1 <= int(number) <= _MOST_WEEKS:
+            raise ValueError(number)
+        return datetime.fromisocalendar(year, 1, 1) + timedelta(weeks=int(number) - 1)
+    return datetime(year, _MONTHS_IN[word] * (int(number) - 1) + 1, 1)
 
 
 def _seconds(match: re.Match[str], year: str, month: str, day: str) -> float:
@@ -101,8 +146,8 @@ def _seconds(match: re.Match[str], year: str, month: str, day: str) -> float:
     if match["am_pm"]:
         hour = hour_of_day(hour, is_pm=match["am_pm"] == "pm")
     try:
-        month_number = _MONTHS.get(month) or int(month)
-        moment = datetime(_full_year(year), month_number, int(day), hour, minute, second)
+        number = month_number(month) or int(month)
+        moment = datetime(_full_year(year), number, int(day), hour, minute, second)
     except ValueError:
         return math.nan
     utc_offset = 0

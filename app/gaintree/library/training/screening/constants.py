@@ -3,9 +3,8 @@
 import numpy as np
 
 from gaintree.domain.types import Floats
+from gaintree.library.training.screening.evidence import GLANCE_ROWS
 from gaintree.tables.columns.inputs import InputColumn
-
-_GLANCE_ROWS = 100  # enough to see that most columns vary
 
 
 def drop_if_constant(column: InputColumn, values: Floats) -> None:
@@ -14,5 +13,5 @@ def drop_if_constant(column: InputColumn, values: Floats) -> None:
     if np.isnan(first):
         if np.isnan(values).all():
             column.drop_reason = "It is blank in every row."
-    elif not column.role and (values[:_GLANCE_ROWS] == first).all() and (values == first).all():
+    elif not column.role and (values[:GLANCE_ROWS] == first).all() and (values == first).all():
         column.drop_reason = "It is constant: every row has the same value."

@@ -1,120 +1,152 @@
-"""Telling a date of record, which a tree would learn by heart, from one such as that of birth."""
+"""Choosing the date that validation goes by, and dropping those that a tree would memorise."""
 
-import re
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.evaluation.probing import helps
+from gaintree.domain.evaluation.cross_validation import HOLD_OUT_FROM
+from gaintree.domain.evaluation.probing import Probe, Trial
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.holdout import periods
-from gaintree.domain.schema.dates import DAY
-from gaintree.domain.schema.features import Feature
+from gaintree.domain.growing.holdout import Fold, periods
+from gaintree.domain.messages import quote
 from gaintree.domain.types import Floats
-from gaintree.library.training.screening.times import is_in_order, is_period, with_blanks_earliest
+from gaintree.library.training.screening.evidence import FOLDS, leave_out, sample, sampled_rows
+from gaintree.library.training.screening.groups import Groups
+from gaintree.library.training.screening.timelines import Timeline
+from gaintree.library.training.screening.times import Times, is_in_order, with_blanks_earliest
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 
-_BIRTH_HEADER = re.compile(
-    r"(?i).*(?:birth|born|geburt|naissance|nacimiento|出生).*|(?:.*[\W_])?dob(?:[\W_].*)?"
-)
-_FEWEST_ROWS = 100
-_FEWEST_DATES = 4
-_MOST_BLANK = 0.05  # a date of record is there for nearly every row
-_GLANCE_ROWS = 200
-_LIFETIME = 12 * 365 * DAY  # dates that span more, in no order, are likely a trait of the row
-
-# A date is tried by boosting on a sample of the rows, with it and without it.
-_SAMPLE_CELLS = 400_000
-_FEWEST_SAMPLED_ROWS = 3000
-_FORWARD_FOLDS = 4
-_LEAST_FORWARD_GAIN = 0.015  # of the loss; a few like days in a row can give less by chance
-_PERIODS = 24
-_PERIOD_FOLDS = 2
+_LIFETIME = 12  # years; dates that span more, in no order, are likely a trait of the row
+_STRETCHES = 24  # of time, that are held out in turn where the later rows cannot be
+_LEAST_LIKENESS = 1 / 3  # of a class's share, or of the target's variance, in the whole table
+_FEWEST_EXPECTED = 10  # rows of one among many classes, for its absence to mean something
 
 
-def drop_unhelpful_dates(typed: TypedTable) -> list[InputColumn]:
-    """Drop the dates that do not help on later rows.
+class _Test(NamedTuple):
+    """What a date must do to stay."""
 
-    Returns those that may be the date of record, whether they were dropped or not.
-    """
+    folds: list[Fold]
+    is_passed: Callable[[Trial, Trial], bool]  # given the trials with it and without
+    wording: str
+
+
+def screen_dates(
+    timelines: list[Timeline], groups: Groups | None, typed: TypedTable
+) -> Times | None:
+    """Drop the dates that do not help, and return the likeliest date of record."""
+    if groups:
+        # New entities are the harder test, and a few years would leave too few of them to score.
+        timelines = [timeline for timeline in timelines if not timeline.is_year_alone]
+    if not timelines:
+        return None
+    rows = sampled_rows(typed, trials=sum(len(timeline.columns) for timeline in timelines))
     columns = typed.remaining()
-    dates = [column for column in columns if _may_be_record_date(column, typed)]
-    if not dates:
-        return []
-    sample = _sample(typed, columns, dates)
-    record_dates = []
-    for date in dates:
-        index, feature = columns.index(date), date.encoded_feature
-        helps_later = _helps_later_rows(sample, index)
-        if not _spans_a_lifetime(feature, typed.kept_values(date)):
-            record_dates.append(date)
-        elif helps_later or _helps_unseen_periods(sample, index):
+    data = sample(typed, columns, rows)
+    probe = Probe.of(data)
+
+    of_record, unlike = [], []
+    for timeline in timelines:
+        by_time = replace(data, times=with_blanks_earliest(timeline.values[rows]))
+        is_trait = _is_trait(timeline, groups)
+        if not is_trait and _later_rows_are_alike(by_time, timeline, typed):
+            of_record.append(timeline)
+            test = _Test(_forward_folds(by_time), Trial.clearly_beats, "clearly help on later rows")
+        else:
+            test = _Test(_folds_of_stretches(by_time), Trial.beats, "help at other times")
+            if not is_trait:
+                unlike.append(timeline)
+        probe = _drop_unless_helpful(timeline, test, probe, columns, typed)
+
+    if of_record:
+        best = max(reversed(of_record), key=_likelihood_of_record)
+        return Times(best.name, with_blanks_earliest(best.values))
+    if unlike and typed.may_guess_time:
+        typed.notes.append(_why_not_forward(unlike[0]))
+    return None
+
+
+def _drop_unless_helpful(
+    timeline: Timeline, test: _Test, probe: Probe, columns: list[InputColumn], typed: TypedTable
+) -> Probe:
+    """`columns` are the probe's. Returns it without those that were dropped.
+
+    Of a date in parts the day is tried first, and the month may then stay for its season.
+    """
+    with_it = None
+    for column in reversed(timeline.columns):
+        if column.drop_reason or not test.folds or typed.remaining() == [column]:
             continue
-        # A later period's label is a category that was never seen, so it cannot help.
-        is_useful = helps_later and feature.is_ordered
-        if not is_useful and len(typed.remaining()) > 1:
-            date.drop_reason = (
-                "It is a date that does not help on later rows than it was learned from."
-            )
-    return record_dates
+        narrower = probe.without(columns.index(column))
+        with_it = with_it or probe.trial(test.folds)
+        without = narrower.trial(test.folds)
+        if test.is_passed(with_it, without):
+            continue
+        kind = "a date" if len(timeline.columns) == 1 else "part of a date, and one"
+        reason = (
+            f"It is {kind} that does not {test.wording} than it was learned from: a quick model "
+            f"scores {with_it.score} with it, and {without.score} without."
+        )
+        is_ordered = column.encoded_feature.is_ordered
+        leave_out(column, reason, "numeric" if is_ordered else "categorical", typed)
+        probe, with_it = narrower, without
+    return probe
 
 
-def _may_be_record_date(column: InputColumn, typed: TypedTable) -> bool:
-    """Dates, periods, and dates that are written as whole numbers such as 20240325."""
-    if column.role or column.direction:
-        return False
-    if typed.kept_count < _FEWEST_ROWS or _BIRTH_HEADER.fullmatch(column.name):
-        return False
-    feature, values = column.encoded_feature, typed.kept_values(column)
-    if column.is_numeric:
-        holds_dates = _are_yyyymmdd(values[:_GLANCE_ROWS])
-    else:
-        holds_dates = feature.type == "date" or is_period(feature)
-    if not holds_dates:
-        return False
-    known = values[~np.isnan(values)]
-    return len(known) >= (1 - _MOST_BLANK) * len(values) and len(np.unique(known)) >= _FEWEST_DATES
-
-
-def _are_yyyymmdd(values: Floats) -> bool:
-    numbers = values[~np.isnan(values)]
-    if not (len(numbers) and ((numbers > 1900_00_00) & (numbers < 2100_00_00)).all()):
-        return False
-    months, days = numbers // 100 % 100, numbers % 100
-    return bool(((numbers % 1 == 0) & (months <= 12) & (days <= 31)).all())
-
-
-def _sample(typed: TypedTable, columns: list[InputColumn], dates: list[InputColumn]) -> Dataset:
-    """Some kept rows of these columns. Periods among the `dates` are given as numbers."""
-    size = max(_FEWEST_SAMPLED_ROWS, _SAMPLE_CELLS // (len(columns) * len(dates) + 10))
-    chosen = np.sort(np.random.default_rng(0).permutation(typed.kept_count)[:size])
-    rows = np.flatnonzero(typed.kept)[chosen]
-    categories = [
-        0 if column in dates else len(column.encoded_feature.categories) for column in columns
-    ]
-    return Dataset(
-        values=np.array([column.values[rows] for column in columns]),
-        categories=np.array(categories),
-        target=typed.target_column.values[rows],
-        classes=len(typed.target.categories),
+def _why_not_forward(timeline: Timeline) -> str:
+    note = (
+        f"Validation does not run forward in time by {quote(timeline.name)}, since the target in "
+        "its earlier or later rows is unlike that of the whole table."
     )
+    if all(column.drop_reason for column in timeline.columns):
+        return note
+    return f"{note} If that date follows from the outcome, leave it out with ignore."
 
 
-def _spans_a_lifetime(feature: Feature, values: Floats) -> bool:
-    span = np.fmax.reduce(values) - np.fmin.reduce(values)
-    return feature.type == "date" and span > _LIFETIME and not is_in_order(values)
+def _is_trait(timeline: Timeline, groups: Groups | None) -> bool:
+    """Whether it describes the row, as a day of birth or of joining does."""
+    if groups and groups.each_has_one(timeline.values):
+        return True
+    return timeline.years > _LIFETIME and not is_in_order(timeline.values)
 
 
-def _helps_later_rows(sample: Dataset, column: int) -> bool:
-    by_time = replace(sample, times=with_blanks_earliest(sample.values[column]))
-    folds = by_time.holdout.folds(np.arange(len(sample)), _FORWARD_FOLDS)
-    return helps(sample, column, folds, least_gain=_LEAST_FORWARD_GAIN)
+def _likelihood_of_record(timeline: Timeline) -> tuple[bool, bool, float]:
+    """One that is in order wins, then one that is typed as a date, then the latest."""
+    is_date = timeline.columns[0].encoded_feature.type == "date"
+    return is_in_order(timeline.values), is_date, float(np.nanmean(timeline.values))
 
 
-def _helps_unseen_periods(sample: Dataset, column: int) -> bool:
-    """Whether it tells about stretches of time that it has not seen, as age does."""
-    times = with_blanks_earliest(sample.values[column])
-    by_period = replace(sample, groups=periods(times, np.arange(1, _PERIODS) / _PERIODS))
-    folds = by_period.holdout.folds(np.arange(len(sample)), _PERIOD_FOLDS)
-    return helps(sample, column, folds, least_gain=0.0)
+def _forward_folds(data: Dataset) -> list[Fold]:
+    return data.holdout.folds(np.arange(len(data)), FOLDS)
+
+
+def _folds_of_stretches(data: Dataset) -> list[Fold]:
+    """A date tells of stretches of time that it has not seen if it acts as age does."""
+    assert data.times is not None
+    stretches = periods(data.times, np.arange(1, _STRETCHES) / _STRETCHES)
+    return replace(data, times=None, groups=stretches).holdout.folds(np.arange(len(data)), FOLDS)
+
+
+def _later_rows_are_alike(data: Dataset, timeline: Timeline, typed: TypedTable) -> bool:
+    """Whether the rows that would be scored, and those before them, could stand for the table."""
+    folds = _forward_folds(data)
+    if typed.kept_count >= HOLD_OUT_FROM:
+        folds = data.holdout.folds(np.arange(len(data)), FOLDS, used=1)
+    if not folds:
+        return False
+    earlier, later = folds[-1].train, np.concatenate([fold.test for fold in folds])
+    if data.classes:
+        return all(_has_every_class(data.target[rows], data) for rows in (earlier, later))
+    # A series that grows is in order, and only its later rows show how well it is foretold.
+    is_varied = data.target[later].var() >= _LEAST_LIKENESS * data.target.var()
+    return bool(is_varied or is_in_order(timeline.values))
+
+
+def _has_every_class(part: Floats, data: Dataset) -> bool:
+    counts = np.bincount(part.astype(np.int64), minlength=data.classes)
+    in_all = np.bincount(data.target.astype(np.int64), minlength=data.classes)
+    expected = in_all * len(part) / len(data)
+    matters = (expected >= _FEWEST_EXPECTED) | (data.classes == 2)
+    return bool((counts >= _LEAST_LIKENESS * expected)[matters].all())

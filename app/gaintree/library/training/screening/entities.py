@@ -1,156 +1,165 @@
 """Columns that name many entities of few rows each, such as customers or patients.
 
 A tree would learn each entity by heart, and rows of one entity on both sides of a fold would reward
-it for that. A few stores or products, with many rows each, are no such column.
+it for that. A few dozen stores or grades, which new rows will have again, are no such column.
 """
 
-import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.domain.arrays import dot
+from gaintree.domain.evaluation.probing import Probe
 from gaintree.domain.types import Floats, Ints
-from gaintree.library.training.screening.groups import group_codes
-from gaintree.library.training.screening.ids import ID_HEADER
+from gaintree.library.training.screening.evidence import (
+    FOLDS,
+    GLANCE_ROWS,
+    leave_out,
+    sample,
+    sampled_rows,
+)
+from gaintree.library.training.screening.groups import Groups, groups_of
+from gaintree.library.training.screening.headers import ID_HEADER, PEOPLE_HEADER
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.table import distinct
 
-_PEOPLE = (
-    "customer|client|patient|person|subject|participant|respondent|individual|user|member|account"
-    "|employee|worker|student|borrower|household|subscriber|kunde|cliente"
-)
-_PEOPLE_HEADER = re.compile(
-    rf"(?i)(?:{_PEOPLE})(?:[\W_]*(?:id|no|nr|num|number|code|key|ref|name))?"
-)
-# A number under a looser name, such as week_number or price_index, is mostly a measure.
-_NUMBER_ID_HEADER = re.compile(r"(?i:(?:.*[\W_])?(?:id|nr|pk))|(?i:id[\W_].*)|.*[a-z](?:Id|ID)")
-_ID_TEXT = re.compile(r"[^\W\d]{0,12}[-_ #]?\d+|[0-9a-f-]{8,}|\S+@\S+", re.IGNORECASE)
-
-
-class _Threshold(NamedTuple):
-    fewest_entities: int
-    most_rows_each: int  # on average
-
-
-# The plainer it is that a column names entities, the less its counts must show it.
-_FOR_PEOPLE = _Threshold(fewest_entities=15, most_rows_each=200)
-_FOR_IDS = _Threshold(fewest_entities=30, most_rows_each=50)
-_FOR_OTHERS = _Threshold(fewest_entities=100, most_rows_each=20)
-
+_FEWEST_PEOPLE = 10  # two for each fold
+_FEWEST_ENTITIES = 50  # a few dozen values are a vocabulary, however they are spelled
+_MOST_ROWS_EACH = 50  # a value with more is well known, and likely to come again
+_ENTITIES_PER_ROW = 4  # entities far outnumber the rows of one
+_WITHOUT_SIGN = 2  # times as many values and as few rows, if only the counts suggest entities
 _LEAST_REPEATED = 0.05  # the share of rows that repeat an earlier row's entity
-_LEAST_CORRELATION = 0.15  # from which the rows of a value count as alike
-_GLANCE_ROWS = 200
-_GLANCE_TEXTS = 50
+_STANDARD_ERRORS = 3
 
 
-def drop_entities(typed: TypedTable) -> InputColumn | None:
-    """Drop the columns that name entities. Returns the one with most, to group the rows by."""
-    candidates = [column for column in typed.columns if column.role in (None, "ignore")]
-    counts = {column: count for column in candidates if (count := _count_entities(column, typed))}
-    group_column = None
-    for column in sorted(counts, key=counts.__getitem__, reverse=True):
-        is_only_feature = typed.remaining() == [column]
-        if is_only_feature and not _has_entity_header(column.name, is_text=False):
+class _Suspect(NamedTuple):
+    column: InputColumn
+    groups: Groups
+    n_values: int
+    is_named: bool  # its header says that it names entities
+
+
+def drop_entities(columns: list[InputColumn], typed: TypedTable) -> Groups | None:
+    """Drop those of these columns that name entities, and group the rows by the finest."""
+    suspects = [suspect for column in columns if (suspect := _as_suspect(column, typed))]
+    suspects.sort(key=lambda suspect: (suspect.is_named, suspect.n_values), reverse=True)
+    groups = None
+    for suspect in suspects:
+        column = suspect.column
+        if typed.remaining() == [column]:
             break
-        if not column.drop_reason:
-            count = len(np.unique(typed.kept_values(column)))
-            column.drop_reason = (
-                f"It names {count:,} entities of few rows each, which tells nothing of new ones."
-            )
-        if group_column is None:
-            group_column = column
-            column.drop_reason += " Its rows stay together in every validation."
-    return group_column
+        if groups and (column.drop_reason or (column.is_numeric and not suspect.is_named)):
+            continue  # such a number is more likely a trait of the entities, as their age is
+        reason = _why_entities(suspect, typed, trials=len(suspects))
+        if not reason:
+            continue
+        if groups is None:
+            groups = suspect.groups
+            reason += " Its rows stay together in every validation, unless group=none."
+        leave_out(column, reason, "categorical", typed)
+    return groups
 
 
-def _count_entities(column: InputColumn, typed: TypedTable) -> int:
-    """How many entities the column names; 0 if its values are something else."""
-    feature, raw = column.feature, column.parsed.column
-    if feature and feature.type not in ("numeric", "categorical"):
-        return 0
-    if (column.values[:_GLANCE_ROWS] % 1 > 0).any():
-        return 0
-    is_text = raw.is_all_texts and not column.is_numeric
-    looks_like_ids = _has_entity_header(column.name, is_text) or (is_text and _has_id_texts(column))
-    fewest, most_rows_each = _threshold(column.name, looks_like_ids)
+def _as_suspect(column: InputColumn, typed: TypedTable) -> _Suspect | None:
+    """By its name and by how its values repeat."""
+    if column.direction or not _may_hold_labels(column):
+        return None
+    names_people = bool(PEOPLE_HEADER.fullmatch(column.name))
+    is_named = names_people or bool(ID_HEADER.fullmatch(column.name))
+    fewest = _FEWEST_PEOPLE
+    if not names_people:
+        fewest = max(_FEWEST_ENTITIES, typed.kept_count // _MOST_ROWS_EACH)
 
-    # There are no more entities than the span of the values, which is known without sorting.
-    if is_text:
-        span = len(raw.texts)
-    else:
-        span = np.fmax.reduce(column.values) - np.fmin.reduce(column.values) + 1
-    if np.isnan(span) or span < max(fewest, typed.kept_count / most_rows_each / 2):
-        return 0
+    # There are no more values than their span, which is known without sorting.
+    values = typed.kept_values(column)
+    span = np.fmax.reduce(values) - np.fmin.reduce(values) + 1
+    if np.isnan(span) or span < fewest:
+        return None
+    is_known = ~np.isnan(values)
+    count, rows = len(distinct(values)), np.count_nonzero(is_known)
+    if not fewest <= count <= (1 - _LEAST_REPEATED) * rows:
+        return None
+    are_in_runs = int(np.count_nonzero(np.diff(values[is_known]))) < count
+    has_sign = is_named or are_in_runs
+    if column.is_numeric and not has_sign and count < span / 2:
+        return None  # numbers that were handed out would leave few gaps
 
-    is_known = typed.kept & ~np.isnan(column.values)
-    values = column.values[is_known]
-    count = len(distinct(values))
-    if (
-        not max(fewest, len(values) / most_rows_each)
-        <= count
-        <= (1 - _LEAST_REPEATED) * len(values)
-    ):
-        return 0
-    if looks_like_ids:
-        return count
-    codes = group_codes(values)
-    if is_text:
-        are_entities = _texts_act_as_entities(codes, count)
-    else:
-        target = typed.target_column.values[is_known]
-        are_entities = _numbers_act_as_entities(codes, count, span, target)
-    return count if are_entities else 0
+    groups = groups_of(column, typed)
+    codes = groups.codes[is_known]
+    if not (names_people or _have_few_rows_each(codes, has_sign)):
+        return None
+    target = typed.kept_values(typed.target_column)[is_known]
+    if not (has_sign or _rows_are_alike(codes, target, column.is_numeric)):
+        return None
+    return _Suspect(column, groups, count, is_named)
 
 
-def _has_entity_header(name: str, is_text: bool) -> bool:
-    id_header = ID_HEADER if is_text else _NUMBER_ID_HEADER
-    return bool(_PEOPLE_HEADER.fullmatch(name) or id_header.fullmatch(name))
+def _may_hold_labels(column: InputColumn) -> bool:
+    """Whether it holds texts or whole numbers. Texts that were dropped as ids may still group."""
+    if column.feature is None:
+        return column.parsed.column.is_all_texts
+    if column.drop_reason:
+        return False
+    if column.is_numeric:
+        return not (column.values[:GLANCE_ROWS] % 1 > 0).any()
+    return column.feature.type == "categorical"
 
 
-def _has_id_texts(column: InputColumn) -> bool:
-    texts = column.parsed.column.first_texts(_GLANCE_TEXTS, stripped=True)
-    return bool(texts) and all(map(_ID_TEXT.fullmatch, texts))
-
-
-def _threshold(name: str, looks_like_ids: bool) -> _Threshold:
-    if _PEOPLE_HEADER.fullmatch(name):
-        return _FOR_PEOPLE
-    return _FOR_IDS if looks_like_ids else _FOR_OTHERS
-
-
-def _texts_act_as_entities(codes: Ints, count: int) -> bool:
-    if _is_panel(codes):
-        return True
-    # Of towns and job titles, the ten commonest hold many of the rows.
-    has_common_values = np.sort(np.bincount(codes))[-10:].sum() > 0.3 * len(codes)
-    return len(codes) >= 2 * count and not has_common_values
-
-
-def _numbers_act_as_entities(codes: Ints, count: int, span: float, target: Floats) -> bool:
-    fill_their_span = 2 * count > span
-    none_is_common = np.bincount(codes).max() * count < 8 * len(codes)
-    are_numbered = _is_panel(codes) or (fill_their_span and none_is_common)
-    return bool(are_numbered and _order_is_arbitrary(codes, target))
-
-
-def _is_panel(codes: Ints) -> bool:
-    """Whether most values have the same number of rows, or have their rows together."""
+def _have_few_rows_each(codes: Ints, has_sign: bool) -> bool:
     sizes = np.bincount(codes)
-    is_balanced = np.bincount(sizes)[2:].max(initial=0) > 0.8 * len(sizes)
-    changes = np.count_nonzero(np.diff(codes))
-    are_in_runs = changes < 1.1 * len(sizes) < 0.6 * len(codes)
-    return bool(is_balanced or are_in_runs)
+    is_balanced = sizes.min() == sizes.max()  # as a panel is, and no sample of towns or products
+    strictness = 1 if has_sign or is_balanced else _WITHOUT_SIGN
+    # As a typical row finds it, so that a few large towns among many small ones count most.
+    rows_each = sizes[codes].mean()
+    most_rows_each = min(_MOST_ROWS_EACH / strictness, len(sizes) / _ENTITIES_PER_ROW)
+    return bool(len(sizes) >= _FEWEST_ENTITIES * strictness and rows_each <= most_rows_each)
 
 
-def _order_is_arbitrary(codes: Ints, target: Floats) -> bool:
-    """Whether the target correlates among the rows of a number, but not with the next number's."""
+def _rows_are_alike(codes: Ints, target: Floats, is_number: bool) -> bool:
+    """Whether the target correlates among the rows of a value, which spares most columns a trial.
+
+    The rows of a measure are as like those of the next number, so that much does not count.
+    """
     deviations = (target - target.mean()) / (target.std() or 1.0)
-    sizes = np.bincount(codes)
-    sums = np.bincount(codes, deviations)
-    pairs = float(sizes @ (sizes - 1))
-    within = (dot(sums, sums) - dot(deviations, deviations)) / pairs
-    between = dot(sums[1:], sums[:-1]) / float(sizes[1:] @ sizes[:-1])
-    by_chance = 3 / pairs**0.5  # three standard errors
-    return within > _LEAST_CORRELATION + by_chance and abs(between) < within / 3
+    sizes, sums = np.bincount(codes), np.bincount(codes, deviations)
+    pairs = float(sizes @ (sizes - 1)) / 2
+    if not pairs:
+        return False
+    correlation = (dot(sums, sums) - dot(deviations, deviations)) / 2 / pairs
+    if is_number:
+        correlation -= dot(sums[1:], sums[:-1]) / float(sizes[1:] @ sizes[:-1])
+    return bool(correlation > _STANDARD_ERRORS / pairs**0.5)
+
+
+def _why_entities(suspect: _Suspect, typed: TypedTable, trials: int) -> str | None:
+    """The evidence, if its header says so, or if it helps only with values that were seen."""
+    column = suspect.column
+    rows = sampled_rows(typed, trials, suspect.groups.codes)
+    codes = np.unique(suspect.groups.codes[rows], return_inverse=True)[1]
+    others = sample(typed, [other for other in typed.remaining() if other is not column], rows)
+
+    def probe_with(values: Floats, categories: int) -> Probe:
+        all_values = np.vstack([values, others.values])
+        all_categories = np.append(categories, others.categories)
+        return Probe.of(replace(others, values=all_values, categories=all_categories))
+
+    everyone = np.arange(len(rows))
+    plain_folds = others.holdout.folds(everyone, FOLDS)
+    grouped_folds = replace(others, groups=codes).holdout.folds(everyone, FOLDS)
+    as_labels = probe_with(codes.astype(np.float64), codes.max() + 1)
+    seen = as_labels.trial(plain_folds)
+    new = as_labels.without(0).trial(grouped_folds)
+    if not suspect.is_named:
+        if not seen.clearly_beats(new):
+            return None
+        if column.is_numeric:
+            as_measure = probe_with(typed.kept_values(column)[rows], 0).trial(grouped_folds)
+            if as_measure.losses.sum() < (seen.losses.sum() + new.losses.sum()) / 2:
+                return None  # most of what it tells holds for numbers that were not seen
+    return (
+        f"It names {suspect.n_values:,} entities, and tells nothing of new ones: a quick model "
+        f"scores {seen.score} with it on those that it has seen, and {new.score} without it on "
+        "new ones."
+    )

@@ -7,6 +7,7 @@ import numpy as np
 from gaintree.domain.types import Floats, Ints
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
+from gaintree.tables.table import recode
 
 
 class Groups(NamedTuple):
@@ -21,9 +22,14 @@ class Groups(NamedTuple):
 
 
 def groups_of(column: InputColumn, typed: TypedTable) -> Groups:
-    return Groups(column.name, group_codes(typed.kept_values(column)))
-
-
-def group_codes(values: Floats) -> Ints:
-    """A number from 0 for each distinct value. A row with a blank is a group of its own."""
-    return np.unique(values, return_inverse=True, equal_nan=False)[1]
+    """Numbered from 0 in the order of their values. A row with a blank is a group of its own."""
+    values = typed.kept_values(column)
+    if column.feature is None:
+        # Until it is encoded, its texts are numbered in an order that differs from run to run.
+        ranks = column.parsed.column.texts.rank("ordinal").to_numpy().astype(np.float64)
+        ranks[column.parsed.is_blank] = np.nan
+        values = recode(values, lambda codes: ranks[codes.astype(np.int64)])
+    codes = np.unique(values, return_inverse=True)[1]
+    is_blank = np.isnan(values)
+    codes[is_blank] += np.arange(np.count_nonzero(is_blank))  # they share the last code so far
+    return Groups(column.name, codes)

@@ -1,24 +1,21 @@
 """Ids, row numbers, names and free text: a new row will seldom have a value that was seen."""
 
-import re
-
 import numpy as np
 
+from gaintree.domain.evaluation.probing import Probe
+from gaintree.domain.types import Floats
+from gaintree.library.training.screening import evidence
+from gaintree.library.training.screening.evidence import GLANCE_ROWS
+from gaintree.library.training.screening.headers import NAME_HEADER, NUMBERING_HEADER
+from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.table import distinct
-
-_ID_WORDS = "id|no|nr|num|number|index|idx|key|row|rowid|rownames|uuid|guid|serial|pk"
-ID_HEADER = re.compile(
-    rf"(?i:(?:.*[\W_])?(?:{_ID_WORDS})\.?|id[\W_].*|#.*|unnamed: \d+|column_1|__index_level_\d+__)"
-    r"|.*[a-z](?:Id|ID|No|Number)|.*(?:编号|序号|番号|№)"
-)
-_NAME_HEADER = re.compile(r"(?i)(?:.*[\W_])?(?:name|email)|姓名")
 
 _FEWEST_ROWS = 10  # in fewer, real values are often all different
 _FEW_TEXTS = 20  # so many are categories, unless they all differ
 _MANY_CELLS = 1000
-_GLANCE = 200  # values or texts that are looked at before, or in place of, them all
 _PROSE_SPACES = 4  # in a text, on average
+_TELLING_REPEATS = 10  # if chance would give a measure so many, one with none is no measure
 
 
 def drop_ids(remaining: list[InputColumn], id_reasons: dict[InputColumn, str]) -> None:
@@ -35,14 +32,10 @@ def why_number_id(column: InputColumn) -> str | None:
     """Why an encoded column of numbers is an id, if it is one."""
     if column.role or column.drop_reason or not column.is_numeric:
         return None
-    head = column.values[:_GLANCE]
-    if (head % 1 > 0).any() or len(distinct(head)) < np.count_nonzero(~np.isnan(head)):
+    if not _are_distinct_whole_numbers(column.values):
         return None
     numbers = distinct(column.values)
-    has_repeats = len(numbers) < np.count_nonzero(~np.isnan(column.values))
-    if has_repeats or len(numbers) < 2 or (numbers % 1).any():
-        return None
-    if ID_HEADER.fullmatch(column.name):
+    if NUMBERING_HEADER.fullmatch(column.name):
         return "It is an id or a row number: whole numbers that never repeat."
     counts_up = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(numbers)
     if counts_up and len(numbers) >= _FEWEST_ROWS:
@@ -60,11 +53,74 @@ def why_text_id(column: InputColumn) -> str | None:
         return None  # they repeat, which spares counting them
     counts = raw.counts_without_blanks()
     texts, cells = len(counts), int(counts.sum())
-    is_named = ID_HEADER.fullmatch(column.name) or _NAME_HEADER.fullmatch(column.name)
+    is_named = NUMBERING_HEADER.fullmatch(column.name) or NAME_HEADER.fullmatch(column.name)
     all_differ = texts == cells and cells > 1 and (cells >= _FEWEST_ROWS or is_named)
     seldom_repeat = texts > _FEW_TEXTS and 2 * texts > cells
     if not (all_differ or seldom_repeat):
         return None
-    spaces = np.mean([text.count(" ") for text in raw.first_texts(_GLANCE)])
+    # By the first rows, since the order of the distinct texts differs from run to run.
+    first_codes = raw.values[~np.isnan(raw.values)][:GLANCE_ROWS].astype(np.int64)
+    spaces = np.mean([text.count(" ") for text in raw.texts.gather(first_codes)])
     kind = "free text" if spaces >= _PROSE_SPACES else "names or ids"
     return f"It holds {kind}: {texts:,} different values in {cells:,} cells."
+
+
+def drop_serial_numbers(columns: list[InputColumn], typed: TypedTable) -> None:
+    """Drop those of these columns whose numbers were handed out, though they are no plain ids."""
+    for column in columns:
+        if column.drop_reason or column.direction or not column.is_numeric:
+            continue
+        reason = _why_serial_in_class(column, typed) or _why_unnamed_id(column, typed)
+        if reason and typed.remaining() != [column]:
+            evidence.leave_out(column, reason, "numeric", typed)
+
+
+def _why_serial_in_class(column: InputColumn, typed: TypedTable) -> str | None:
+    """A count that starts again in each class tells only which class is the largest."""
+    head = column.values[:GLANCE_ROWS]
+    if typed.task != "classification" or (head % 1 > 0).any():
+        return None
+    head_in_class = head[typed.target_column.values[:GLANCE_ROWS] == 0]
+    if len(distinct(head_in_class)) < np.count_nonzero(~np.isnan(head_in_class)):
+        return None
+    values, target = typed.kept_values(column), typed.kept_values(typed.target_column)
+    sizes = np.bincount(target.astype(np.int64))
+    first = np.fmin.reduce(values)
+    if sizes.max() < _FEWEST_ROWS or np.fmax.reduce(values) - first + 1 != sizes.max():
+        return None
+    # In classes of one size it gives nothing away, and may well be a dose or a day.
+    if sizes.min() == sizes.max() and not NUMBERING_HEADER.fullmatch(column.name):
+        return None
+    counts = np.concatenate([first + np.arange(size) for size in sizes])
+    if np.array_equal(values[np.lexsort((values, target))], counts):
+        return "It is a row number: it counts the rows of each class."
+    return None
+
+
+def _why_unnamed_id(column: InputColumn, typed: TypedTable) -> str | None:
+    """Whole numbers that lie too close together to differ by chance, and that do not help."""
+    if typed.kept_count < evidence.FEWEST_ROWS or not _are_distinct_whole_numbers(column.values):
+        return None
+    numbers = distinct(column.values)
+    repeats_by_chance = len(numbers) / 2 / np.median(np.diff(numbers))
+    if repeats_by_chance < _TELLING_REPEATS:
+        return None
+    columns = typed.remaining()
+    data = evidence.sample(typed, columns, evidence.sampled_rows(typed, trials=len(columns)))
+    folds = data.holdout.folds(np.arange(len(data)), evidence.FOLDS)
+    probe = Probe.of(data)
+    with_it, without = probe.trial(folds), probe.without(columns.index(column)).trial(folds)
+    if with_it.clearly_beats(without):
+        return None
+    return (
+        "It is an id: whole numbers that never repeat, and do not clearly help. A quick model "
+        f"scores {with_it.score} with it, and {without.score} without."
+    )
+
+
+def _are_distinct_whole_numbers(values: Floats) -> bool:
+    for part in (values[:GLANCE_ROWS], values):
+        numbers = distinct(part)
+        if (numbers % 1).any() or len(numbers) < np.count_nonzero(~np.isnan(part)):
+            return False
+    return len(numbers) > 1

@@ -9,7 +9,6 @@ from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
-from gaintree.library.training.screening.groups import Groups
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 
@@ -42,26 +41,8 @@ def given_times(column: InputColumn, typed: TypedTable) -> Times:
     return Times(column.name, values)
 
 
-def guessed_times(
-    dates: list[InputColumn], groups: Groups | None, typed: TypedTable
-) -> Times | None:
-    """From the date that most likely says when each row was recorded."""
-    if groups:
-        dates = [date for date in dates if not groups.each_has_one(typed.kept_values(date))]
-    if not dates:
-        return None
-
-    def rank(date: InputColumn) -> tuple[bool, float, int]:
-        """One that is in order wins, then the latest, then the last in the table."""
-        values = typed.kept_values(date)
-        return is_in_order(values), float(np.nanmean(values)), dates.index(date)
-
-    best = max(dates, key=rank)
-    return Times(best.name, with_blanks_earliest(typed.kept_values(best)))
-
-
 def is_period(feature: Feature) -> bool:
-    """Whether its labels are such as 2024-03 and 2024Q1, whose sorted order is that of time."""
+    """Whether it is categories that sort in the order of time, such as the seasons 2023-24."""
     labels = feature.categories
     return bool(labels) and all(
         _PERIOD.fullmatch(label) and len(label) == len(labels[0]) for label in labels
