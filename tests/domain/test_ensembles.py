@@ -301,28 +301,26 @@ def test_a_batch_of_many_rows_gets_the_answers_of_each_row_alone(classes):
 
 
 def test_a_forest_does_not_wait_for_good_on_the_folds_of_another_fit():
-    """It waits for the pool while it smooths, and the pool's threads then smooth other forests."""
+    """It is fitted while they take every thread, and they then smooth forests of their own."""
     script = """
-import os
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 from gaintree.domain import threads
 from gaintree.domain.learners import LEARNERS
 from tests.domain.tables import generated, learned
-from tests.support.processes import until
 
 threads.use_threads(2)
-data, busy, both_saw_it = generated(60, 3), Barrier(3), Barrier(2)
+data, busy = generated(60, 3), Barrier(3)
 def fit():
     return learned(LEARNERS["forest"], data, trees=2).n_trees
 def fold(_):
     busy.wait()
-    until(lambda: not threads._pool(2, os.getpid())._work_queue.empty())
-    both_saw_it.wait()  # or the first to finish could empty the queue before the other looks
+    busy.wait()
     return fit()
-fit()
 with ThreadPoolExecutor(1) as caller:
     folds = caller.submit(threads.in_parallel, fold, [0, 1])
+    busy.wait()
+    assert fit() == 2
     busy.wait()
     assert [fit(), *folds.result()] == [2, 2, 2]
 """

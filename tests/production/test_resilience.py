@@ -178,6 +178,7 @@ def test_metrics_add_up_over_workers_and_the_log_is_json_without_cells(start_ser
     odd = {"unknown_values": "30.0", "never_seen_values": "30.0", "out_of_range_values": "0.0"}
     assert counted == {"predictions": "60.0"} | odd
     assert 'seconds_count{method="POST",route="/models/{id}/predict",status="200"} 30.0' in metrics
+    until(lambda: '"path":"/metrics"' in server.log)  # the lines are written in order
     lines = [json.loads(line) for line in server.log.splitlines()]
     assert sum(line.get("request_id") == "trace-1" for line in lines) == 30
     assert "private" not in server.log and "top-secret" not in server.log

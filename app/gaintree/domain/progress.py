@@ -1,8 +1,27 @@
-"""How far a fit has come, and the way to stop it."""
+"""How far some work has come, and the way to stop it.
+
+Work that is started by `Progress.run` can be stopped wherever it calls `check_cancelled`, with no
+argument passed down. `threads` calls it whenever it shares out work, and so do other long loops.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import TypeVar
+
 from gaintree.errors import CancelledError
+
+Result = TypeVar("Result")
+
+_running: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+
+def check_cancelled() -> None:
+    """Raise `CancelledError` if the work that this thread is doing has been cancelled."""
+    progress = _running.get()
+    if progress is not None and progress.is_cancelled:
+        raise CancelledError("The work was cancelled.")
 
 
 class Progress:
@@ -12,7 +31,16 @@ class Progress:
         self.done = 0.0
         self._whole = whole
         self._share = share
-        self._cancelled = False
+        self.is_cancelled = False
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Do work that `cancel` stops."""
+        token = _running.set(self)
+        try:
+            check_cancelled()
+            return work()
+        finally:
+            _running.reset(token)
 
     def part(self, share: float) -> Progress:
         """A progress of its own, all of which counts for this share here."""
@@ -20,7 +48,7 @@ class Progress:
 
     def advance(self, amount: float) -> None:
         """Add to what is done, up to 1. Raises `CancelledError` if the fit was cancelled."""
-        if self._cancelled:
+        if self.is_cancelled:
             raise CancelledError("The fit was cancelled.")
         amount = max(0.0, min(amount, 1.0 - self.done))
         self.done += amount
@@ -31,5 +59,5 @@ class Progress:
         self.advance(1.0)
 
     def cancel(self) -> None:
-        """Make the fit raise `CancelledError` at its next step."""
-        self._cancelled = True
+        """Make the work raise `CancelledError` at its next step."""
+        self.is_cancelled = True

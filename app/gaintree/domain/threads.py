@@ -1,4 +1,8 @@
-"""One pool of threads for all fits. Kernels release the GIL, so threads use every core."""
+"""Sharing work among threads. Kernels release the GIL, so threads use every core.
+
+A thread does its own work, and those of the process's helper threads that are idle join in. So
+nothing is ever queued: small work goes ahead at once, however much large work is running.
+"""
 
 import math
 import os
@@ -7,9 +11,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
+
+from gaintree.domain.progress import check_cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,18 +50,52 @@ def give_way() -> None:
         os.setpriority(os.PRIO_PROCESS, thread, niceness)
 
 
-def _join_pool() -> None:
-    _thread.in_pool = True
+def must_work_alone() -> bool:
+    return _size == 1 or getattr(_thread, "is_alone", False)
+
+
+@contextmanager
+def working_alone() -> Iterator[None]:
+    """Meanwhile this thread shares out no work, and so waits for no other."""
+    was_alone = getattr(_thread, "is_alone", False)
+    _thread.is_alone = True
+    try:
+        yield
+    finally:
+        _thread.is_alone = was_alone
+
+
+def _become_helper() -> None:
+    _thread.is_alone = True  # its work has been shared out already
     give_way()
+
+
+class _Helpers:
+    """A pool of threads that takes work only when one of them is idle."""
+
+    def __init__(self, size: int) -> None:
+        self._idle = threading.Semaphore(size)
+        self._threads = ThreadPoolExecutor(size, "helper", initializer=_become_helper)
+
+    def start_if_idle(self, work: Callable[[], None]) -> Future[None] | None:
+        if not self._idle.acquire(blocking=False):
+            return None
+        return self._threads.submit(copy_context().run, self._run, work)
+
+    def _run(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        finally:
+            self._idle.release()
 
 
 _size = available_cores()
 
 
 @lru_cache(1)
-def _pool(size: int, _process: int) -> ThreadPoolExecutor:
-    """A forked process has none of its parent's threads, so it gets a pool of its own."""
-    return ThreadPoolExecutor(size, "fit", initializer=_join_pool)
+def _helpers(size: int, _process: int) -> _Helpers:
+    """A forked process has none of its parent's threads, so it gets helpers of its own."""
+    return _Helpers(size)
 
 
 def thread_count() -> int:
@@ -66,9 +108,9 @@ def use_threads(count: int) -> None:
 
 
 class unlocked_property(cached_property[Result]):  # noqa: N801 - named as its base is
-    """A cached property that may wait for the pool.
+    """A cached property that waits for no other thread.
 
-    On Python 3.11 the usual one locks all instances at once, and the pool may be waiting for that.
+    On Python 3.11 the usual one holds a lock on all instances of its class while it computes.
     """
 
     if not TYPE_CHECKING:  # keeps the types of its base
@@ -79,29 +121,72 @@ class unlocked_property(cached_property[Result]):  # noqa: N801 - named as its b
             return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
-def must_work_alone() -> bool:
-    """A thread of the pool must, because if it waited for the pool it could wait for itself."""
-    return _size == 1 or getattr(_thread, "in_pool", False)
+class _SharedItems(Generic[Item, Result]):
+    """Items that several threads take in order. After an error no more are taken."""
+
+    def __init__(self, work: Callable[[Item], Result], items: Sequence[Item]) -> None:
+        self._work = work
+        self.waiting = deque(enumerate(items))
+        self.results: dict[int, Result] = {}
+        self.errors: dict[int, Exception] = {}
+
+    def take_one(self) -> None:
+        try:
+            place, item = self.waiting.popleft()
+        except IndexError:  # another thread took the last
+            return
+        try:
+            check_cancelled()
+            self.results[place] = self._work(item)
+        except Exception as error:
+            self.errors[place] = error
+            self.waiting.clear()
+
+    def take_all(self) -> None:
+        while self.waiting:
+            self.take_one()
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """The results in order. An error is raised only once all the work has ended."""
+    """The results in order. The first item's error is raised once the work under way has ended."""
     if len(items) < 2 or must_work_alone():
-        return [work(item) for item in items]
-    futures = [_pool(_size, os.getpid()).submit(work, item) for item in items]
-    wait(futures)
-    return [future.result() for future in futures]
+        return list(_in_turn(work, items))
+    shared = _SharedItems(work, items)
+    helpers = _helpers(_size - 1, os.getpid())
+    helping: list[Future[None]] = []
+    try:
+        with working_alone():
+            while shared.waiting:
+                # Helpers that were busy before the last item may be idle by now.
+                for _ in range(len(shared.waiting) - 1):
+                    started = helpers.start_if_idle(shared.take_all)
+                    if started is None:
+                        break
+                    helping.append(started)
+                shared.take_one()
+    finally:
+        shared.waiting.clear()  # so that Ctrl-C stops the helpers too
+    wait(helping)
+    if shared.errors:
+        raise shared.errors[min(shared.errors)]
+    return [shared.results[place] for place in range(len(items))]
+
+
+def _in_turn(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    for item in items:
+        check_cancelled()
+        yield work(item)
 
 
 def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The results in order, with the next few under way while each is used."""
     if must_work_alone():
-        yield from map(work, items)
+        yield from _in_turn(work, items)
         return
     pending: deque[Future[Result]] = deque()
-    # Threads of its own, so that it never waits behind a fit.
-    with ThreadPoolExecutor(AHEAD, "ahead", initializer=_join_pool) as pool:
+    with ThreadPoolExecutor(AHEAD, "ahead", initializer=_become_helper) as pool:
         for item in items:
+            check_cancelled()
             pending.append(pool.submit(work, item))
             if len(pending) == AHEAD:
                 yield pending.popleft().result()
@@ -154,6 +239,7 @@ def work_through(step: Callable[[Item], list[Item]], pending: list[Item]) -> Non
 
 def in_slices(work: Callable[[int, int], object], count: int, cells: int) -> None:
     """Call `work(start, stop)` over `range(count)`, a slice per thread if `cells` is large."""
+    check_cancelled()
     if count == 0:
         return
     if cells < SMALL_WORK or must_work_alone():

@@ -1,6 +1,5 @@
 """The one prediction path: a loaded model, ready to answer encoded rows."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from gaintree.domain.models.checking import Checker
 from gaintree.domain.models.model import Model, PredictionArrays
 from gaintree.domain.schema.rows import Encoded, RowEncoder
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.types import Ints
 from gaintree.library.replies.ensembles import EnsembleWriter
 from gaintree.library.replies.trees import TreeWriter
@@ -42,7 +42,7 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.id, self.model)  # without the caches
 
-    @cached_property
+    @unlocked_property
     def nbytes(self) -> int:
         """Roughly the memory that it holds once its caches have filled."""
         model = self.model
@@ -56,7 +56,7 @@ class Predictor:
         trees = 2 * model.estimator.nbytes  # their arrays, and those that are derived from them
         return trees + self.writer.nbytes + labels + summary
 
-    @cached_property
+    @unlocked_property
     def typed_rows(self) -> TypedRows:
         return TypedRows(self.model.schema)
 
@@ -74,6 +74,15 @@ class Predictor:
             return self
         other = self._with_other_threshold
         return other if other and other.model.decision.threshold == threshold else None
+
+    def warm_up(self) -> None:
+        """Derive now what the first quick answer would derive, while other callers waited."""
+        _ = self.typed_rows
+        blanks = (None,) * len(self.model.required)
+        batch = self.checked(self.encoder.encode_cells([blanks]))
+        self.as_json(batch, explain=False)
+        if self.writer.microseconds(batch, explain=True) <= QUICK_MICROSECONDS:
+            self.as_json(batch, explain=True)
 
     def most_at_once(self, limits: Limits) -> int:
         """The most rows that may be answered while other callers wait."""

@@ -2,12 +2,17 @@
 
 It holds no key, password or cell. So it leaves out query strings, and the text of exceptions,
 which often quotes the data.
+
+A write waits for whoever reads the log, so the event loop leaves its lines to another thread.
 """
 
-import asyncio
 import logging
+import queue
 import sys
+import threading
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,6 +20,12 @@ import orjson
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 _LONGEST_PATH = 200
+_PAUSE_SECONDS = 0.01  # between writes, so that a busy server's lines go out together
+_MOST_WAITING_LINES = 100_000  # while nothing reads the log; later ones are dropped
+_LAST_WRITE_SECONDS = 2
+
+_waiting = queue.SimpleQueue[bytes]()  # putting never blocks
+_thread = threading.local()
 
 
 class JsonFormatter(logging.Formatter):
@@ -33,9 +44,21 @@ class JsonFormatter(logging.Formatter):
         return orjson.dumps(entry, option=orjson.OPT_UTC_Z).decode()
 
 
+class _Handler(logging.Handler):
+    def handle(self, record: logging.LogRecord) -> bool:
+        """Without the usual lock, which a thread would hold for as long as its write waited."""
+        try:
+            line = f"{self.format(record)}\n".encode()
+        except Exception:  # as in any handler, a faulty record does not fail its caller
+            self.handleError(record)
+        else:
+            _write(line)
+        return True
+
+
 def configure() -> None:
     """Send every logger's records here, the web server's too."""
-    handler = logging.StreamHandler()
+    handler = _Handler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
@@ -49,41 +72,52 @@ def configure() -> None:
     its_requests.propagate = False
 
 
-class RequestLog:
-    """Lines are written directly, and together once the event loop has served those who wait.
+def log_request(
+    request_id: str, method: str, path: str, status: int, seconds: float, model_id: str | None
+) -> None:
+    """Not through `logging`, where a line would cost more than the prediction that it records."""
+    entry = {
+        "time": datetime.now(UTC),
+        "level": "info",
+        "message": "request",
+        "request_id": request_id,
+        "method": method,
+        "path": path[:_LONGEST_PATH],
+        "status": status,
+        "microseconds": int(seconds * 1e6),
+    }
+    if model_id:
+        entry["model_id"] = model_id
+    _write(orjson.dumps(entry, option=_OPTIONS))
 
-    Through `logging`, a line would cost more than the prediction that it records.
-    """
 
-    def __init__(self) -> None:
-        self._lines: list[bytes] = []
+@contextmanager
+def written_in_background() -> Iterator[None]:
+    """Meanwhile, what this thread logs is written by another."""
+    stopping = threading.Event()
+    writer = threading.Thread(target=_keep_writing, args=(stopping,), name="log", daemon=True)
+    writer.start()
+    _thread.has_writer = True
+    try:
+        yield
+    finally:
+        _thread.has_writer = False
+        stopping.set()
+        _waiting.put(b"")  # to wake it
+        writer.join(_LAST_WRITE_SECONDS)
 
-    def add(
-        self,
-        request_id: str,
-        method: str,
-        path: str,
-        status: int,
-        seconds: float,
-        model_id: str | None,
-    ) -> None:
-        if not self._lines:
-            asyncio.get_running_loop().call_soon(self._write)
-        entry = {
-            "time": datetime.now(UTC),
-            "level": "info",
-            "message": "request",
-            "request_id": request_id,
-            "method": method,
-            "path": path[:_LONGEST_PATH],
-            "status": status,
-            "microseconds": int(seconds * 1e6),
-        }
-        if model_id:
-            entry["model_id"] = model_id
-        self._lines.append(orjson.dumps(entry, option=_OPTIONS))
 
-    def _write(self) -> None:
-        text = b"".join(self._lines).decode()
-        self._lines.clear()
-        sys.stderr.write(text)
+def _write(lines: bytes) -> None:
+    if not getattr(_thread, "has_writer", False):
+        with suppress(OSError):  # a full disk, or a reader that has gone
+            sys.stderr.write(lines.decode())
+    elif _waiting.qsize() < _MOST_WAITING_LINES:
+        _waiting.put(lines)
+
+
+def _keep_writing(stopping: threading.Event) -> None:
+    while not (stopping.is_set() and _waiting.empty()):
+        lines = [_waiting.get()]
+        lines += [_waiting.get() for _ in range(_waiting.qsize())]
+        _write(b"".join(lines))
+        stopping.wait(_PAUSE_SECONDS)

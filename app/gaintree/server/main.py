@@ -1,9 +1,11 @@
 """The application: `uvicorn gaintree.server.main:app`."""
 
+import asyncio
 import functools
 import gc
 import sys
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
@@ -11,8 +13,10 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
+from gaintree.domain.threads import working_alone
 from gaintree.server import logs
 from gaintree.server.api import problems
+from gaintree.server.api.background import AS_MANY_AS_NEEDED
 from gaintree.server.api.bodies import EXAMPLES
 from gaintree.server.api.gateway.gateway import Gateway
 from gaintree.server.api.gateway.stalls import StallWatch
@@ -43,7 +47,10 @@ def create_app(settings: Settings) -> FastAPI:
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         logs.configure()
         sys.setswitchinterval(SWITCH_SECONDS)
-        with service.running(), stalls.running():
+        # The gateway's queries run here, and must not be queued behind those that wait to write.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(AS_MANY_AS_NEEDED))
+        # This is the event loop's thread, which must never wait for another, or for the log.
+        with service.running(), stalls.running(), working_alone(), logs.written_in_background():
             gc.freeze()  # what start-up made lives for good, so collections need not walk it
             gc.set_threshold(COLLECT_AFTER)
             gc.enable()  # `gaintree serve` starts without it

@@ -6,9 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.domain.kernels.trees.shapley import ShapleyScratch, add_contributions
+from gaintree.domain.progress import check_cancelled
 from gaintree.domain.threads import in_slices
 from gaintree.domain.trees.ensemble import Ensemble, from_log_odds
 from gaintree.domain.types import Floats, Ints
+
+# A call of the kernel cannot be cancelled, so it is given about so many pairs of a row and a node.
+_PAIRS_AT_ONCE = 2_000_000
+_FEWEST_ROWS_AT_ONCE = 128  # each call prepares its trees, at the cost of about three rows
 
 
 class Contributions(NamedTuple):
@@ -26,21 +31,29 @@ def contributions(
     splits, found = ensemble.splits, np.zeros((len(rows), len(values)))
     most_columns = min(splits.depth, len(values))  # on any one path
     points, point_weights = _quadrature(most_columns // 2 + 1)
+    rows_at_once = max(_FEWEST_ROWS_AT_ONCE, _PAIRS_AT_ONCE // ensemble.most_nodes)
+
+    def add_rows(part: slice, scratch: ShapleyScratch) -> None:
+        trees_at_once = _PAIRS_AT_ONCE // (len(rows[part]) * ensemble.most_nodes) + 1
+        for first_tree in range(0, ensemble.n_trees, trees_at_once):
+            check_cancelled()
+            add_contributions(
+                splits.routes,
+                splits.tree_starts[first_tree : first_tree + trees_at_once + 1],
+                splits.parents,
+                ensemble.n_samples,
+                ensemble.leaf_values,
+                values,
+                rows[part],
+                output_weights[part],
+                scratch,
+                found[part],
+            )
 
     def add(start: int, stop: int) -> None:
-        part = slice(start, stop)
-        add_contributions(
-            splits.routes,
-            splits.tree_starts,
-            splits.parents,
-            ensemble.n_samples,
-            ensemble.leaf_values,
-            values,
-            rows[part],
-            output_weights[part],
-            _new_scratch(ensemble.most_nodes, points, point_weights),
-            found[part],
-        )
+        scratch = _new_scratch(ensemble.most_nodes, points, point_weights)
+        for first in range(start, stop, rows_at_once):
+            add_rows(slice(first, min(first + rows_at_once, stop)), scratch)
 
     in_slices(add, len(rows), len(rows) * len(splits))
     return Contributions(output_weights @ ensemble.expected + offsets, found)

@@ -16,6 +16,7 @@ from gaintree.domain.kernels.trees.traversal import BLENDED
 from gaintree.domain.models.checking import OUT_OF_RANGE, Checker
 from gaintree.domain.models.explaining import Explainer, Row
 from gaintree.domain.models.model import Model, PredictionArrays
+from gaintree.domain.progress import check_cancelled
 from gaintree.domain.trees.traversal import apply
 from gaintree.domain.types import Ints, Json
 from gaintree.library.replies.writer import (
@@ -142,6 +143,7 @@ class TreeWriter:
             places = unusual[start : start + size]
             values, probabilities = self.answers(batch, rows[places])
             for number, place in enumerate(places.tolist()):
+                check_cancelled()
                 index = int(rows[place])
                 as_sent = partial(batch.cell, index)
                 row = Row(batch.values[:, index], as_sent, int(nodes[place]), int(flags[place]))

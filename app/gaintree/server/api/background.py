@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -17,13 +18,18 @@ from gaintree.server.services.capacity import Claim
 P = ParamSpec("P")
 Result = TypeVar("Result")
 
-# Apart from the framework's threads, so that heavy work cannot crowd out quick queries.
-_threads = ThreadPoolExecutor(max_workers=32, thread_name_prefix="heavy", initializer=give_way)
+# A pool starts a thread only when none is idle. With no limit, no request waits behind another.
+# Fits and large uploads are bounded by `Capacity`, which refuses them.
+AS_MANY_AS_NEEDED = sys.maxsize
+
+# Apart from the framework's threads, which keep their priority for quick queries.
+_threads = ThreadPoolExecutor(AS_MANY_AS_NEEDED, "heavy", initializer=give_way)
 
 log = logging.getLogger(__name__)
 
 
 async def in_background(work: Callable[P, Result], *args: P.args, **kwargs: P.kwargs) -> Result:
+    """Work that goes on to its end, such as a change to what is stored."""
     loop = asyncio.get_running_loop()
     return await loop.run_in_executor(_threads, partial(work, *args, **kwargs))
 
@@ -40,7 +46,7 @@ async def while_connected(
 
     watching = asyncio.create_task(cancel_on_disconnect())
     try:
-        result = await in_background(work, *args, **kwargs)
+        result = await in_background(claim.progress.run, partial(work, *args, **kwargs))
         claim.progress.advance(0)  # the caller may have left after the work's last step
     except CancelledError:
         log.info("A caller left, so its work was stopped at %d%%.", 100 * claim.progress.done)

@@ -1,15 +1,20 @@
-"""A predictor whose rows are counted in the metrics."""
+"""A predictor for the server: it is warmed up, and its rows are counted in the metrics."""
 
-from functools import cached_property
 from typing import Any
 
+from gaintree.domain.models.model import Model
+from gaintree.domain.threads import unlocked_property
 from gaintree.library.predictor import Predictor
 from gaintree.library.replies.writer import Batch
 from gaintree.server.services import metrics
 
 
 class MeteredPredictor(Predictor):
-    @cached_property
+    def __init__(self, model_id: str, model: Model) -> None:
+        super().__init__(model_id, model)
+        self.warm_up()
+
+    @unlocked_property
     def _counters(self) -> list[Any]:
         return [counter.labels(self.id) for counter in metrics.BY_MODEL]
 

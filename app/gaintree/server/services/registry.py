@@ -8,8 +8,7 @@ import logging
 import math
 import threading
 import time
-
-from cachetools import LRUCache
+from collections import OrderedDict
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError, UnavailableError
@@ -25,7 +24,6 @@ from gaintree.server.services.names import EXAMPLE, ID
 POLL_SECONDS = 0.25
 FRESH_SECONDS = 0.9  # so that a change holds everywhere within a second
 _REFRESH_WAIT_SECONDS = 2
-_LOADING_LOCKS = 16  # models share them, by the hash of the id
 _NEVER = -math.inf
 
 log = logging.getLogger(__name__)
@@ -40,15 +38,13 @@ class Registry:
         self.database = database
         self.aliases: dict[str, str] = {}
         self.callers: dict[str, Caller] = {}  # by a key's digest
-        # A model larger than the whole cache is kept alone.
-        self._cache = LRUCache[str, Predictor](
-            cache_bytes, getsizeof=lambda predictor: min(predictor.nbytes, cache_bytes)
-        )
+        self._cache_bytes = cache_bytes
+        # By id, the least recently used first. The event loop reads it with no lock, since each
+        # call on it is atomic. Threads add and remove models under `_refresh_lock`.
+        self._cache = OrderedDict[str, Predictor]()
         self._revision: int | None = None
         self._checked_at = _NEVER
-        self._cache_lock = threading.Lock()
         self._refresh_lock = threading.Lock()
-        self._loading_locks = [threading.Lock() for _ in range(_LOADING_LOCKS)]
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="registry", daemon=True)
 
@@ -79,11 +75,12 @@ class Registry:
             self._refresh_lock.release()
 
     def cached(self, name: str) -> Predictor | None:
-        with self._cache_lock:
-            try:
-                return self._cache[self.aliases.get(name, name)]  # `get` would look twice
-            except KeyError:
-                return None
+        model_id = self.aliases.get(name, name)
+        try:
+            self._cache.move_to_end(model_id)
+            return self._cache[model_id]
+        except KeyError:
+            return None
 
     def resolve(self, name: str) -> str:
         """The id that a name stands for. A model with that id may not exist."""
@@ -98,23 +95,36 @@ class Registry:
             raise no_model(name)
         return model_id
 
-    def load(self, name: str) -> Predictor:
+    def find(self, name: str) -> str:
+        """The id of the stored model that a name stands for."""
         model_id = self.resolve(name)
-        with self._loading_locks[hash(model_id) % _LOADING_LOCKS]:  # one load for many callers
-            if predictor := self.cached(model_id):
-                return predictor
-            revision = self._revision
-            with self.database.transaction() as connection:
-                document = models.document(connection, model_id)
-            if document is None:
+        with self.database.transaction() as connection:
+            if not models.existing(connection, [model_id]):
                 raise no_model(name)
-            predictor = MeteredPredictor(model_id, loading.load(document))
-            with self._refresh_lock, self._cache_lock:
-                self._cache[model_id] = predictor
-                # If it was deleted during the load, a refresh has missed it. The next must look.
-                if revision != self._revision:
-                    self._revision = None
-            return predictor
+        return model_id
+
+    def load(self, model_id: str) -> Predictor:
+        """Read a model from the database, and keep it in memory."""
+        revision = self._revision
+        with self.database.transaction() as connection:
+            document = models.document(connection, model_id)
+        if document is None:
+            raise no_model(model_id)
+        predictor = MeteredPredictor(model_id, loading.load(document))
+        with self._refresh_lock:
+            self._make_room(predictor.nbytes)
+            self._cache[model_id] = predictor
+            # If it was deleted during the load, a refresh has missed it. The next must look.
+            if revision != self._revision:
+                self._revision = None
+        return predictor
+
+    def _make_room(self, size: int) -> None:
+        """A model larger than the whole cache is kept alone."""
+        held = sum(predictor.nbytes for predictor in list(self._cache.values()))
+        while self._cache and held + size > self._cache_bytes:
+            _, oldest = self._cache.popitem(last=False)
+            held -= oldest.nbytes
 
     def _catch_up(self) -> None:
         started_at = time.monotonic()
@@ -131,13 +141,10 @@ class Registry:
         self._checked_at = started_at
 
     def _drop_deleted_models(self, connection: Connection) -> None:
-        with self._cache_lock:
-            cached = set(self._cache)
-        deleted = cached - models.existing(connection, cached)
-        with self._cache_lock:
-            for model_id in deleted:
-                self._cache.pop(model_id, None)
-                metrics.forget(model_id)
+        cached = set(self._cache)
+        for model_id in cached - models.existing(connection, cached):
+            del self._cache[model_id]
+            metrics.forget(model_id)
 
     def _watch(self) -> None:
         was_up = True

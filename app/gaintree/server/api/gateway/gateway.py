@@ -42,7 +42,7 @@ class Gateway:
         self.service = service
         self._stalls = stalls
         self._shortcut = Shortcut(service, stalls)
-        self._log = logs.RequestLog() if service.settings.access_log else None
+        self._logs_requests = service.settings.access_log
         self._id_prefix = secrets.token_hex(6).encode()
         self._id_numbers = itertools.count()
 
@@ -99,5 +99,7 @@ class Gateway:
             route = getattr(scope.get("route"), "path", "other")
         _timer(method if method in _METHODS else "other", route, status).observe(seconds)
         is_passed_probe = status == 200 and "/health/" in route
-        if self._log and not is_passed_probe:
-            self._log.add(request_id.decode(), method, path, status, seconds, scope.get(MODEL_ID))
+        if self._logs_requests and not is_passed_probe:
+            logs.log_request(
+                request_id.decode(), method, path, status, seconds, scope.get(MODEL_ID)
+            )

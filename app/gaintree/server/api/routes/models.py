@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Annotated, Any
 
@@ -28,7 +29,7 @@ from gaintree.server.api.bodies import (
 )
 from gaintree.server.api.dependencies import ClaimDep, ServiceDep, predictor_for
 from gaintree.server.api.headers import preferences
-from gaintree.server.api.replies import json_reply, streamed
+from gaintree.server.api.replies import encoded, json_reply, json_reply_of, streamed
 from gaintree.server.api.requests import read_body, read_json, read_upload
 from gaintree.server.api.routes.jobs import QUEUED, submit_job
 from gaintree.server.api.schemas import ModelName
@@ -112,10 +113,8 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
 async def preview(request: Request, service: ServiceDep, claim: ClaimDep) -> Response:
     """Show how a table would be read for training. Nothing is stored."""
     upload = await read_upload(request, service, claim)
-    shown = await while_connected(
-        request, claim, training.preview, upload, service.limits, claim.for_table
-    )
-    return json_reply(shown)
+    work = partial(training.preview, upload, service.limits, claim.for_table)
+    return await json_reply_of(request, claim, work)
 
 
 @router.get("/models", response_model=ModelPage)
@@ -147,13 +146,11 @@ async def rename_model(
 
 @router.get("/models/{id}/tree", response_model=Nodes, responses=schemas.by_a_model())
 async def get_tree(
-    id: ModelName, request: Request, part: Annotated[TreeQuery, Query()]
+    id: ModelName, request: Request, claim: ClaimDep, part: Annotated[TreeQuery, Query()]
 ) -> Response:
     """The nodes, flat and in level order, with the working of the first splits."""
-    model = one_tree((await predictor_for(request, id)).model, part.tree)
-    return await streamed(
-        _nodes_json(model, under(model, part.node, part.depth)), "application/json"
-    )
+    model = (await predictor_for(request, claim, id)).model
+    return await streamed(request, claim, _nodes_json(model, part), "application/json")
 
 
 @router.get(
@@ -163,16 +160,23 @@ async def get_tree(
     responses=_EXPORTED,
 )
 async def export_model(
-    id: ModelName, request: Request, service: ServiceDep, options: Annotated[ExportOptions, Query()]
+    id: ModelName,
+    request: Request,
+    service: ServiceDep,
+    claim: ClaimDep,
+    options: Annotated[ExportOptions, Query()],
 ) -> Response:
     """The model as text, rules, a drawing, code that runs, or JSON that a server can import."""
-    predictor = await predictor_for(request, id)
-    current_name = await in_background(service.catalog.name_of, predictor.id)
-    model = replace(predictor.model, name=current_name)
-    body = await in_background(lambda: export(model, **options.model_dump()))
-    charset = "; charset=utf-8" if isinstance(body, str) else ""
-    media_type = FORMATS[options.format].media_type + charset
-    return Response(body, headers=_INERT, media_type=media_type)
+    predictor = await predictor_for(request, claim, id)
+
+    def reply() -> Response:
+        model = replace(predictor.model, name=service.catalog.name_of(predictor.id))
+        body = export(model, **options.model_dump())
+        charset = "; charset=utf-8" if isinstance(body, str) else ""
+        media_type = FORMATS[options.format].media_type + charset
+        return Response(encoded(body), headers=_INERT, media_type=media_type)
+
+    return await while_connected(request, claim, reply)
 
 
 @router.delete("/models/{id}", status_code=204, response_description="It is deleted.")
@@ -184,9 +188,10 @@ def delete_model(id: ModelName, service: ServiceDep) -> None:
     service.catalog.delete(id)
 
 
-def _nodes_json(model: Model, chosen: list[int]) -> Iterator[bytes]:
+def _nodes_json(whole: Model, part: TreeQuery) -> Iterator[bytes]:
     """`Nodes` as JSON, in pieces, since a tree may have a million."""
-    nodes = describe_nodes(model, chosen)
+    model = one_tree(whole, part.tree)
+    nodes = describe_nodes(model, under(model, part.node, part.depth))
     opening = b'{"criterion":"%s","nodes":[' % model.criterion.encode()
     while batch := list(islice(nodes, _NODES_AT_ONCE)):
         yield opening + orjson.dumps(batch)[1:-1]  # without its brackets

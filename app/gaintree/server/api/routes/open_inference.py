@@ -7,11 +7,10 @@ from fastapi import APIRouter, Path, Request, Response
 
 from gaintree.domain.messages import quote
 from gaintree.errors import NotFoundError
-from gaintree.library.predictor import Predictor
 from gaintree.server.api import schemas
-from gaintree.server.api.background import in_background
+from gaintree.server.api.background import while_connected
 from gaintree.server.api.bodies import A_DAY, header
-from gaintree.server.api.dependencies import ClaimDep, ServiceDep, predictor_for
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep, model_id_for, predictor_for
 from gaintree.server.api.inference import answering
 from gaintree.server.api.inference.answering import BINARY, JSON_LENGTH, outputs_of
 from gaintree.server.api.replies import json_reply
@@ -76,15 +75,15 @@ def server_ready(service: ServiceDep) -> Ready:
 
 
 @router.get("/models/{name}", response_model=ModelMetadata, responses=schemas.by_a_model())
-async def model_metadata(name: Name, request: Request) -> Response:
+async def model_metadata(name: Name, request: Request, claim: ClaimDep) -> Response:
     """An input for each feature. Only those that the tree tests must be sent."""
-    return await version_metadata(name, "1", request)
+    return await version_metadata(name, "1", request, claim)
 
 
 @router.get("/models/{name}/ready", responses=schemas.by_a_model())
-async def model_ready(name: Name, request: Request) -> ModelReady:
+async def model_ready(name: Name, request: Request, claim: ClaimDep) -> ModelReady:
     """Load a model, so that its first prediction does not wait."""
-    return await version_ready(name, "1", request)
+    return await version_ready(name, "1", request, claim)
 
 
 @router.post(
@@ -100,9 +99,12 @@ async def infer(name: Name, request: Request, service: ServiceDep, claim: ClaimD
     response_model=ModelMetadata,
     responses=schemas.by_a_model(),
 )
-async def version_metadata(name: Name, version: Version, request: Request) -> Response:
+async def version_metadata(
+    name: Name, version: Version, request: Request, claim: ClaimDep
+) -> Response:
     """The same as without a version."""
-    predictor = await _predictor(request, name, version)
+    _check_version(version)
+    predictor = await predictor_for(request, claim, name)
     model = predictor.model
     inputs = [
         TensorMetadata(
@@ -122,9 +124,12 @@ async def version_metadata(name: Name, version: Version, request: Request) -> Re
 
 
 @router.get("/models/{name}/versions/{version}/ready", responses=schemas.by_a_model())
-async def version_ready(name: Name, version: Version, request: Request) -> ModelReady:
+async def version_ready(
+    name: Name, version: Version, request: Request, claim: ClaimDep
+) -> ModelReady:
     """The same as without a version."""
-    await _predictor(request, name, version)
+    _check_version(version)
+    await predictor_for(request, claim, name)
     return ModelReady(ready=True, name=name)
 
 
@@ -138,18 +143,21 @@ async def version_infer(
     name: Name, version: Version, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     """The same as without a version."""
-    predictor = await _predictor(request, name, version)
+    _check_version(version)
+    model_id = await model_id_for(request, name)
     body = await read_body(request, service, claim)
+    predictor = await predictor_for(request, claim, model_id)
     json_length = request.headers.get(JSON_LENGTH)
-    reply = await in_background(answering.infer, predictor, body, service.limits, name, json_length)
+    reply = await while_connected(
+        request, claim, answering.infer, predictor, body, service.limits, name, json_length
+    )
     if reply.json_length is None:
         return Response(reply.body, media_type="application/json")
     return Response(reply.body, 200, {JSON_LENGTH: str(reply.json_length)}, BINARY)
 
 
-async def _predictor(request: Request, name: str, version: str) -> Predictor:
+def _check_version(version: str) -> None:
     if version != "1":
         raise NotFoundError(
             f"There is no version {quote(version)}: every model has only version 1."
         )
-    return await predictor_for(request, name)

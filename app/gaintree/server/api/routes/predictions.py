@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from fastapi import APIRouter, Request, Response
 
@@ -14,9 +14,9 @@ from gaintree.library.scored_files import OutputFormat
 from gaintree.server.api import schemas
 from gaintree.server.api.background import while_connected
 from gaintree.server.api.bodies import A_DAY, TENNIS, header, table_request
-from gaintree.server.api.dependencies import ClaimDep, ServiceDep, predictor_for
+from gaintree.server.api.dependencies import ClaimDep, ServiceDep, model_id_for, predictor_for
 from gaintree.server.api.headers import preferences
-from gaintree.server.api.replies import json_reply, streamed
+from gaintree.server.api.replies import json_reply_of, streamed
 from gaintree.server.api.requests import read_upload
 from gaintree.server.api.schemas import ModelName
 from gaintree.types import Drift
@@ -54,8 +54,9 @@ async def predict(
     id: ModelName, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
     """JSON rows get JSON. A file comes back as CSV with the answers added, or as `Accept` asks."""
-    predictor = await predictor_for(request, id)
+    model_id = await model_id_for(request, id)
     upload = await read_upload(request, service, claim, may_spool=True)
+    predictor = await predictor_for(request, claim, model_id)
     wanted = wanted_output(request.headers.get("accept", "").encode("latin-1"))
     with_cells = "return=minimal" not in preferences(request.headers.getlist("prefer"))
     reply = await while_connected(
@@ -73,7 +74,7 @@ async def predict(
     never_seen = json.dumps(reply.never_seen)  # escaped to ASCII, as a header must be
     if reply.never_seen and len(never_seen) <= LONGEST_HEADER:
         headers[_NEVER_SEEN] = never_seen
-    return await streamed(reply.chunks, MEDIA_TYPES[reply.format], headers)
+    return await streamed(request, claim, reply.chunks, MEDIA_TYPES[reply.format], headers)
 
 
 @router.post(
@@ -104,12 +105,11 @@ async def drift(id: ModelName, request: Request, service: ServiceDep, claim: Cla
 async def _compare_with_table(
     work: Callable[..., Json], name: str, request: Request, service: ServiceDep, claim: ClaimDep
 ) -> Response:
-    model = (await predictor_for(request, name)).model
+    model_id = await model_id_for(request, name)
     upload = await read_upload(request, service, claim)
-    result = await while_connected(
-        request, claim, work, model, upload, service.limits, claim.for_table
-    )
-    return json_reply(result)
+    model = (await predictor_for(request, claim, model_id)).model
+    compare = partial(work, model, upload, service.limits, claim.for_table)
+    return await json_reply_of(request, claim, compare)
 
 
 @lru_cache(64)

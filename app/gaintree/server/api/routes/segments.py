@@ -14,10 +14,10 @@ from gaintree.domain.models.segments import Order, describe_segments, sorted_lea
 from gaintree.domain.models.working import working_of
 from gaintree.library.options import Threshold
 from gaintree.server.api import schemas
-from gaintree.server.api.background import in_background
-from gaintree.server.api.dependencies import predictor_for
-from gaintree.server.api.replies import json_reply
+from gaintree.server.api.dependencies import ClaimDep, predictor_for
+from gaintree.server.api.replies import json_reply_of
 from gaintree.server.api.schemas import ModelName
+from gaintree.server.services.capacity import Claim
 from gaintree.types.trees import Leaves, NodeDetail
 
 router = APIRouter(tags=["Models"])
@@ -43,7 +43,7 @@ class LeafQuery(_TreeQuery):
 
 @router.get("/models/{id}/leaves", response_model=Leaves, responses=schemas.by_a_model())
 async def get_leaves(
-    id: ModelName, request: Request, query: Annotated[LeafQuery, Query()]
+    id: ModelName, request: Request, claim: ClaimDep, query: Annotated[LeafQuery, Query()]
 ) -> Response:
     """Each leaf's rule, with its rows, rate and lift."""
 
@@ -53,12 +53,12 @@ async def get_leaves(
         segments: list[Any] = describe_segments(model, page)  # RENAME: it is to give Segments
         return Leaves(leaves=len(leaves), items=segments)
 
-    return await _describe_tree(table, id, request, query)
+    return await _describe_tree(table, id, request, claim, query)
 
 
 @router.get("/models/{id}/node", response_model=NodeDetail, responses=schemas.by_a_model())
 async def get_node(
-    id: ModelName, request: Request, query: Annotated[NodeQuery, Query()]
+    id: ModelName, request: Request, claim: ClaimDep, query: Annotated[NodeQuery, Query()]
 ) -> Response:
     """One node: who is in it, how they compare with everyone, and why it is split as it is."""
 
@@ -68,12 +68,19 @@ async def get_node(
         # RENAME: no cast, once those two give a Segment and a Working
         return cast(NodeDetail, {**segment, "working": working_of(model, query.node)})
 
-    return await _describe_tree(detail, id, request, query)
+    return await _describe_tree(detail, id, request, claim, query)
 
 
 async def _describe_tree(
-    describe: Callable[[Model], Leaves | NodeDetail], name: str, request: Request, query: _TreeQuery
+    describe: Callable[[Model], Leaves | NodeDetail],
+    name: str,
+    request: Request,
+    claim: Claim,
+    query: _TreeQuery,
 ) -> Response:
-    predictor = await predictor_for(request, name)
-    model = predictor.model.deciding_at(query.threshold)
-    return json_reply(await in_background(lambda: describe(one_tree(model, query.tree))))
+    model = (await predictor_for(request, claim, name)).model
+
+    def work() -> Leaves | NodeDetail:
+        return describe(one_tree(model.deciding_at(query.threshold), query.tree))
+
+    return await json_reply_of(request, claim, work)

@@ -83,7 +83,8 @@ class JobRunner:
             claim.for_fit()
             progress = claim.progress
             fit = thread.submit(
-                lambda: Entry.of(train(upload, self.limits, claim.for_table, progress))
+                progress.run,
+                lambda: Entry.of(train(upload, self.limits, claim.for_table, progress)),
             )
             while True:
                 wait([fit], timeout=REPORT_SECONDS if progress.done else FIRST_REPORT_SECONDS)

@@ -1,0 +1,136 @@
+"""Writing and parsing a model's document in short steps.
+
+One call of a JSON library holds the GIL until it ends, and with it every other thread. Nearly all
+of a large document is the lists of numbers in its `tree` or `ensemble`, so those go a piece at a
+time, to and from NumPy arrays. The work can be cancelled between pieces.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from gaintree.domain.progress import check_cancelled
+from gaintree.domain.types import Json
+
+PIECE_BYTES = 2**17
+_PIECE_NUMBERS = 2**15
+_HOLDERS = ("tree", "ensemble")  # the keys of the objects that hold the long lists
+
+# In valid JSON, a quote that follows a letter ends a string. So neither can match inside one.
+_HOLDER = re.compile(rb'"(tree|ensemble)"\s{0,20}:\s{0,20}\{')
+_LONGEST_HOLDER_MATCH = 60
+_MEMBER = re.compile(rb'[\s,]*+"(\w++)"\s*+:\s*+(?:(\[)|"\w*+")', re.ASCII)
+_WHOLE_NUMBERS = msgspec.json.Decoder(list[int])
+_NUMBERS = msgspec.json.Decoder(list[float | None])
+
+
+class _LongList(NamedTuple):
+    holder: str
+    name: str
+    start: int  # of the text between its brackets
+    end: int
+
+
+def json_pieces(value: object) -> Iterator[bytes]:
+    """Joined, they are what `orjson` gives at once."""
+    if isinstance(value, dict) and value:
+        separator = b"{"
+        for key, member in value.items():
+            yield b"%s%s:" % (separator, orjson.dumps(key))
+            yield from json_pieces(member)
+            separator = b","
+        yield b"}"
+    elif isinstance(value, np.ndarray) and len(value) > _PIECE_NUMBERS:
+        separator = b"["
+        for start in range(0, len(value), _PIECE_NUMBERS):
+            check_cancelled()
+            yield separator + _dumps(value[start : start + _PIECE_NUMBERS])[1:-1]
+            separator = b","
+        yield b"]"
+    else:
+        yield _dumps(value)
+
+
+def _dumps(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def parse_document(data: bytes, parse: Callable[[bytes], Any] = orjson.loads) -> Any:
+    """What `parse` gives, but with each long list as an array, in which NaN stands for null.
+
+    Text that does not come apart so is left to `parse`, which says what is wrong with it.
+    """
+    lists = list(_long_lists(data))
+    if not lists:
+        return parse(data)
+    starts = [0, *(each.end for each in lists)]
+    ends = [*(each.start for each in lists), len(data)]
+    rest = b"".join([memoryview(data)[start:end] for start, end in zip(starts, ends, strict=True)])
+    try:
+        document = orjson.loads(rest)
+        for each in lists:
+            holder = document[each.holder]
+            if not isinstance(holder[each.name], list):  # its key is there twice
+                return parse(data)
+            holder[each.name] = np.concatenate(list(_arrays(data, each.start, each.end)))
+    except (ValueError, LookupError, TypeError, OverflowError, msgspec.MsgspecError):
+        return parse(data)
+    return document
+
+
+def with_extremes(document: Json) -> Json:
+    """For validation: in place of each array, a list of its least and greatest numbers."""
+    shortened = dict(document)
+    for key in _HOLDERS:
+        if isinstance(document.get(key), dict):
+            shortened[key] = {name: _extremes(value) for name, value in document[key].items()}
+    return shortened
+
+
+def _extremes(value: object) -> object:
+    if not isinstance(value, np.ndarray):
+        return value
+    least, greatest = value.min().item(), value.max().item()
+    return [None] if np.isnan(least) else [least, greatest]
+
+
+def _long_lists(data: bytes) -> Iterator[_LongList]:
+    position = 0
+    while position + PIECE_BYTES < len(data):
+        holder = _HOLDER.search(data, position, position + PIECE_BYTES + _LONGEST_HOLDER_MATCH)
+        if holder is None:
+            position += PIECE_BYTES
+            continue
+        position = holder.end()
+        while member := _MEMBER.match(data, position):
+            position = start = member.end()
+            if member[2] is None:  # it is a word
+                continue
+            end = data.find(b"]", start)
+            if end < 0:
+                return
+            if end - start > PIECE_BYTES:
+                yield _LongList(holder[1].decode(), member[1].decode(), start, end)
+            position = end + 1
+
+
+def _arrays(data: bytes, start: int, end: int) -> Iterator[NDArray[Any]]:
+    """Of whole numbers where the text has only those."""
+    while start <= end:
+        check_cancelled()
+        comma = data.find(b",", start + PIECE_BYTES, end)
+        cut = end if comma < 0 else comma
+        text = b"[%s]" % data[start:cut]
+        try:
+            numbers = np.array(_WHOLE_NUMBERS.decode(text), np.int64)
+        except msgspec.ValidationError:
+            numbers = np.array(_NUMBERS.decode(text), np.float64)
+        if len(numbers) == 0:
+            raise ValueError("A comma has no number after it.")
+        yield numbers
+        start = cut + 1
