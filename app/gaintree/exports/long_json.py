@@ -7,6 +7,8 @@ time, to and from NumPy arrays. The work can be cancelled between pieces.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,23 +17,22 @@ import orjson
 from numpy.typing import NDArray
 
 from gaintree.domain.progress import check_cancelled
-from gaintree.domain.types import Json
 
 PIECE_BYTES = 2**17
 _PIECE_NUMBERS = 2**15
-_HOLDERS = ("tree", "ensemble")  # the keys of the objects that hold the long lists
+_DEEPEST_LIST = 3  # keys lead to it, as in tree.seen_categories.starts
 
 # In valid JSON, a quote that follows a letter ends a string. So neither can match inside one.
 _HOLDER = re.compile(rb'"(tree|ensemble)"\s{0,20}:\s{0,20}\{')
 _LONGEST_HOLDER_MATCH = 60
-_MEMBER = re.compile(rb'[\s,]*+"(\w++)"\s*+:\s*+(?:(\[)|"\w*+")', re.ASCII)
+# The end of an object; or a key, with a word for its value or with the bracket that opens it.
+_MEMBER = re.compile(rb'[\s,]*+(?:\}|"(\w++)"\s*+:\s*+(?:[\[{]|"\w*+"|null))')
 _WHOLE_NUMBERS = msgspec.json.Decoder(list[int])
 _NUMBERS = msgspec.json.Decoder(list[float | None])
 
 
 class _LongList(NamedTuple):
-    holder: str
-    name: str
+    path: tuple[str, ...]  # its keys
     start: int  # of the text between its brackets
     end: int
 
@@ -74,29 +75,33 @@ def parse_document(data: bytes, parse: Callable[[bytes], Any] = orjson.loads) ->
     try:
         document = orjson.loads(rest)
         for each in lists:
-            holder = document[each.holder]
-            if not isinstance(holder[each.name], list):  # its key is there twice
+            *parents, name = each.path
+            holder = reduce(getitem, parents, document)
+            if not isinstance(holder[name], list):  # its key is there twice
                 return parse(data)
-            holder[each.name] = np.concatenate(list(_arrays(data, each.start, each.end)))
+            holder[name] = np.concatenate(list(_arrays(data, each.start, each.end)))
     except (ValueError, LookupError, TypeError, OverflowError, msgspec.MsgspecError):
         return parse(data)
     return document
 
 
-def with_extremes(document: Json) -> Json:
-    """For validation: in place of each array, a list of its least and greatest numbers."""
-    shortened = dict(document)
-    for key in _HOLDERS:
-        if isinstance(document.get(key), dict):
-            shortened[key] = {name: _extremes(value) for name, value in document[key].items()}
-    return shortened
-
-
-def _extremes(value: object) -> object:
-    if not isinstance(value, np.ndarray):
+def with_extremes(value: object, levels: int = _DEEPEST_LIST) -> object:
+    """For validation: in place of each parsed array, a list of its least and greatest numbers."""
+    if isinstance(value, dict) and levels > 0:
+        return {key: with_extremes(member, levels - 1) for key, member in value.items()}
+    if not isinstance(value, np.ndarray) or value.ndim != 1 or len(value) == 0:
         return value
     least, greatest = value.min().item(), value.max().item()
     return [None] if np.isnan(least) else [least, greatest]
+
+
+def up_to_array(value: object, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    """The path to a fault in `with_extremes(value)`, less any place among an array's extremes."""
+    for length, key in enumerate(path, 1):
+        value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, np.ndarray):
+            return path[:length]
+    return path
 
 
 def _long_lists(data: bytes) -> Iterator[_LongList]:
@@ -107,16 +112,20 @@ def _long_lists(data: bytes) -> Iterator[_LongList]:
             position += PIECE_BYTES
             continue
         position = holder.end()
-        while member := _MEMBER.match(data, position):
+        path = [holder[1].decode()]
+        while 0 < len(path) < _DEEPEST_LIST and (member := _MEMBER.match(data, position)):
             position = start = member.end()
-            if member[2] is None:  # it is a word
-                continue
-            end = data.find(b"]", start)
-            if end < 0:
-                return
-            if end - start > PIECE_BYTES:
-                yield _LongList(holder[1].decode(), member[1].decode(), start, end)
-            position = end + 1
+            if member[0].endswith(b"}"):
+                path.pop()
+            elif member[0].endswith(b"{"):
+                path.append(member[1].decode())
+            elif member[0].endswith(b"["):
+                end = data.find(b"]", start)
+                if end < 0:
+                    return
+                if end - start > PIECE_BYTES:
+                    yield _LongList((*path, member[1].decode()), start, end)
+                position = end + 1
 
 
 def _arrays(data: bytes, start: int, end: int) -> Iterator[NDArray[Any]]:
