@@ -1,19 +1,22 @@
 """Reading a table for a model that is yet to be trained: each column's role and type."""
 
-from gaintree.domain.messages import quote
+from gaintree.domain.messages import joined, quote
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.conventions import check_decimal_is_settled, with_conventions
+from gaintree.tables.columns.dashes import read_dashes_as_blanks
 from gaintree.tables.columns.header_row import check_header
 from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.columns.parsed import ParsedColumn
 from gaintree.tables.columns.roles import assign_roles
 from gaintree.tables.columns.total_row import find_total_row
-from gaintree.tables.columns.types import ordered_feature
+from gaintree.tables.columns.types import STRAY_CELL_ADVICE, ordered_feature
 from gaintree.tables.formats.header import no_rows
 from gaintree.tables.options import ColumnOptions, ReadOptions
 from gaintree.tables.table import Table
+
+_MOST_FAULTS_SHOWN = 20
 
 
 def infer_columns(
@@ -25,12 +28,19 @@ def infer_columns(
     """
     columns = [InputColumn(parsed) for parsed in _parsed_columns(table, read_options)]
     target = assign_roles(columns, options, table.source)
+    read_dashes_as_blanks(columns, target, table.notes)
+    faults: dict[InputColumn, str] = {}
     for column in columns:
         is_declared_categorical = column.name in table.source.categorical
-        if column is target:
-            column.feature = _target_feature(column, options.task, is_declared_categorical)
-        else:
-            column.feature = _feature(column, is_declared_categorical)
+        try:
+            if column is target:
+                column.feature = _target_feature(column, options.task, is_declared_categorical)
+            else:
+                column.feature = _feature(column, is_declared_categorical)
+        except InvalidInputError as error:
+            faults[column] = str(error)
+    if faults:
+        raise _refusal_of_all(faults, target)
 
     ordered = [column.parsed for column in columns if column.feature]
     for column in columns:
@@ -40,6 +50,19 @@ def infer_columns(
         if is_read and not column.feature and not column.parsed.column.is_all_texts:
             column.parsed = column.parsed.reread_as_texts()
     return columns, target
+
+
+def _refusal_of_all(faults: dict[InputColumn, str], target: InputColumn) -> InvalidInputError:
+    """One refusal for every column that cannot be read, so that one more try is enough."""
+    sentences = list(faults.values())[:_MOST_FAULTS_SHOWN]
+    if len(faults) > 1:
+        shorter = [sentence.removesuffix(f" {STRAY_CELL_ADVICE}") for sentence in sentences]
+        advice = [f"For each cell: {STRAY_CELL_ADVICE}"] if shorter != sentences else []
+        sentences = [f"{len(faults):,} columns cannot be read.", *shorter, *advice]
+    if features := [column for column in faults if column is not target and not column.drop_reason]:
+        names = joined([quote(column.name) for column in features])
+        sentences.append(f"To train without {names}, use ignore.")
+    return InvalidInputError(" ".join(sentences))
 
 
 def _parsed_columns(table: Table, options: ReadOptions) -> list[ParsedColumn]:

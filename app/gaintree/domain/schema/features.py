@@ -12,6 +12,7 @@ import numpy as np
 from gaintree.domain.schema.dates import DAY, YEAR_FIRST, date_text, read_date
 from gaintree.domain.schema.numbers import COMMA, POINT, read_number, read_scaled
 from gaintree.domain.schema.text import (
+    BOOLEAN_SPELLINGS,
     BOOLEANS,
     UNKNOWN,
     UNKNOWN_AMONG_NUMBERS,
@@ -21,11 +22,9 @@ from gaintree.domain.schema.text import (
     straight,
     tidy,
 )
-from gaintree.domain.schema.times import read_time, time_text
+from gaintree.domain.schema.times import read_time_or_amount, time_text
 from gaintree.domain.types import Flags, Floats
 from gaintree.types.base import FeatureType
-
-ORDINAL: FeatureType = "ordinal"
 
 NEVER_SEEN = -1.0  # the code of a category that training did not have
 # Such a label has no place in an order. This is a NaN, so every threshold takes it for unknown;
@@ -73,7 +72,7 @@ class Feature:
     @cached_property
     def is_boolean(self) -> bool:
         """Whether its values are false and true, in an order or not."""
-        if self.type == ORDINAL:
+        if self.type == "ordinal":
             return all(label in BOOLEANS for label in self.categories)
         return self.type == "boolean"
 
@@ -93,11 +92,13 @@ class Feature:
             codes.setdefault(straight(key), code)
             if key[:1] == key[-1:] == "'":  # a file's reader may take these for its quotes
                 codes.setdefault(category_key(key[1:-1], self.case_sensitive), code)
-        for digit, word in (("0", "false"), ("1", "true")):  # databases write one for the other
+        # Databases write one for the other. Only a target has letters as its labels.
+        for short, word in BOOLEAN_SPELLINGS.items():
+            if short in codes and (self.is_boolean or self.has_number_labels):
+                codes.setdefault(word, codes[short])
+        for short, word in BOOLEAN_SPELLINGS.items():
             if self.is_boolean and word in codes:
-                codes[digit] = codes[word]
-            elif self.has_number_labels and digit in codes:
-                codes[word] = codes[digit]
+                codes[short] = codes[word]
         return codes
 
     @cached_property
@@ -141,7 +142,7 @@ class Feature:
                 return math.nan
             text = number_text(number.value(decimal))
         key = category_key(text, self.case_sensitive)
-        never_seen = NEVER_SEEN_ORDINAL if self.type == ORDINAL else NEVER_SEEN
+        never_seen = NEVER_SEEN_ORDINAL if self.type == "ordinal" else NEVER_SEEN
         return self.codes.get(key if key in self.codes else straight(key), never_seen)
 
     @overload
@@ -150,7 +151,7 @@ class Feature:
     def is_never_seen(self, encoded: Floats) -> Flags: ...
     def is_never_seen(self, encoded: float | Floats) -> bool | Flags:
         """Whether an encoded cell, or each of an array, was a label that training did not have."""
-        if self.type != ORDINAL:
+        if self.type != "ordinal":
             return (encoded == NEVER_SEEN) & self.has_labels
         has_bits: Flags = np.asarray(encoded, np.float64).view(np.uint64) == _NEVER_SEEN_BITS
         return has_bits if isinstance(encoded, np.ndarray) else bool(has_bits)
@@ -191,7 +192,7 @@ def _is_plain_number(label: str) -> bool:
 
 
 def _time(text: str) -> float:
-    seconds = read_time(text)
+    seconds = read_time_or_amount(text)
     if seconds is None:
-        raise CellError("is not a time. Write it like 07:30 or 36:15:00.")
+        raise CellError("is not a time. Write it like 07:30, 36:15:00 or 2h 50m.")
     return seconds

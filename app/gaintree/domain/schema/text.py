@@ -9,6 +9,8 @@ UNKNOWN_AMONG_NUMBERS = frozenset(
     {"na", "n/a", "nan", "null", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 )
 BOOLEANS = ("false", "true")
+BOOLEAN_LETTERS = {"f": "false", "t": "true"}  # as PostgreSQL and R write them
+BOOLEAN_SPELLINGS = {"0": "false", "1": "true"} | BOOLEAN_LETTERS
 
 PADDING = " \t\r\n\v\f\x00\xa0\u2009\u200b\u202f\u3000\ufeff"
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}

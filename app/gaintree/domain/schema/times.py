@@ -1,6 +1,7 @@
 """Times of day and durations as people write them, in seconds."""
 
 import re
+from collections.abc import Iterable
 
 from gaintree.domain.schema.dates import DAY, HOUR, MINUTE, hour_of_day
 from gaintree.domain.schema.text import narrow
@@ -21,21 +22,87 @@ _ISO = re.compile(
     r"(?:(?P<hours>[0-9]{1,9})h)?(?:(?P<minutes>[0-9]{1,9})m)?"
     r"(?:(?P<seconds>[0-9]{1,9}(?:\.[0-9]{1,9})?)s)?)?"
 )
+# Such as 2h 50m, 1d4h, 45 min, or "1 hour and 5 minutes".
+_UNIT_WORDS = {
+    "days": "d|days?",
+    "hours": "h|hrs?|hours?",
+    "minutes": "m|mins?|minutes?",
+    "seconds": "s|secs?|seconds?",
+}
+_UNIT_SECONDS = {"days": DAY, "hours": HOUR, "minutes": MINUTE, "seconds": 1}
+_IN_WORDS = re.compile(
+    r"(?P<minus>-)?(?=[0-9])"
+    + "".join(
+        rf"(?:(?P<{unit}>[0-9]{{1,8}}(?:\.[0-9]{{1,9}})?) ?(?:{words})\.?(?:,? (?:and )?)?)?"
+        for unit, words in _UNIT_WORDS.items()
+    )
+)
+_HOURS_AND_MINUTES = re.compile(r"(?P<hours>[0-9]{1,6}) ?h ?(?P<minutes>[0-5][0-9])")  # 2h50
 
 
 def read_time(text: str) -> float | None:
-    """The seconds in a tidy text, to a millionth, or None if it is no time."""
+    """The seconds in a tidy text, to a millionth, or None if it is not plainly a time."""
     text = narrow(text).lower()
-    match = _CLOCK.fullmatch(text) or _LAP.fullmatch(text) or _ISO.fullmatch(text)
+    match = (
+        _CLOCK.fullmatch(text)
+        or _LAP.fullmatch(text)
+        or _ISO.fullmatch(text)
+        or _HOURS_AND_MINUTES.fullmatch(text)
+    )
     if not match:
-        return None
-    parts = match.groupdict()
+        parts = _parts_in_words(text)
+        return _total(parts) if len(parts) > 1 else None
+    return _seconds_on_clock(match.groupdict())
+
+
+def read_time_or_amount(text: str) -> float | None:
+    """The same for a column of times, where 5m is no length and 0 needs no unit."""
+    if text == "0":
+        return 0.0
+    parts = _parts_in_words(narrow(text).lower())
+    return _total(parts) if parts else read_time(text)
+
+
+def are_times(texts: Iterable[str]) -> bool:
+    """Whether one is plainly a time, or they mix units that are spelled out, as 45 min and 2 h do.
+
+    Amounts of one unit are numbers, and 3D beside 4S may be anything.
+    """
+    units: set[str] = set()
+    is_spelled_out = False
+    for text in texts:
+        if read_time(text) is not None:
+            return True
+        if parts := _parts_in_words(narrow(text).lower()):
+            units.update(parts)
+            is_spelled_out = is_spelled_out or text.rstrip(".")[-2:].isalpha()
+    return len(units) > 1 and is_spelled_out
+
+
+def _parts_in_words(text: str) -> dict[str, float]:
+    """The seconds that each of its units gives; nothing if it is no such text."""
+    match = _IN_WORDS.fullmatch(text)
+    if not match:
+        return {}
+    sign = -1 if match["minus"] else 1
+    return {
+        unit: sign * float(match[unit]) * seconds
+        for unit, seconds in _UNIT_SECONDS.items()
+        if match[unit]
+    }
+
+
+def _total(parts: dict[str, float]) -> float:
+    return round(sum(parts.values()), 6)
+
+
+def _seconds_on_clock(parts: dict[str, str | None]) -> float | None:
     days, hours, minutes = (int(parts.get(unit) or 0) for unit in ("days", "hours", "minutes"))
     if am_pm := parts.get("am_pm"):
         if hours > 12:
             return None
         hours = hour_of_day(hours, is_pm=am_pm == "p")
-    seconds = float((parts["seconds"] or "0").replace(",", "."))
+    seconds = float((parts.get("seconds") or "0").replace(",", "."))
     total = round(days * DAY + hours * HOUR + minutes * MINUTE + seconds, 6)
     return -total if parts.get("minus") else total
 

@@ -12,6 +12,7 @@ from gaintree.library.training.screening.constants import drop_if_constant
 from gaintree.library.training.screening.ids import drop_ids, why_number_id, why_text_id
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
+from gaintree.tables.columns.ordinals import is_no_or_yes
 from gaintree.tables.columns.types import FEW_VALUES
 from gaintree.tables.table import distinct
 
@@ -59,7 +60,9 @@ def _encode(column: InputColumn, typed: TypedTable) -> None:
         return
     if column.is_listed_as_categories and column.is_numeric:
         column.convert_to_categories()
-    if column.role == "ordered" or (column.direction and column.encoded_feature.is_boolean):
+    elif column.is_numeric:
+        column.find_suspected_codes()
+    if column.role == "ordered" or (column.direction and is_no_or_yes(column.encoded_feature)):
         column.convert_to_ordinal()
 
 

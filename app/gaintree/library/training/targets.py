@@ -7,14 +7,15 @@ import numpy as np
 from gaintree.domain.learners.learner import Learner
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.schema.text import UNKNOWN
+from gaintree.domain.schema.text import UNKNOWN, number_text
 from gaintree.domain.types import Flags, Floats, Task
 from gaintree.errors import InvalidInputError
+from gaintree.library.training.quantities import is_quantity
 from gaintree.tables.columns.inputs import InputColumn
+from gaintree.tables.columns.spellings import misspelled_twin, punctuated_twin, twins_note
 from gaintree.tables.options import Limits
 from gaintree.tables.table import distinct
 
-MOST_CLASS_NUMBERS = 20  # more different whole numbers than this are a quantity
 LARGEST_TARGET = 1e100  # so that sums of squares stay finite
 
 
@@ -28,7 +29,9 @@ def encode_target(
     else:
         labels = {text.lower() for text in column.parsed.texts} - UNKNOWN
         limits.check_classes(len(labels), name)
-        target = column.encode()
+        target = column.encode(is_target=True)
+        if twins := _twin_classes(column, target):
+            notes.append(twins_note(column.name, twins))
     if np.isnan(column.values).all():
         raise InvalidInputError(
             f"The target {name} is blank in every row, so there are no rows to learn from."
@@ -49,11 +52,21 @@ def without_absent_classes(column: InputColumn, target: Feature, kept: Flags) ->
     return replace(target, categories=tuple(target.categories[int(code)] for code in present))
 
 
+def _twin_classes(column: InputColumn, target: Feature) -> tuple[str, str] | None:
+    labels = target.categories
+    if len(labels) <= 2:  # of two classes, neither is one too many
+        return punctuated_twin(labels)
+    codes = column.values[~np.isnan(column.values)].astype(np.int64)
+    counts = np.bincount(codes, minlength=len(labels)).tolist()
+    return punctuated_twin(labels) or misspelled_twin(labels, counts)
+
+
 def _encode_numbers(
     column: InputColumn, asked: Task | None, learner: Learner, limits: Limits, notes: list[str]
 ) -> Feature:
     name = quote(column.name)
     target = column.encode()
+    column.find_suspected_codes()
     numbers = distinct(column.values)
     task, reason = _task_and_reason(column, numbers, asked, learner)
     if task == "classification":
@@ -90,7 +103,7 @@ def _task_and_reason(
         return "classification", f"since {learner.name} takes whole numbers as classes"
     rows = np.count_nonzero(~np.isnan(column.values))
     reason = f"since it has {len(numbers):,} different whole values in {rows:,} rows"
-    seldom_repeat = len(numbers) > 2 and len(numbers) > rows / 2
-    if len(numbers) > MOST_CLASS_NUMBERS or seldom_repeat:
-        return "regression", reason
-    return "classification", reason
+    if not is_quantity(column, numbers):
+        return "classification", reason
+    low, high = map(number_text, numbers[[0, -1]])
+    return "regression", f"{reason}, from {low} to {high}"

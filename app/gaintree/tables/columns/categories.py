@@ -8,7 +8,9 @@ import numpy as np
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import (
+    BOOLEAN_LETTERS,
     BOOLEANS,
+    PADDING,
     UNKNOWN_AMONG_NUMBERS,
     category_key,
     number_text,
@@ -23,8 +25,14 @@ _LONGEST_CODE = 2
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "ja", "si"})
 
 
-def categorical_feature(parsed: ParsedColumn) -> tuple[Feature, dict[str, list[str]]]:
-    """The column as categories, and the other spellings of each label that had several."""
+def categorical_feature(
+    parsed: ParsedColumn, is_target: bool = False
+) -> tuple[Feature, dict[str, list[str]]]:
+    """The column as categories, and the other spellings of each label that had several.
+
+    A target of t and f keeps those labels, since callers compare the answers with their own.
+    """
+    _check_no_leading_nul(parsed)
     case_sensitive = bool(parsed.options.case_sensitive)
     codes_by_key: dict[str, list[int]] = {}
     for code in np.flatnonzero(~parsed.is_blank).tolist():
@@ -34,10 +42,15 @@ def categorical_feature(parsed: ParsedColumn) -> tuple[Feature, dict[str, list[s
     blanks = parsed.blanks
     blank_markers = {key for key in codes_by_key if key.lower() in UNKNOWN_AMONG_NUMBERS}
     other_keys = codes_by_key.keys() - blank_markers
-    is_boolean = bool(other_keys) and other_keys <= set(BOOLEANS)
+    is_boolean = _are_booleans(parsed, {key: codes_by_key[key] for key in other_keys})
     if is_boolean:
+        case_sensitive = False
         for key in blank_markers:
             del codes_by_key[key]
+        for key in sorted(other_keys - set(BOOLEANS)):
+            word = BOOLEAN_LETTERS[key.lower()]
+            if word in codes_by_key or not is_target:
+                codes_by_key.setdefault(word, []).extend(codes_by_key.pop(key))
         # R's NA is always listed, since it may first turn up in a table that is scored.
         blanks = tuple(dict.fromkeys((*blanks, "na", *sorted(map(str.lower, blank_markers)))))
     if parsed.options.case_sensitive is None:
@@ -68,6 +81,15 @@ def numbers_as_categories(feature: Feature, numbers: Floats, sort_as_texts: bool
     return replace(feature, type="categorical", categories=tuple(labels))
 
 
+def _are_booleans(parsed: ParsedColumn, codes_by_key: dict[str, list[int]]) -> bool:
+    """Whether they are true and false, or t and f. A lone F is more likely a sex or a grade."""
+    if not codes_by_key or len(codes_by_key) > len(BOOLEANS) + len(BOOLEAN_LETTERS):
+        return False
+    others = (codes for key, codes in codes_by_key.items() if key not in BOOLEANS)
+    texts = {parsed.texts[code] for codes in others for code in codes}
+    return texts <= BOOLEAN_LETTERS.keys() or texts == {"F", "T"}
+
+
 def _commonest_text(parsed: ParsedColumn, codes: list[int]) -> str:
     """On a tie, the first in sorted order."""
     if len(codes) == 1:
@@ -76,6 +98,21 @@ def _commonest_text(parsed: ParsedColumn, codes: list[int]) -> str:
     for code in codes:
         counts[parsed.texts[code]] += int(parsed.column.counts[code])
     return min(counts, key=lambda text: (-counts[text], text))
+
+
+def _check_no_leading_nul(parsed: ParsedColumn) -> None:
+    """Programs in C, such as SQLite, end a text at a NUL, and would take the cell for a blank."""
+    if "\0" not in "".join(parsed.column.raw_texts):
+        return
+    padding = PADDING.replace("\0", "")
+    starts = [text.lstrip(padding).startswith("\0") for text in parsed.column.raw_texts]
+    is_faulty = np.array(starts) & ~parsed.is_blank
+    if is_faulty.any():
+        raise parsed.error_at_first(
+            is_faulty,
+            "has a NUL character before it, which other programs take for the end of a text. "
+            "Remove it; or if the file is UTF-16, set encoding.",
+        )
 
 
 def _check_case_does_not_matter(parsed: ParsedColumn, codes_by_key: dict[str, list[int]]) -> None:

@@ -13,6 +13,7 @@ from gaintree.tables.columns.categories import categorical_feature, numbers_as_c
 from gaintree.tables.columns.encoding import encode
 from gaintree.tables.columns.ordinals import ordinal_feature
 from gaintree.tables.columns.parsed import ParsedColumn
+from gaintree.tables.columns.unknown_codes import suspected_codes
 from gaintree.tables.table import distinct, recode
 
 # The option in which the caller names a column.
@@ -28,6 +29,7 @@ class InputColumn:
     feature: Feature | None = None  # a column of texts has none until it is encoded
     drop_reason: str | None = None  # why it is no feature
     merged_spellings: dict[str, list[str]] = field(default_factory=dict)  # by category
+    suspected_blanks: Sequence[str | float] = ()  # values that may be codes for unknown
 
     @property
     def name(self) -> str:
@@ -51,12 +53,16 @@ class InputColumn:
         assert self.feature is not None
         return self.feature
 
-    def encode(self) -> Feature:
+    def encode(self, is_target: bool = False) -> Feature:
         """Replace `values` with what a tree compares. This can be done only once."""
         if self.feature is None:
-            self.feature, self.merged_spellings = categorical_feature(self.parsed)
+            self.feature, self.merged_spellings = categorical_feature(self.parsed, is_target)
         encode(self.feature, self.parsed, out=self.values)
         return self.feature
+
+    def find_suspected_codes(self) -> None:
+        """For an encoded column of numbers."""
+        self.suspected_blanks = list(map(self.encoded_feature.show, suspected_codes(self.values)))
 
     def convert_to_categories(self, sort_as_texts: bool = False) -> Feature:
         """Replace encoded numbers with the codes of categories."""

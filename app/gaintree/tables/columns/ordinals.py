@@ -1,13 +1,12 @@
 """Categories that have an order: the one that the caller lists, or else their natural one."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from gaintree.domain.messages import quote, quote_all
-from gaintree.domain.schema.features import ORDINAL, Feature
+from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import (
+    BOOLEAN_SPELLINGS,
     BOOLEANS,
     UNKNOWN,
     UNKNOWN_AMONG_NUMBERS,
@@ -16,21 +15,21 @@ from gaintree.domain.schema.text import (
     tidy,
 )
 from gaintree.errors import InvalidInputError
-
-_DIGITS = re.compile(r"([0-9]+)")
+from gaintree.tables.columns.natural_order import natural_order
 
 
 def ordinal_feature(found: Feature, listed: Sequence[str] | None) -> Feature:
     """`found` has the categories of the table. Each must be `listed`, if there is a list."""
-    if listed is None:
-        known = [label for label in found.categories if not _is_blank_marker(label)]
-        labels = natural_order(known, found)
-    else:
+    if listed is not None:
         labels = _checked_labels(found, listed)
-    feature = replace(found, type=ORDINAL, categories=tuple(labels))
+    elif found.has_number_labels:
+        labels = sorted(found.categories, key=float)
+    else:
+        labels = natural_order(without_blank_markers(found.categories) or found.categories)
+    feature = replace(found, type="ordinal", categories=tuple(labels))
 
     unlisted = [label for label in found.categories if feature.is_never_seen(feature.encode(label))]
-    if lacking := [label for label in unlisted if not _is_blank_marker(label)]:
+    if lacking := without_blank_markers(unlisted):
         raise InvalidInputError(
             f"ordered: the column {quote(found.name)} holds {quote_all(lacking)}, which its list "
             "lacks. List every value in its place; or if one means unknown, list it in missing."
@@ -39,16 +38,14 @@ def ordinal_feature(found: Feature, listed: Sequence[str] | None) -> Feature:
     return replace(feature, blanks=(*feature.blanks, *(label.lower() for label in unlisted)))
 
 
-def natural_order(labels: Sequence[str], found: Feature) -> list[str]:
-    if found.has_number_labels:
-        return sorted(labels, key=float)
-    return sorted(labels, key=_natural_key)
+def is_no_or_yes(feature: Feature) -> bool:
+    """Whether it has two values of which the first is plainly the lesser."""
+    labels = sorted(label.lower() for label in without_blank_markers(feature.categories))
+    return feature.is_boolean or labels in (["no", "yes"], ["n", "y"])
 
 
-def _natural_key(label: str) -> list[tuple[str, float]]:
-    """Runs of digits compare as numbers, so A2 comes before A10."""
-    parts = _DIGITS.split(label.casefold())
-    return list(zip(parts[::2], [*map(float, parts[1::2]), -math.inf], strict=True))
+def without_blank_markers(labels: Sequence[str]) -> list[str]:
+    return [label for label in labels if label.lower() not in UNKNOWN_AMONG_NUMBERS]
 
 
 def _checked_labels(found: Feature, listed: Sequence[str]) -> list[str]:
@@ -56,13 +53,11 @@ def _checked_labels(found: Feature, listed: Sequence[str]) -> list[str]:
     for label in map(tidy, listed):
         where = f"ordered: the list for {quote(found.name)} has {quote(label)}"
         key = straight(category_key(label, found.case_sensitive))
+        if found.is_boolean:
+            key = BOOLEAN_SPELLINGS.get(key, key)
         if label in UNKNOWN or label.lower() in found.blanks:
             raise InvalidInputError(f"{where}, which means unknown. Leave it out.")
         if key in labels:
             raise InvalidInputError(f"{where} after {quote(labels[key])}, the same value.")
         labels[key] = key if key in BOOLEANS else label
     return list(labels.values())
-
-
-def _is_blank_marker(label: str) -> bool:
-    return label.lower() in UNKNOWN_AMONG_NUMBERS

@@ -9,7 +9,7 @@ from gaintree.domain.messages import quote
 from gaintree.domain.schema.dates import YEAR_FIRST, ParsedDate, read_date
 from gaintree.domain.schema.numbers import POINT, ParsedNumber, are_scaled, read_number, read_scaled
 from gaintree.domain.schema.text import UNKNOWN, UNKNOWN_AMONG_NUMBERS, tidy
-from gaintree.domain.schema.times import read_time
+from gaintree.domain.schema.times import are_times, read_time_or_amount
 from gaintree.domain.types import Flags
 from gaintree.errors import InvalidInputError
 from gaintree.tables.options import ReadOptions
@@ -81,7 +81,7 @@ class ParsedColumn:
 
     @cached_property
     def times(self) -> list[float | None]:
-        return list(map(read_time, self.texts))
+        return list(map(read_time_or_amount, self.texts))
 
     @cached_property
     def dates(self) -> list[ParsedDate | None]:
@@ -105,7 +105,8 @@ class ParsedColumn:
     def may_hold_times(self) -> bool:
         if self.column.plain_count:
             return False
-        return self._many_cells_parse(lambda text: read_time(text) is not None)
+        many_parse = self._many_cells_parse(lambda text: read_time_or_amount(text) is not None)
+        return many_parse and are_times(self.texts)
 
     @cached_property
     def proved_decimals(self) -> set[str]:

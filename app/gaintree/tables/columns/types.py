@@ -16,6 +16,11 @@ from gaintree.domain.types import Flags
 from gaintree.tables.columns.parsed import ParsedColumn
 from gaintree.tables.table import distinct
 
+STRAY_CELL_ADVICE = (
+    "Correct it; or if it means unknown, list it in missing; or if the column holds codes, list "
+    "the column in categorical."
+)
+
 FEW_VALUES = 10
 _NEARLY_ALL = 0.9
 _FEWEST_MEASUREMENTS = 5
@@ -164,8 +169,7 @@ def _is_of_kind(parsed: ParsedColumn, kind: _Kind, fits: Flags, forced: bool) ->
     if forced or are_slips or mean_unknown:
         raise parsed.error_at_first(
             is_stray,
-            f"is not a {kind} like the rest of its column. Correct it; or if it means unknown, "
-            "list it in missing; or if the column holds codes, list the column in categorical.",
+            f"is not a {kind} like the rest of its column. {STRAY_CELL_ADVICE}",
         )
     example = quote(parsed.texts[column.first_code(is_stray)])
     parsed.note = (
