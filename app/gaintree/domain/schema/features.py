@@ -12,6 +12,7 @@ import numpy as np
 from gaintree.domain.schema.dates import DAY, YEAR_FIRST, date_text, read_date
 from gaintree.domain.schema.numbers import COMMA, POINT, read_number, read_scaled
 from gaintree.domain.schema.text import (
+    BOOLEAN_LETTERS,
     BOOLEAN_SPELLINGS,
     BOOLEANS,
     UNKNOWN,
@@ -73,7 +74,8 @@ class Feature:
     def is_boolean(self) -> bool:
         """Whether its values are false and true, in an order or not."""
         if self.type == "ordinal":
-            return all(label in BOOLEANS for label in self.categories)
+            labels = {label.lower() for label in self.categories}
+            return labels <= set(BOOLEANS) or labels <= BOOLEAN_LETTERS.keys()
         return self.type == "boolean"
 
     @cached_property
@@ -92,7 +94,7 @@ class Feature:
             codes.setdefault(straight(key), code)
             if key[:1] == key[-1:] == "'":  # a file's reader may take these for its quotes
                 codes.setdefault(category_key(key[1:-1], self.case_sensitive), code)
-        # Databases write one for the other. Only a target has letters as its labels.
+        # Databases write one for the other.
         for short, word in BOOLEAN_SPELLINGS.items():
             if short in codes and (self.is_boolean or self.has_number_labels):
                 codes.setdefault(word, codes[short])

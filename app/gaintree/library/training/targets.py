@@ -29,7 +29,7 @@ def encode_target(
     else:
         labels = {text.lower() for text in column.parsed.texts} - UNKNOWN
         limits.check_classes(len(labels), name)
-        target = column.encode(is_target=True)
+        target = column.encode()
         if twins := _twin_classes(column, target):
             notes.append(twins_note(column.name, twins))
     if np.isnan(column.values).all():

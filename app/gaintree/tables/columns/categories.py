@@ -25,13 +25,8 @@ _LONGEST_CODE = 2
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "ja", "si"})
 
 
-def categorical_feature(
-    parsed: ParsedColumn, is_target: bool = False
-) -> tuple[Feature, dict[str, list[str]]]:
-    """The column as categories, and the other spellings of each label that had several.
-
-    A target of t and f keeps those labels, since callers compare the answers with their own.
-    """
+def categorical_feature(parsed: ParsedColumn) -> tuple[Feature, dict[str, list[str]]]:
+    """The column as categories, and the other spellings of each label that had several."""
     _check_no_leading_nul(parsed)
     case_sensitive = bool(parsed.options.case_sensitive)
     codes_by_key: dict[str, list[int]] = {}
@@ -47,10 +42,10 @@ def categorical_feature(
         case_sensitive = False
         for key in blank_markers:
             del codes_by_key[key]
-        for key in sorted(other_keys - set(BOOLEANS)):
-            word = BOOLEAN_LETTERS[key.lower()]
-            if word in codes_by_key or not is_target:
-                codes_by_key.setdefault(word, []).extend(codes_by_key.pop(key))
+        if other_keys & set(BOOLEANS):  # letters stay the labels, unless there are words too
+            for letter in sorted(other_keys - set(BOOLEANS)):
+                word = BOOLEAN_LETTERS[letter.lower()]
+                codes_by_key.setdefault(word, []).extend(codes_by_key.pop(letter))
         # R's NA is always listed, since it may first turn up in a table that is scored.
         blanks = tuple(dict.fromkeys((*blanks, "na", *sorted(map(str.lower, blank_markers)))))
     if parsed.options.case_sensitive is None:

@@ -53,10 +53,10 @@ class InputColumn:
         assert self.feature is not None
         return self.feature
 
-    def encode(self, is_target: bool = False) -> Feature:
+    def encode(self) -> Feature:
         """Replace `values` with what a tree compares. This can be done only once."""
         if self.feature is None:
-            self.feature, self.merged_spellings = categorical_feature(self.parsed, is_target)
+            self.feature, self.merged_spellings = categorical_feature(self.parsed)
         encode(self.feature, self.parsed, out=self.values)
         return self.feature
 

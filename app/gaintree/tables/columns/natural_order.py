@@ -35,6 +35,7 @@ _STEP = re.compile(r"(?:level|stage|tier|grade|band|phase)[ _-]?[0-9]+")
 _AMOUNT = re.compile(
     r"(?P<number>(?:(?<!\w)-)?(?:[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?|\binf\b)) ?(?P<word>[a-z]*)"
 )
+_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # digits that are no amount
 _THOUSANDS_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
 _BELOW = re.compile(r"[<≤]|\b(?:under|below|less|fewer|younger|up to)\b")
 _ABOVE = re.compile(r"[>≥+]|(?<![a-z])(?:over|above|more|older|plus|greater|up)\b")
@@ -106,7 +107,7 @@ def _places_of_grades(texts: list[str]) -> Sequence[tuple[float, ...]] | None:
 
 def _bands(texts: list[str]) -> Sequence[tuple[float, ...]] | None:
     """Such as `< 1 year`, `10-19`, `65+` or `(0, 5]`, if none of them overlaps another."""
-    if all(text.isdecimal() for text in texts):  # codes, such as 007
+    if any(map(_CODE.fullmatch, texts)):
         return None
     bands = []
     for text in texts:

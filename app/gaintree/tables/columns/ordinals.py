@@ -6,7 +6,6 @@ from dataclasses import replace
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import (
-    BOOLEAN_SPELLINGS,
     BOOLEANS,
     UNKNOWN,
     UNKNOWN_AMONG_NUMBERS,
@@ -53,8 +52,6 @@ def _checked_labels(found: Feature, listed: Sequence[str]) -> list[str]:
     for label in map(tidy, listed):
         where = f"ordered: the list for {quote(found.name)} has {quote(label)}"
         key = straight(category_key(label, found.case_sensitive))
-        if found.is_boolean:
-            key = BOOLEAN_SPELLINGS.get(key, key)
         if label in UNKNOWN or label.lower() in found.blanks:
             raise InvalidInputError(f"{where}, which means unknown. Leave it out.")
         if key in labels:

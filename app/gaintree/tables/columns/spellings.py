@@ -39,12 +39,13 @@ def _is_slip(rare: str, common: str) -> bool:
     rare, common = rare.casefold(), common.casefold()
     if not (rare + common).replace(" ", "").isalpha():  # type 1 is no slip for type 2
         return False
+    if rare[0] != common[0]:  # nor is unpaid for paid
+        return False
     shorter, longer = sorted((rare, common), key=len)
-    if len(shorter) == 1:
-        return len(longer) > 1 and longer.startswith(shorter) and longer != shorter * len(longer)
-    is_qualified = longer.endswith(shorter) and len(longer) - len(shorter) > 1  # unpaid, paid
+    if len(shorter) == 1:  # an initial, but not a grade such as A beside AAA
+        return len(set(longer)) > 1
     rare_words, common_words = rare.split(), common.split()
-    if is_qualified or len(rare_words) != len(common_words):
+    if len(rare_words) != len(common_words):
         return False
     return all(
         SequenceMatcher(None, one, other).ratio() >= _LEAST_LIKENESS
