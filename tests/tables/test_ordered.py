@@ -1,5 +1,6 @@
 """Categories that have an order, and the options that say there is no group or time."""
 
+import json
 import math
 import random
 
@@ -181,3 +182,13 @@ def test_none_names_no_column_unless_one_has_that_name(role):
     assert not getattr(without, f"may_guess_{role}")
     assert without.with_role(role) is None
     assert typed("none,b,y", **{role: "none"}).with_role(role).name == "none"
+
+
+def test_the_command_and_a_form_take_the_order_as_json(server, tmp_path):
+    table, order = table_of(["S", "M", "L"]), '{"x": ["S", "M", "L"]}'
+    (tmp_path / "sizes.csv").write_bytes(table)
+    done = server.run("train", tmp_path / "sizes.csv", "--ordered", order, "--json")
+    by_form = server.http.post("/models", files={"file": table}, data={"ordered": order})
+    for summary in (json.loads(done.stdout), by_form.json()):
+        (feature,) = summary["features"]
+        assert (feature["type"], feature["categories"]) == ("ordinal", ["S", "M", "L"])

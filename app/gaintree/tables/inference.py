@@ -61,7 +61,7 @@ def _refusal_of_all(faults: dict[InputColumn, str], target: InputColumn) -> Inva
         sentences = [f"{len(faults):,} columns cannot be read.", *shorter, *advice]
     if features := [column for column in faults if column is not target and not column.drop_reason]:
         names = joined([quote(column.name) for column in features])
-        sentences.append(f"To train without {names}, use ignore.")
+        sentences.append(f"Or leave {names} out with ignore.")
     return InvalidInputError(" ".join(sentences))
 
 

@@ -12,7 +12,8 @@ export function apiUrl(path, query = {}) {
   for (const [name, given] of Object.entries(query)) {
     const values = Array.isArray(given) ? given : [given];
     for (const value of values) {
-      if (value != null && value !== "") url.searchParams.append(name, value);
+      if (value == null || value === "") continue;
+      url.searchParams.append(name, typeof value === "object" ? JSON.stringify(value) : value);
     }
   }
   return url.href;

@@ -93,6 +93,7 @@ export const ALGORITHM_NAMES = {
 export const TYPE_NAMES = {
   numeric: "number",
   categorical: "category",
+  ordinal: "ordered category",
   boolean: "boolean",
   date: "date",
   time: "time",

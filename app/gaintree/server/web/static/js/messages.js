@@ -30,6 +30,7 @@ export const LABELS = {
   case_sensitive: "Case-sensitive",
   ignore: "Leave out",
   categorical: "Read as category",
+  ordered: "Read in order",
   numeric: "Read as number",
   increasing: "Only raises",
   decreasing: "Only lowers",

@@ -67,7 +67,7 @@ export function optionsText(model) {
 
 function valueText(value) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (Array.isArray(value)) return listed(value, 6);
+  if (Array.isArray(value)) return listed(value.map(asText), 6);
   if (value === "\t") return "Tab";
   if (value === " ") return "Space";
   return asText(value);

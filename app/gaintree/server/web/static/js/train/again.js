@@ -17,8 +17,6 @@ export async function trainAgain(model, changes, origin) {
   const file = await tableOf(model);
   if (!file) return;
   const options = applicable({ ...optionsOf(model), name: model.name, ...changes });
-  const weights = options.class_weight;
-  if (typeof weights === "object") options.class_weight = JSON.stringify(weights);
   await train(file, options, origin);
 }
 

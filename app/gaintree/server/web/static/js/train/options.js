@@ -13,6 +13,7 @@ const ALGORITHM_CHOICES = [
   ["boosting", "Boosting: many trees, most accurate"],
   ["forest", "Random forest: many trees"],
 ];
+const LIST_ITEM = /\s*\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}|[^;]+/g; // JSON may hold a semicolon
 const YES_NO = { true: "Yes", false: "No" };
 
 /** A model's options, without those that only repeat a default. */
@@ -133,10 +134,11 @@ function addIfMissing(menu, value) {
   if (!isOffered) menu.append(option([value, value]));
 }
 
-/** An option's value as it is typed: "a; b" for a list, and "yes:3; no:1" for weights. */
+/** An option as it is typed: "a; b" for a list, "yes:3; no:1" for weights, JSON by column. */
 export function asText(value) {
-  if (Array.isArray(value)) return value.join("; ");
+  if (Array.isArray(value)) return value.map(asText).join("; ");
   if (typeof value !== "object") return String(value);
+  if (Object.values(value).some(Array.isArray)) return JSON.stringify(value);
   return asText(Object.entries(value).map((pair) => pair.join(":")));
 }
 
@@ -149,5 +151,5 @@ export function chosenOptions(form) {
 }
 
 function splitList(text = "") {
-  return text.split(";").map((part) => part.trim());
+  return (text.match(LIST_ITEM) ?? []).map((item) => item.trim());
 }

@@ -8,7 +8,7 @@ import { DIRECTION_OPTIONS, TYPE_OPTIONS } from "./choices.js";
 
 const COLUMNS_AT_ONCE = 60;
 const LONGEST_WHOLE_CELL = 24; // characters; a longer text may be cut off, and gets a tooltip
-const ORDERED_TYPES = ["numeric", "date", "time"];
+const ORDERED_TYPES = ["numeric", "date", "time", "ordinal", "boolean"];
 const DIRECTIONS_HINT =
   "“Only raises” guarantees that as a column rises, the answer, or the probability of the class " +
   "that is looked for, never falls.";

@@ -8,7 +8,7 @@ import { takesOption } from "../learners.js";
 import { LABELS, reworded } from "../messages.js";
 import { settled } from "../util.js";
 import { fileButton, notesList, option } from "../widgets.js";
-import { ColumnChoices, ROLES } from "./choices.js";
+import { ColumnChoices, NO_COLUMN, ROLES } from "./choices.js";
 import { train } from "./jobs.js";
 import {
   applicable,
@@ -131,6 +131,8 @@ export class Setup {
       const entries = this.choices.columns.map((name) => [name, name]);
       const mayBeUnset = role !== "target" || !chosen.target;
       if (mayBeUnset) entries.unshift(["", UNSET_ROLE_LABELS[role]]);
+      const saysNone = chosen[role] === NO_COLUMN && !this.choices.columns.includes(NO_COLUMN);
+      if (saysNone) entries.push([NO_COLUMN, "None"]);
       const menu = this.form.elements[role];
       fill(menu, entries.map(option));
       menu.value = chosen[role];

@@ -9,6 +9,7 @@ import { field } from "../widgets.js";
 import { predictionParts } from "./result.js";
 
 const DATE_PATTERNS = { date: "YYYY-MM-DD", time: "HH:MM:SS" };
+const LABELLED_TYPES = ["categorical", "ordinal", "boolean"];
 const AMBIGUOUS_COMMA = /^[-+]?[1-9]\d{0,2},\d{3}$/; // 1,000 may be a thousand, or one
 const PLAIN_NUMBER = /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/;
 
@@ -79,7 +80,7 @@ function inputFor({ name, type, categories, example }, workbench) {
   // Not type=number, which drops a decimal comma without a word.
   const input = el("input", { placeholder, autocomplete: "off" });
   const element = field(name, input);
-  if (type === "categorical" || type === "boolean") {
+  if (LABELLED_TYPES.includes(type)) {
     element.append(suggestions(input, () => categories ?? workbench.store.valuesOf(name).sort()));
   }
 
