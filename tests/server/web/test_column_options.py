@@ -20,8 +20,8 @@ def test_a_model_keeps_its_column_options_when_it_is_trained_again(page, server)
         group="none",
     )
     expect(page.locator(".model-heading")).not_to_contain_text("[object")
-    size = page.locator("form.predict").get_by_label("size")
-    size.focus()
+    page.get_by_role("tab", name="Predict").click()
+    page.locator("form.predict").get_by_label("size").focus()
     expect(page.locator("form.predict datalist option")).to_have_count(len(SIZES))
 
     button(page, "Change and train again").click()
