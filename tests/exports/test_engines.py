@@ -47,7 +47,7 @@ TYPES = dict.fromkeys(VOCABULARIES, "TEXT") | {
 }
 LABELS = ["it's", 'R&D "5"\\', "é"]
 MODELS = {
-    "auto": (2, {"max_leaves": 12, "threshold": 0.3}),
+    "auto": (2, {"max_leaves": 12, "threshold": 0.3, "positive": LABELS[0]}),
     "auto, regression": (0, {"max_leaves": 12, "ignore": "at"}),
     "cart": (3, {"algorithm": "cart", "prune": False}),
     "cart, with case": (2, {"algorithm": "cart", "case_sensitive": True, "ignore": "at"}),
@@ -56,7 +56,16 @@ MODELS = {
     "forest": (2, {"algorithm": "forest", "trees": 4}),
     "forest, three classes": (3, {"algorithm": "forest", "trees": 3}),
     "forest, regression": (0, {"algorithm": "forest", "trees": 3}),
-    "boosting": (2, {"algorithm": "boosting", "trees": 60, "max_leaves": 4, "threshold": 0.6}),
+    "boosting": (
+        2,
+        {
+            "algorithm": "boosting",
+            "trees": 60,
+            "max_leaves": 4,
+            "threshold": 0.6,
+            "positive": LABELS[1],
+        },
+    ),
     "boosting, three classes": (3, {"algorithm": "boosting", "trees": 6}),
     "boosting, regression": (0, {"algorithm": "boosting", "trees": 8}),
 }

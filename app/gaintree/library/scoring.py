@@ -13,6 +13,7 @@ import numpy as np
 
 from gaintree.domain.evaluation.drift import compare_with_training
 from gaintree.domain.evaluation.metrics import outcomes, score
+from gaintree.domain.evaluation.true_answers import check_true_answers
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.rows import RowEncoder
 from gaintree.domain.schema.schema import Names
@@ -163,8 +164,7 @@ def evaluate(
     values = bind(model.schema, table, reading).values
     target, classes = bind_target(model.schema, table, reading, limits)
     is_used = ~np.isnan(target)
-    if not is_used.any():
-        raise InvalidInputError("The table has no rows with a target to compare the answers with.")
+    notes = check_true_answers(model, target, classes)
     method = "test table"
     weights = None
     if weight_column := _weight_column(model, table, options):
@@ -175,7 +175,7 @@ def evaluate(
     decision = model.deciding_at(options.threshold).decision
     rows = np.flatnonzero(is_used)
     found = outcomes(model.outputs, values, target, rows, len(model.classes), decision)
-    return score(found, classes, method, decision, weights)
+    return {**score(found, classes, method, decision, weights), "notes": notes}
 
 
 def measure_drift(

@@ -204,6 +204,8 @@ class Document(TypedDict, closed=True):
     """How many it was trained on."""
     positive: NotRequired[str | None]
     """Of two classes, the one that is looked for."""
+    positive_is_arbitrary: NotRequired[bool]
+    """Whether neither the caller nor the table said which. Such a model takes no threshold."""
     threshold: NotRequired[Annotated[float, _Constraints(ge=0, le=1)] | None]
     """The probability from which that is the answer."""
     profiles: NotRequired[list[ProfileEntry]]

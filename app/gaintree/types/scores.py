@@ -87,6 +87,8 @@ class _CommonScores(TypedDict):
     """For `auto`: 2, 4, 8, … leaves."""
     ensemble: NotRequired[MainScores | None]
     """For `auto`: the ensemble that taught it, which shows what being readable costs."""
+    notes: NotRequired[list[str] | None]
+    """For a table that was sent: its rows that have no true answer, or one that the model lacks."""
 
 
 @final
@@ -181,6 +183,7 @@ class Evaluation(ModelResult):
     calibration: list[CalibrationBin] | None = None
     sizes: list[SizeScores] | None = None
     ensemble: MainScores | None = None
+    notes: list[str] | None = None
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _source: Any, handler: Any) -> Any:
@@ -188,6 +191,9 @@ class Evaluation(ModelResult):
         return handler.generate_schema(Scores)
 
     def in_words(self) -> str:
+        return "\n".join([self._scores_in_words(), *(self.notes or ())])
+
+    def _scores_in_words(self) -> str:
         if self.accuracy is None or self.accuracy_interval is None:
             r2 = "undefined" if self.r2 is None else f"{self.r2:.3f}"
             return f"R² {r2}, RMSE {self.rmse:.4g}, MAE {self.mae:.4g} ({self.method})"

@@ -22,7 +22,7 @@ def noisy_numbers():
 
 
 def test_leaves_give_their_rule_rate_and_lift_in_the_order_asked(server):
-    url = trained(server, TENNIS, algorithm="id3")
+    url = trained(server, TENNIS, algorithm="id3", positive="no")
     page = server.http.get(f"{url}/leaves?sort=rate&limit=2").json()
     assert page["leaves"] == 5
     assert [leaf["rule"] for leaf in page["items"]] == [
@@ -37,7 +37,7 @@ def test_leaves_give_their_rule_rate_and_lift_in_the_order_asked(server):
 
 def test_the_working_counts_by_class_weights_and_the_rate_does_not(server):
     table = TENNIS.replace(b",yes\n", b",1\n").replace(b",no\n", b",0\n")
-    url = trained(server, table, algorithm="id3", class_weight='{"1.0": 5}')
+    url = trained(server, table, algorithm="id3", positive="0", class_weight='{"1.0": 5}')
     root = server.http.get(f"{url}/node").json()
     node = server.http.get(f"{url}/tree").json()["nodes"][0]
     working = root["working"]

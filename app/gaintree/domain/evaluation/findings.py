@@ -107,12 +107,13 @@ def _missed_classes(
     if not model.classes:
         return None
     predicted = _predicted_classes(model, answers)
-    if model.positive:
-        is_never = model.positive not in predicted
-        return _missed_positive(model, model.positive, is_never, scores, risks=answers)
     never = [label for label in model.classes if label not in predicted]
+    if model.positive and never in ([], [model.positive]):
+        return _missed_positive(model, model.positive, bool(never), scores, risks=answers)
     if not never:
         return None
+    if model.positive:
+        return _missed_negative(model, never[0])
     names = quote_all(never)
     subject = f"class {names} is" if len(never) == 1 else f"classes {names} are"
     return f"The {subject} never predicted. If rare classes matter, try class_weight=balanced."
@@ -130,6 +131,16 @@ def _predicted_classes(model: Model, answers: Floats) -> set[str]:
     return {model.classes[int(code)] for code in np.unique(codes)}
 
 
+def _missed_negative(model: Model, negative: str) -> str:
+    note = f"The class {quote(negative)} is never predicted"
+    if model.decision.threshold is not None:
+        return f"{note}, as every row is at or over the threshold."
+    note += ", as it is never the likelier."
+    if not model.required:  # no threshold tells one row from another
+        return note
+    return f"{note} To look for it, set positive to it, and threshold to where you would act."
+
+
 def _missed_positive(
     model: Model, positive: str, is_never: bool, scores: ClassificationScores | None, risks: Floats
 ) -> str | None:
@@ -143,6 +154,8 @@ def _missed_positive(
     note = f"The class {quote(positive)} is {how_often} predicted, as it is {how_often} {bar}."
     if risks.min() == risks.max():  # no threshold tells one row from another
         return note
+    if model.decision.is_arbitrary:
+        return f"{note} To look for it, set positive to it, and threshold to where you would act."
     if scores is None or not (cutoffs := scores.get("cutoffs")):
         return f"{note} Set threshold to the probability at which you would act."
     if not _ranks_better_than_chance(scores):

@@ -9,7 +9,7 @@ from gaintree.domain.learners.learner import Hyperparameters, Learner
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.models.model import check_two_classes
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.trees.decision import Decision, default_decision
 from gaintree.domain.types import Floats, Ints
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import TrainOptions
@@ -45,9 +45,12 @@ def decision_for(training_set: TrainingSet, options: TrainOptions) -> Decision:
 
     if options.positive is not None:
         return Decision(_class_code("positive", options.positive, target), options.threshold)
-    if target.categories:
-        return Decision(rarer_class(training_set.data.class_counts), options.threshold)
-    return Decision()
+    if len(target.categories) != 2:
+        return Decision()
+    decision = default_decision(target.categories, training_set.data.class_counts)
+    if options.threshold is None:
+        return decision
+    return decision.with_threshold(options.threshold, target.categories)
 
 
 def hyperparameters_for(
@@ -98,4 +101,6 @@ def _directions(training_set: TrainingSet, decision: Decision) -> Ints | None:
     if directions is None or not training_set.target.categories:
         return directions
     check_two_classes("Among classes, increasing or decreasing", training_set.target)
+    option = "increasing" if directions.max() > 0 else "decreasing"
+    decision.check_positive(option, training_set.target.categories)
     return directions if decision.positive == 1 else -directions

@@ -126,6 +126,11 @@ def _differences(old: Summary, new: Summary) -> list[str]:
         )
     elif set(old.classes or ()) != set(new.classes or ()):
         notes.append(f"The new model answers {_answers(new)}, and the old one {_answers(old)}.")
+    elif (old.positive, old.threshold) != (new.positive, new.threshold):
+        notes.append(
+            f"The new model has {_decision(new)}, where the old one had {_decision(old)}. The "
+            "same probabilities, or a threshold sent with a request, may now give other answers."
+        )
     old_columns = [feature.name for feature in old.features]
     old_columns += [column["name"] for column in old.ignored]
     known = Names(old_columns)
@@ -136,6 +141,11 @@ def _differences(old: Summary, new: Summary) -> list[str]:
             "A row without them is refused."
         )
     return notes
+
+
+def _decision(model: Summary) -> str:
+    threshold = "no threshold" if model.threshold is None else f"threshold {model.threshold:g}"
+    return f"positive {quote(model.positive)} and {threshold}"
 
 
 def _answers(model: Summary) -> str:

@@ -12,7 +12,7 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.trees.answers import Answers, ListedProbabilities, Numbers, ShrunkShares
 from gaintree.domain.trees.counts import ClassCounts, Counts, NumberCounts
-from gaintree.domain.trees.decision import Decision, rarer_class
+from gaintree.domain.trees.decision import Decision
 from gaintree.domain.trees.ensemble import Ensemble, Estimator
 from gaintree.domain.trees.seen_categories import SeenCategories
 from gaintree.domain.trees.splits import Splits
@@ -49,7 +49,11 @@ def model_of(document: Json, criteria: Mapping[Task, Criterion], is_textbook: bo
         reading=document["reading"],
         evaluation=document["evaluation"],
         rows=document.get("rows") or _rows_at_root(document),
-        decision=Decision(_positive(document, target.categories), document.get("threshold")),
+        decision=Decision(
+            _positive(document, target.categories),
+            document.get("threshold"),
+            document.get("positive_is_arbitrary", False),
+        ),
         is_textbook=is_textbook,
         profiles=tuple(Profile(**_with_tuples(entry)) for entry in document.get("profiles", ())),
         data_sha256=document.get("data_sha256"),
@@ -63,11 +67,12 @@ def _rows_at_root(document: Json) -> int:
 
 
 def _positive(document: Json, classes: tuple[str, ...]) -> int:
-    """Version 1 names none, and means the rarer class."""
+    """Version 1 names none, and means the rarer class, or on a tie the second."""
     if document.get("positive") in classes:
         return classes.index(document["positive"])
     root_counts = (document.get("tree") or {}).get("class_rows", [])[: len(classes)]
-    return rarer_class(_floats(root_counts))
+    is_first_rarer = len(root_counts) == 2 and root_counts[0] < root_counts[1]
+    return 0 if is_first_rarer else 1
 
 
 def _splits(lists: Json, tree_starts: list[int]) -> Splits:

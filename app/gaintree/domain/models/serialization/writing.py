@@ -31,6 +31,7 @@ def document_of(model: Model) -> Json:
         "rows": model.rows,
         "data_sha256": model.data_sha256,
         "positive": model.positive,
+        "positive_is_arbitrary": model.decision.is_arbitrary,
         "threshold": model.decision.threshold,
         "profiles": model.profiles,
     }
