@@ -19,7 +19,10 @@ _YES_NO_LETTERS = ({"y": "yes", "n": "no"}, {"t": "true", "f": "false"})
 class Decision(NamedTuple):
     positive: int = 1  # of two classes, the one that is looked for
     threshold: float | None = None  # the probability from which that class is the answer
-    is_arbitrary: bool = False  # neither the caller nor the table said which class that is
+
+    @property
+    def is_arbitrary(self) -> bool:
+        return isinstance(self, ArbitraryDecision)
 
     def answers(self, outputs: Floats) -> Floats:
         """A class for each row of probabilities; by default the first of the likeliest."""
@@ -41,6 +44,10 @@ class Decision(NamedTuple):
             )
 
 
+class ArbitraryDecision(Decision):
+    """One for which neither the caller nor the table said which class is looked for."""
+
+
 LIKELIEST = Decision()
 
 
@@ -58,7 +65,7 @@ def default_decision(classes: Sequence[str], counts: Floats) -> Decision:
         if is_rarer_yes or is_rare:
             return Decision(code)
     first_says_yes = words[0] in _YES_WORDS or words[1] in _NO_WORDS
-    return Decision(0 if first_says_yes else 1, is_arbitrary=True)
+    return ArbitraryDecision(0 if first_says_yes else 1)
 
 
 def _as_words(classes: Sequence[str]) -> list[str]:

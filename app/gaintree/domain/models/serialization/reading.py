@@ -12,7 +12,7 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.trees.answers import Answers, ListedProbabilities, Numbers, ShrunkShares
 from gaintree.domain.trees.counts import ClassCounts, Counts, NumberCounts
-from gaintree.domain.trees.decision import Decision
+from gaintree.domain.trees.decision import ArbitraryDecision, Decision
 from gaintree.domain.trees.ensemble import Ensemble, Estimator
 from gaintree.domain.trees.seen_categories import SeenCategories
 from gaintree.domain.trees.splits import Splits
@@ -49,11 +49,7 @@ def model_of(document: Json, criteria: Mapping[Task, Criterion], is_textbook: bo
         reading=document["reading"],
         evaluation=document["evaluation"],
         rows=document.get("rows") or _rows_at_root(document),
-        decision=Decision(
-            _positive(document, target.categories),
-            document.get("threshold"),
-            document.get("positive_is_arbitrary", False),
-        ),
+        decision=_decision(document, target.categories),
         is_textbook=is_textbook,
         profiles=tuple(Profile(**_with_tuples(entry)) for entry in document.get("profiles", ())),
         data_sha256=document.get("data_sha256"),
@@ -64,6 +60,11 @@ def _rows_at_root(document: Json) -> int:
     """Version 1 has no `rows` of its own."""
     rows = (document.get("tree") or document["ensemble"])["rows"]
     return max(1, round(sum(rows[:1])))
+
+
+def _decision(document: Json, classes: tuple[str, ...]) -> Decision:
+    kind = ArbitraryDecision if document.get("positive_is_arbitrary") else Decision
+    return kind(_positive(document, classes), document.get("threshold"))
 
 
 def _positive(document: Json, classes: tuple[str, ...]) -> int:
