@@ -6,13 +6,12 @@ peers' scores on the same folds come from the reference data.
 
 from statistics import fmean, geometric_mean
 
-import numpy as np
-
 from benchmarks.support import public
 from benchmarks.support.measuring import heading, row
 from gaintree.library import scoring
 from gaintree.library.uploads import Upload
-from tests.support.models import fit, limits
+from tests.support.leaf_rules import RULES, broken_rules, least_rows
+from tests.support.models import fit, limits, nodes
 
 TREES = {
     "c50": "C5.0",
@@ -29,7 +28,6 @@ ENSEMBLES = {
     "xgboost": "XGBoost",
     "sklearn_forest": "scikit-learn's forest",
 }
-EASY_LEAVES = 24  # a tree of fewer is no easier to read
 
 
 def cross_validated(table, key, folds, **options):
@@ -37,8 +35,18 @@ def cross_validated(table, key, folds, **options):
     for training, test in table.folds(folds):
         model = fit(training, target=table.target, task=table.task, **options)
         outer = scoring.evaluate(model, Upload(test), limits())
-        results.append((outer[key], 0 if model.ensemble else model.tree.n_leaves))
-    return dict(zip(("score", "leaves"), np.mean(results, axis=0), strict=True))
+        result = {"score": outer[key], "leaves": 0 if model.ensemble else model.tree.n_leaves}
+        results.append(result if options else result | broken_in(model, outer))
+    return {name: fmean(result[name] for result in results) for name in results[0]}
+
+
+def broken_in(model, scores):
+    """How many leaves of a default tree break each rule."""
+    listed, rare_share = nodes(model), None
+    if len(model.classes) == 2:
+        rare_share = min(listed[0]["distribution"].values()) / listed[0]["rows"]
+    error = 1 - scores["accuracy" if model.classes else "r2"]
+    return broken_rules(listed, least_rows(model.rows, error, rare_share))
 
 
 def mean_score(group, results):
@@ -48,11 +56,15 @@ def mean_score(group, results):
 def default_trees(group, folds, peers, rival):
     ours = [cross_validated(table, group.key, folds) for table in group.tables]
     theirs = [peers[table.name] for table in group.tables]
-    heading(group.title, "Score", "Leaves", f"Leaves, each at least {EASY_LEAVES}")
+    heading(group.title, "Score", "Leaves")
     by_peer = {TREES[key]: [t[key] for t in theirs] for key in TREES if key in theirs[0]}
     for name, results in ({"**Gaintree**": ours} | by_peer).items():
-        sizes = (geometric_mean(max(r["leaves"], n) for r in results) for n in (1, EASY_LEAVES))
-        row(name, mean_score(group, results), *(f"{size:.1f}" for size in sizes))
+        leaves = geometric_mean(result["leaves"] for result in results)
+        row(name, mean_score(group, results), f"{leaves:.1f}")
+    print()
+    heading("Share of leaves", *RULES)
+    all_leaves = sum(result["leaves"] for result in ours)
+    row(group.title, *(f"{sum(r[rule] for r in ours) / all_leaves:.2%}" for rule in RULES))
     print()
     heading("Table", "Gaintree", "Leaves", TREES[rival], "Leaves")
     for table, *pair in zip(group.tables, ours, by_peer[TREES[rival]], strict=True):
