@@ -36,6 +36,8 @@ def choose_kind(data: Dataset, params: Hyperparameters, progress: Progress) -> T
     if not data.can_be_split:
         return "leaf"
     sample = sample_of(data)
+    if sample.groups is not None:  # rows that are both later and of new groups would be too few
+        sample = replace(sample, times=None)
     # Half of a large table is plenty to learn from, and costs less.
     n_folds = 5 if len(sample) < settings.FEWEST_TAUGHT else 2
     folds = sample.holdout.folds(np.arange(len(sample)), n_folds, seed=_SEED)
