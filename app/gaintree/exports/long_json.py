@@ -89,8 +89,10 @@ def with_extremes(value: object, levels: int = _DEEPEST_LIST) -> object:
     """For validation: in place of each parsed array, a list of its least and greatest numbers."""
     if isinstance(value, dict) and levels > 0:
         return {key: with_extremes(member, levels - 1) for key, member in value.items()}
-    if not isinstance(value, np.ndarray) or value.ndim != 1 or len(value) == 0:
+    if not isinstance(value, np.ndarray):
         return value
+    if value.ndim != 1 or len(value) == 0 or value.dtype not in (np.int64, np.float64):
+        return value  # it is a caller's own, and validation refuses it
     least, greatest = value.min().item(), value.max().item()
     return [None] if np.isnan(least) else [least, greatest]
 

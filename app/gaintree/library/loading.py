@@ -1,9 +1,8 @@
 """Loading a model from its JSON document."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from gaintree.domain.learners import LEARNERS
@@ -15,8 +14,10 @@ from gaintree.domain.models.serialization.reading import model_of
 from gaintree.domain.models.serialization.upgrading import upgraded
 from gaintree.domain.types import Json
 from gaintree.errors import InvalidInputError
+from gaintree.exports.long_json import parse_document, up_to_array, with_extremes
 from gaintree.library.options import Algorithm
 from gaintree.tables.formats import FORMATS
+from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
 from gaintree.types.documents import Document as Document  # RENAME: OpenAPI is to import it itself
 
@@ -25,7 +26,13 @@ _adapter = cache(TypeAdapter)  # building one takes longer than validating a sma
 
 def load(stored: str | bytes) -> Model:
     """A document that was checked before it was stored."""
-    return _model(upgraded(orjson.loads(stored)))
+    data = stored.encode() if isinstance(stored, str) else stored
+    return _model(upgraded(parse_document(data)))
+
+
+def load_foreign_json(data: bytes, limits: Limits) -> Model:
+    """As `load_foreign`, from the document's text."""
+    return load_foreign(parse_document(data, partial(parse_json, limits=limits)), limits)
 
 
 def load_foreign(document: Any, limits: Limits) -> Model:
@@ -73,10 +80,10 @@ def _check_shape(document: Json) -> None:
 def _validate(shape: Any, value: object, *path: str) -> None:
     """`path` leads to the value in the document."""
     try:
-        _adapter(shape).validate_python(value, strict=True, extra="forbid")
+        _adapter(shape).validate_python(with_extremes(value), strict=True, extra="forbid")
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
-        where = ".".join(map(str, (*path, *fault["loc"])))
+        where = ".".join(map(str, (*path, *up_to_array(value, fault["loc"]))))
         raise _invalid_at(where, fault["msg"]) from None
 
 

@@ -37,7 +37,6 @@ from gaintree.python.arguments import (
 from gaintree.python.frames import answers_for_caller
 from gaintree.python.notebook import model_html
 from gaintree.python.sources import FrameSource, RowSource, source_of
-from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
 from gaintree.types import Drift, Evaluation, Prediction, Scored, Summary
 
@@ -59,7 +58,7 @@ def load(document: str | os.PathLike[str] | bytes) -> "LocalModel":
         data = document.encode()
     else:
         data = Path(document).read_bytes()
-    return _local_model(loading.load_foreign(parse_json(data, _limits()), _limits()))
+    return _local_model(loading.load_foreign_json(data, _limits()))
 
 
 load.__module__ = "gaintree"  # a pickle names it by its public name, which no release will move

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
+from gaintree.domain.progress import check_cancelled
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats
@@ -37,6 +38,7 @@ def condition_of(
     splits: Splits, unknown_shares: Floats, features: Sequence[Feature], node: int
 ) -> Condition:
     """The condition of any node but the root."""
+    check_cancelled()  # every export and description of a tree comes here for each node
     parent = int(splits.parents[node])
     feature = features[splits.column[parent]]
     kind = splits.kind[parent]

@@ -8,6 +8,7 @@ import numpy as np
 from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of, sum_by
 from gaintree.domain.kernels.layout import LeafValues
 from gaintree.domain.kernels.trees.ensembles import add_leaves_by_node, add_leaves_by_row
+from gaintree.domain.progress import check_cancelled
 from gaintree.domain.threads import in_slices
 from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.domain.trees.splits import Splits
@@ -17,6 +18,7 @@ from gaintree.types.predictions import Scale as Scale  # RENAME: import it from 
 
 DEEPEST = 64
 _TOGETHER = 512  # pairs of a row and a tree that move at once
+_ROWS_AT_ONCE = 16_384  # between two chances to be cancelled
 # Testing every node on all the rows is quicker for trees of up to so many nodes, in all and for
 # each row.
 _SMALL_TREE = 256
@@ -82,11 +84,14 @@ class Ensemble:
 
         def by_row(start: int, stop: int) -> None:
             scratch = np.empty((4, _TOGETHER), np.int64)
-            part = slice(start, stop)
-            add_leaves_by_row(routes, roots, leaves, values, rows[part], scratch, totals[part])
+            for first in range(start, stop, _ROWS_AT_ONCE):
+                check_cancelled()
+                part = slice(first, min(first + _ROWS_AT_ONCE, stop))
+                add_leaves_by_row(routes, roots, leaves, values, rows[part], scratch, totals[part])
 
         def by_node(first: int, last: int) -> None:
             for start in range(first, last, _TOGETHER):
+                check_cancelled()
                 part = slice(start, min(start + _TOGETHER, last))
                 cells = values.take(rows[part], axis=1)
                 scratch = np.empty(cells.shape[1], np.int64)
@@ -106,6 +111,7 @@ class Ensemble:
         return probabilities.round(PROBABILITY_DIGITS, out=probabilities)
 
     def member(self, number: int) -> Member:
+        check_cancelled()
         root, end = self.splits.tree_starts[number : number + 2]
         splits = self._own_splits(root, end)
         order = splits.level_order(splits.is_split)

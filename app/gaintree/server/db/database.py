@@ -18,7 +18,7 @@ from gaintree.errors import DiskFullError, InvalidInputError, UnavailableError
 Connection = sa.Connection
 Row = sa.Row[*tuple[Any, ...]]
 
-SCHEMA_VERSION = "0003"
+SCHEMA_VERSION = "0004"
 _ADVISORY_LOCK = 0x6761696E  # any number of our own: "gain" in ASCII
 # So that an outage is noticed soon. The second is in milliseconds, and the others in seconds.
 _POSTGRESQL_TIMEOUTS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}

@@ -1,11 +1,11 @@
 """Queries on models."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
 from gaintree.server.db.database import Connection, Row, newest_example, newest_first
-from gaintree.server.db.schema import changes, documents, models
+from gaintree.server.db.schema import changes, document_parts, documents, models
 
 
 def revision(connection: Connection) -> int:
@@ -27,11 +27,16 @@ def insert(
     is_example: bool,
     search_text: str,
     summary: str,
-    document: str,
+    document: Sequence[str],
 ) -> None:
+    """The document comes in parts."""
     row = {"id": model_id, "created_at": created_at, "is_example": is_example, "summary": summary}
     connection.execute(models.insert(), row | {"search_text": search_text})
-    connection.execute(documents.insert(), {"model_id": model_id, "document": document})
+    connection.execute(documents.insert(), {"model_id": model_id, "document": document[0]})
+    for part, text in enumerate(document[1:], 1):
+        connection.execute(
+            document_parts.insert(), {"model_id": model_id, "part": part, "text": text}
+        )
 
 
 def update(connection: Connection, model_id: str, **values: object) -> None:
@@ -45,10 +50,16 @@ def summary(connection: Connection, model_id: str) -> str | None:
     return found
 
 
-def document(connection: Connection, model_id: str) -> str | None:
-    query = sa.select(documents.c.document).where(documents.c.model_id == model_id)
-    found: str | None = connection.scalar(query)
-    return found
+def document(connection: Connection, model_id: str) -> bytes | None:
+    first = sa.select(documents.c.document).where(documents.c.model_id == model_id)
+    later = sa.select(document_parts.c.text).where(document_parts.c.model_id == model_id)
+    parts: list[bytes] = []
+    text = connection.scalar(first)
+    while text is not None:
+        parts.append(text.encode())
+        text = connection.scalar(later.where(document_parts.c.part == len(parts)))
+    # A model that is deleted meanwhile takes its remaining parts with it.
+    return b"".join(parts) if existing(connection, [model_id]) else None
 
 
 def page(

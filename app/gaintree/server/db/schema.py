@@ -23,6 +23,14 @@ documents = sa.Table(
     sa.Column("model_id", sa.ForeignKey("models.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("document", sa.Text, nullable=False),
 )
+# A long document goes on here, since a database's driver holds the GIL while it copies a value.
+document_parts = sa.Table(
+    "document_parts",
+    metadata,
+    sa.Column("model_id", sa.ForeignKey("models.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    sa.Column("text", sa.Text, nullable=False),
+)
 aliases = sa.Table(
     "aliases",
     metadata,

@@ -10,7 +10,7 @@ import orjson
 from gaintree.domain.messages import quote_all
 from gaintree.domain.models.model import Model
 from gaintree.errors import ConflictError
-from gaintree.exports.document import as_json
+from gaintree.exports.document import as_json_pieces
 from gaintree.server.db import aliases, models
 from gaintree.server.db.database import Connection, Database
 from gaintree.server.db.schema import now
@@ -18,6 +18,8 @@ from gaintree.server.services.idempotency import Created, Record, record_nothing
 from gaintree.server.services.names import EXAMPLE, new_id, paged, time_text
 from gaintree.server.services.registry import Registry, no_model
 from gaintree.types import Summary
+
+_PART_BYTES = 2**20
 
 
 class Entry(NamedTuple):
@@ -28,7 +30,7 @@ class Entry(NamedTuple):
     is_example: bool
     search_text: str
     summary: str
-    document: str
+    document: list[str]  # in parts
 
     @classmethod
     def of(cls, model: Model) -> "Entry":
@@ -40,7 +42,7 @@ class Entry(NamedTuple):
             is_example=model.name == EXAMPLE,
             search_text=_search_text(model.name, model.target.name),
             summary=_summary_json(model, model_id, created_at),
-            document=as_json(model),
+            document=_document_parts(model),
         )
 
     def insert(self, connection: Connection) -> None:
@@ -124,6 +126,17 @@ class Catalog:
             if not models.delete(connection, model_id):
                 raise no_model(name)
         self.registry.refresh()
+
+
+def _document_parts(model: Model) -> list[str]:
+    parts = []
+    part = bytearray()
+    for piece in as_json_pieces(model):
+        if len(part) >= _PART_BYTES:
+            parts.append(part.decode())
+            part.clear()
+        part += piece
+    return [*parts, part.decode()]
 
 
 def _summary_json(model: Model, model_id: str, created_at: int) -> str:

@@ -138,7 +138,7 @@ def _seen_categories(lists: Json | None) -> SeenCategories | None:
 
 
 def _candidates(working: list[float | None], n_columns: int) -> Floats | None:
-    if not working:
+    if len(working) == 0:
         return None
     fits = n_columns > 0 and len(working) % (3 * n_columns) == 0
     require(fits, "working does not fit the features")

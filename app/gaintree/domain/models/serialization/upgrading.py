@@ -34,7 +34,8 @@ def _unknown_child(n_children: list[int], shares: list[float]) -> Ints:
 
 def _method(document: Json, tree: dict[str, Any]) -> Method:
     """Those versions did not record it, so it is told from the lists that they filled."""
-    lists_answers = bool(tree["probabilities"] or tree["mean"])
+    has_probabilities, has_mean = len(tree["probabilities"]) > 0, len(tree["mean"]) > 0
+    lists_answers = has_probabilities or has_mean
     if document["algorithm"] != "auto":
         return Method(is_pooled=lists_answers)
     may_be_searched = (
@@ -46,6 +47,6 @@ def _method(document: Json, tree: dict[str, Any]) -> Method:
         return Method("searched", "teacher")
     if may_be_searched and len(tree["class_weights"]) > _MOST_LISTED_CLASSES:
         return Method("searched", "parent")
-    if tree["mean"] or tree["class_weights"]:
-        return Method("greedy", "parent", is_pooled=bool(tree["probabilities"]))
+    if has_mean or len(tree["class_weights"]) > 0:
+        return Method("greedy", "parent", is_pooled=has_probabilities)
     return Method()

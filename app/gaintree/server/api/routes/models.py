@@ -35,7 +35,6 @@ from gaintree.server.api.routes.jobs import QUEUED, submit_job
 from gaintree.server.api.schemas import ModelName
 from gaintree.server.api.storing import IDEMPOTENCY_KEY, STORED_HEADERS, store_once
 from gaintree.server.services.idempotency import Created, Record
-from gaintree.tables.formats.json_text import parse_json
 from gaintree.types import Job
 from gaintree.types.models import ModelPage, ModelSummary
 from gaintree.types.tables import Preview
@@ -99,11 +98,10 @@ async def import_model(request: Request, service: ServiceDep, claim: ClaimDep) -
     else:
         data = await read_body(request, service, claim)
 
-    def load() -> Model:
-        return loading.load_foreign(parse_json(data, service.limits), service.limits)
-
     async def store(record: Record) -> Created:
-        model = await while_connected(request, claim, load)
+        model = await while_connected(
+            request, claim, loading.load_foreign_json, data, service.limits
+        )
         return await in_background(service.catalog.add, model, record)
 
     return await store_once(request, service, "import", Upload(data), store)
