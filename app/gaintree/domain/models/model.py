@@ -1,7 +1,6 @@
 """A trained model: its trees, and all that is needed to read rows for it and to describe it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -12,6 +11,7 @@ from gaintree.domain.models.wording import Wording
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.schema import Schema
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.trees.counts import NumberCounts
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.trees.ensemble import Ensemble, Estimator
@@ -72,7 +72,7 @@ class Model:
     def classes(self) -> tuple[str, ...]:
         return self.target.categories
 
-    @cached_property
+    @unlocked_property
     def required(self) -> list[int]:
         """The columns that some tree tests."""
         splits = self.estimator.splits
@@ -83,7 +83,7 @@ class Model:
     def required_features(self) -> list[Feature]:
         return [self.features[column] for column in self.required]
 
-    @cached_property
+    @unlocked_property
     def schema(self) -> Schema:
         return Schema(self.features, self.target, self.columns, self.required)
 
@@ -100,7 +100,7 @@ class Model:
             return PredictionArrays(self.decision.answers(outputs), outputs)
         return PredictionArrays(outputs[:, 0], np.empty((len(outputs), 0)))
 
-    @cached_property
+    @unlocked_property
     def importances(self) -> Floats:
         """Each feature's share of all that the splits gain."""
         splits = self.estimator.splits
@@ -171,7 +171,7 @@ class Model:
         """What the tree answers."""
         return self.target.name
 
-    @cached_property
+    @unlocked_property
     def leads_with_risk(self) -> bool:
         """Whether a leaf is written by its probability of the positive class, or by its class."""
         if len(self.classes) != 2 or (self.is_textbook and self.decision.threshold is None):
@@ -180,7 +180,7 @@ class Model:
         is_certain = (probabilities == 0) | (probabilities == 1)
         return not is_certain.all()
 
-    @cached_property
+    @unlocked_property
     def node_answers(self) -> Floats:
         """By node, a number or a class's code. The class follows the threshold, if there is one."""
         if self.decision.threshold is None:
@@ -221,7 +221,7 @@ class Model:
         """Of a split."""
         return self.features[int(self.tree.splits.column[node])]
 
-    @cached_property
+    @unlocked_property
     def wording(self) -> Wording:
         """The textbook algorithms' trees are drawn as the books draw them, a test at a time."""
         return Wording(self.tree, self.features, joins_tests=not self.is_textbook)

@@ -5,7 +5,7 @@ that can come there. What runs a tree reads `Condition`s, which do.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY
 from gaintree.domain.kernels.trees.traversal import hand_down
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.trees.conditions import (
     MOST_LABELS_SHOWN,
     Bounds,
@@ -93,7 +94,7 @@ class Wording:
             else:
                 yield Band(node, self.simplified(bounds, split, node, above))
 
-    @cached_property
+    @unlocked_property
     def depth(self) -> int:
         """The tree's depth in bands."""
         is_level = ~self._is_joined[self._splits.parents[1:]]
@@ -153,7 +154,7 @@ class Wording:
         """A range of ordered categories starts from those that the path has left."""
         return Bounds(above.feature, above.above, above.up_to)
 
-    @cached_property
+    @unlocked_property
     def _is_joined(self) -> Flags:
         """By node, whether it is a split that is drawn as part of its parent's."""
         splits = self._splits
@@ -161,7 +162,7 @@ class Wording:
             return np.zeros(len(splits), np.bool_)
         return np.append(False, splits.column[1:] == splits.column[splits.parents[1:]])
 
-    @cached_property
+    @unlocked_property
     def _index(self) -> SeenCategoryIndex | None:
         seen = self._tree.seen_categories
         return None if seen is None else SeenCategoryIndex(self._splits, seen)

@@ -4,7 +4,6 @@ import math
 import struct
 import sys
 from dataclasses import dataclass
-from functools import cached_property
 from typing import overload
 
 import numpy as np
@@ -24,6 +23,7 @@ from gaintree.domain.schema.text import (
     tidy,
 )
 from gaintree.domain.schema.times import read_time_or_amount, time_text
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.types import Flags, Floats
 from gaintree.types.base import FeatureType
 
@@ -70,7 +70,7 @@ class Feature:
         """How many categories a learner sees. To it, an ordinal feature is a number."""
         return 0 if self.is_ordered else len(self.categories)
 
-    @cached_property
+    @unlocked_property
     def is_boolean(self) -> bool:
         """Whether its values are false and true, in an order or not."""
         if self.type == "ordinal":
@@ -78,12 +78,12 @@ class Feature:
             return labels <= set(BOOLEANS) or labels <= BOOLEAN_LETTERS.keys()
         return self.type == "boolean"
 
-    @cached_property
+    @unlocked_property
     def has_number_blanks(self) -> bool:
         """Whether texts such as NA mean unknown. Among words they may be real values."""
         return not self.has_labels or self.has_number_labels
 
-    @cached_property
+    @unlocked_property
     def codes(self) -> dict[str, float]:
         """The code of each category, by its key and by the other keys that stand for it."""
         codes = {
@@ -103,12 +103,12 @@ class Feature:
                 codes[short] = codes[word]
         return codes
 
-    @cached_property
+    @unlocked_property
     def has_number_labels(self) -> bool:
         """Whether it is categories that are all plain numbers."""
         return bool(self.categories) and all(map(_is_plain_number, self.categories))
 
-    @cached_property
+    @unlocked_property
     def blank_numbers(self) -> list[float]:
         """Numbers that stand for unknown, such as -999."""
         numbers = map(read_number, self.blanks)

@@ -1,11 +1,11 @@
 """The columns of a model, and how a caller's names are matched to them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from gaintree.domain.messages import nearest, quote, quote_all
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import narrow, tidy
+from gaintree.domain.threads import unlocked_property
 from gaintree.errors import InvalidInputError
 
 _MOST_NAMES_COMPARED = 5000  # for a hint; comparing is slow
@@ -26,7 +26,7 @@ class Names:
         self.names = names
         self._exact = {name: index for index, name in enumerate(names)}
 
-    @cached_property
+    @unlocked_property
     def _by_folded(self) -> dict[str, list[int]]:
         by_folded: dict[str, list[int]] = {}
         for index, name in enumerate(self.names):

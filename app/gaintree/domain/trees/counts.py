@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 
 from gaintree.domain.arrays import owners, ranges, starts_of, sum_by
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.types import Floats, Ints
 
 
@@ -60,21 +60,21 @@ class ClassCounts(_Counts):
     def n_classes(self) -> int:
         return len(self.class_weights)
 
-    @cached_property
+    @unlocked_property
     def nodes(self) -> Ints:
         """The node of each entry."""
         return owners(self.starts)
 
-    @cached_property
+    @unlocked_property
     def weighted_class_counts(self) -> Floats:
         return self.class_counts * self.class_weights[self.classes]
 
-    @cached_property
+    @unlocked_property
     def weighted_count(self) -> Floats:
         """Each node's rows with class weights applied."""
         return sum_by(self.nodes, self.weighted_class_counts, len(self.n_samples))
 
-    @cached_property
+    @unlocked_property
     def class_shares(self) -> Floats:
         return self.weighted_class_counts / self.weighted_count[self.nodes]
 

@@ -1,7 +1,6 @@
 """Many two-way trees whose leaves' values are added up."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from gaintree.domain.arrays import owners, ranges, sizes_of, starts_of, sum_by
 from gaintree.domain.kernels.layout import LeafValues
 from gaintree.domain.kernels.trees.ensembles import add_leaves_by_node, add_leaves_by_row
 from gaintree.domain.progress import check_cancelled
-from gaintree.domain.threads import in_slices
+from gaintree.domain.threads import in_slices, unlocked_property
 from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import Tree
@@ -53,12 +52,12 @@ class Ensemble:
     def n_leaves(self) -> int:
         return self.splits.n_leaves
 
-    @cached_property
+    @unlocked_property
     def most_nodes(self) -> int:
         """Of any one tree."""
         return int(sizes_of(self.splits.tree_starts).max())
 
-    @cached_property
+    @unlocked_property
     def expected(self) -> Floats:
         """[outputs]: the totals of the mean training row."""
         starts, outputs, values = self.leaf_values

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from gaintree.domain.kernels.layout import (
     Routes,
 )
 from gaintree.domain.kernels.trees.traversal import MASKED_CODES, add_up, hand_down, level_order
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.types import Flags, Floats, Ints
 
 NO_PARENT = -1
@@ -58,7 +58,7 @@ class Splits:
     def n_trees(self) -> int:
         return len(self.tree_starts) - 1
 
-    @cached_property
+    @unlocked_property
     def is_split(self) -> Flags:
         return np.not_equal(self.kind, LEAF)
 
@@ -66,22 +66,22 @@ class Splits:
     def is_leaf(self) -> Flags:
         return ~self.is_split
 
-    @cached_property
+    @unlocked_property
     def n_leaves(self) -> int:
         return len(self) - int(np.count_nonzero(self.is_split))
 
-    @cached_property
+    @unlocked_property
     def n_children(self) -> Ints:
         return children_by_kind(self.kind, self.category_starts)
 
-    @cached_property
+    @unlocked_property
     def parents(self) -> Ints:
         parents = np.full(len(self), NO_PARENT)
         children = ranges(self.first_child, self.n_children)
         parents[children] = np.arange(len(self)).repeat(self.n_children)
         return parents
 
-    @cached_property
+    @unlocked_property
     def depths(self) -> Ints:
         steps = np.where(self.parents == NO_PARENT, 0.0, 1.0)
         depths = steps.copy()
@@ -92,12 +92,12 @@ class Splits:
     def depth(self) -> int:
         return int(self.depths.max())
 
-    @cached_property
+    @unlocked_property
     def blends(self) -> bool:
         """Whether an unknown value can take several branches."""
         return bool((self.unknown_child[self.is_split] == EVERY_BRANCH).any())
 
-    @cached_property
+    @unlocked_property
     def routes(self) -> Routes:
         """The tests as the kernels read them."""
         bounds = np.where(self.kind == THRESHOLD, self.threshold, np.inf)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from gaintree.domain.kernels.layout import Shares
 from gaintree.domain.kernels.trees.traversal import BLENDED, add_blends, add_shares, blend
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.trees.answers import (
     PROBABILITY_DIGITS,
     Answers,
@@ -149,7 +149,7 @@ class Tree:
         n_ends = blend(routes, shares, values, row, nodes, weights, first_tests)
         return Blend(nodes[:n_ends], weights[:n_ends], first_tests)
 
-    @cached_property
+    @unlocked_property
     def shares(self) -> Shares:
         assert isinstance(self.answers, ShrunkShares)
         return shares_of(self.splits, self.by_class, self.answers.shrinkage)
