@@ -68,7 +68,7 @@ def in_onnxruntime(export, rows, features):
     session, feed = onnxruntime.InferenceSession(export), {}
     for given in session.get_inputs():
         feature, cells = features[given.name], [row[given.name] for row in rows]
-        if feature.is_ordered:
+        if not feature.has_labels:
             feed[given.name] = np.array([[feature.encode(cell)] for cell in cells])
         else:
             texts = [["" if cell is None else cell_text(cell)] for cell in cells]

@@ -59,7 +59,7 @@ class DoubtfulTexts(NamedTuple):
 
 def keeps_case(feature: Feature) -> bool:
     """Whether its cells are compared without being lowered."""
-    return feature.case_sensitive and feature.type != "boolean"
+    return feature.case_sensitive and not feature.is_boolean
 
 
 def spellings(feature: Feature, label: str) -> list[str]:
@@ -80,10 +80,14 @@ def spellings(feature: Feature, label: str) -> list[str]:
     return [text for text in dict.fromkeys(texts) if feature.encode(text) == code]
 
 
+def all_spellings(feature: Feature) -> list[str]:
+    return [text for label in feature.categories for text in spellings(feature, label)]
+
+
 def blank_spellings(feature: Feature) -> list[str]:
     """The texts that mean unknown, in lower case."""
     texts = {*UNKNOWN, *feature.blanks}
-    if feature.is_ordered or feature.has_number_labels:
+    if feature.has_number_blanks:
         texts |= UNKNOWN_AMONG_NUMBERS
     return sorted(texts)
 
@@ -118,8 +122,7 @@ def doubtful_texts(feature: Feature, trimmed: str) -> DoubtfulTexts:
     if keeps_case(feature):  # the engine reads these words in any case even so
         globs += [_in_any_case(word) for word in BOOLEANS if word in feature.codes]
     pattern = re.compile(as_regex(globs), re.DOTALL)
-    texts = (text for label in feature.categories for text in spellings(feature, label))
-    return DoubtfulTexts(globs, exceptions=[text for text in texts if pattern.match(text)])
+    return DoubtfulTexts(globs, exceptions=list(filter(pattern.match, all_spellings(feature))))
 
 
 def as_regex(globs: Iterable[str]) -> str:

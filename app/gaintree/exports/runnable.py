@@ -14,7 +14,7 @@ from gaintree.domain.kernels.layout import EACH_CATEGORY
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.trees.answers import PROBABILITY_DIGITS
-from gaintree.domain.trees.conditions import Condition, condition_of
+from gaintree.domain.trees.conditions import Bounds, Condition, condition_of
 from gaintree.domain.trees.counting import unknown_shares
 from gaintree.domain.trees.ensemble import Member
 from gaintree.domain.trees.splits import Splits
@@ -60,7 +60,7 @@ class RunnableTree:
         """The condition of each child; and lastly of the node itself, if a row can stop there."""
         splits = self.splits
         branches = {
-            child: condition_of(splits, self.unknown_shares, self.features, child)
+            child: _by_labels(condition_of(splits, self.unknown_shares, self.features, child))
             for child in splits.children_of(node)
         }
         if splits.kind[node] == EACH_CATEGORY:
@@ -85,6 +85,17 @@ class RunnableTree:
                 shares[child] = condition.unknown_share
         feature = self.features[self.splits.column[node]]
         return UniformSplit(feature, threshold, above, listed, otherwise, shares)
+
+
+def _by_labels(condition: Condition) -> Condition:
+    """A threshold between ordered categories, as the set of those below it.
+
+    Each export reads an ordered category that was never seen as unknown, so no other gets here.
+    """
+    if not (condition.feature.has_labels and condition.op in ("<=", ">")):
+        return condition
+    labels = Bounds(condition.feature, up_to=condition.threshold).labels_in_range
+    return condition._replace(op="in" if condition.op == "<=" else "not in", labels=labels)
 
 
 def runnable_trees(model: Model) -> list[RunnableTree]:

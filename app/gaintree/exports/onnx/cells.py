@@ -33,6 +33,9 @@ def encoded(graph: Graph, feature: Feature, listed_labels: set[str]) -> str:
         return graph("Mul", graph("Floor", graph("Div", feature.name, resolution)), resolution)
     if feature.type == "time":
         return feature.name
+    if feature.type == "ordinal":  # one that was never seen has no place, so it is unknown
+        code = _category(graph, feature, set(feature.categories))
+        return graph("Where", graph("Equal", code, NEVER_SEEN), math.nan, code)
     return _category(graph, feature, listed_labels)
 
 

@@ -46,7 +46,7 @@ def onnx_model(model: Model) -> ModelProto:
 
 
 def _input(feature: Feature) -> ValueInfoProto:
-    data_type = TensorProto.DOUBLE if feature.is_ordered else TensorProto.STRING
+    data_type = TensorProto.STRING if feature.has_labels else TensorProto.DOUBLE
     return helper.make_tensor_value_info(feature.name, data_type, ["n", 1])
 
 

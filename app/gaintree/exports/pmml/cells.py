@@ -4,7 +4,13 @@ import copy
 from xml.etree.ElementTree import Element, SubElement
 
 from gaintree.domain.schema.features import Feature
-from gaintree.exports.matching import as_regex, blank_spellings, doubtful_texts, keeps_case
+from gaintree.exports.matching import (
+    all_spellings,
+    as_regex,
+    blank_spellings,
+    doubtful_texts,
+    keeps_case,
+)
 
 _TRIMMED = " \t\r\n\v\f"  # by trimBlanks
 _UTC_DATE_OR_EMPTY = r"^(\d{4}-\d\d-\d\d([t ]\d\d:\d\d(:\d\d([.]\d+)?(z|[+]00(:?00)?)?)?)?)?$"
@@ -17,6 +23,8 @@ _MIDNIGHT = "T00:00:000000000000"  # with zeros to spare, so that a blank too ha
 def tidied(feature: Feature) -> Element:
     """The value that the tree tests. It is missing where the cell is blank."""
     value = _date_digits(feature) if feature.type == "date" else _category(feature)
+    if feature.type == "ordinal":  # one that was never seen has no place, so it is unknown
+        return _apply("if", _apply("isIn", value, *all_spellings(feature)), value)
     is_not_empty = _apply("greaterThan", _apply("stringLength", _trimmed(feature)), 0)
     return _apply("if", _apply("and", is_not_empty, _is_no_blank_marker(feature)), value)
 
@@ -67,11 +75,14 @@ def _is_doubtful(feature: Feature) -> Element:
 
 
 def _matches(text: Element, pattern: str) -> Element:
-    # PyPMML cuts a Constant at a `]`, but not an attribute. So the pattern is the default value of
-    # an expression that is always missing.
+    return _apply("matches", text, pattern)
+
+
+def _in_attribute(text: str) -> Element:
+    """The text as the default value of an expression that is always missing."""
     always_missing = _apply("if", _apply("equal", 0, 1), "?")
-    always_missing.set("defaultValue", pattern)
-    return _apply("matches", text, always_missing)
+    always_missing.set("defaultValue", text)
+    return always_missing
 
 
 def _apply(function: str, *arguments: Element | str | int) -> Element:
@@ -79,6 +90,8 @@ def _apply(function: str, *arguments: Element | str | int) -> Element:
     for argument in arguments:
         if isinstance(argument, Element):
             call.append(copy.deepcopy(argument))  # each use is indented on its own
+        elif "]" in str(argument):  # PyPMML cuts a Constant there, but not an attribute
+            call.append(_in_attribute(str(argument)))
         else:
             data_type = "string" if isinstance(argument, str) else "integer"
             SubElement(call, "Constant", dataType=data_type).text = str(argument)

@@ -70,7 +70,7 @@ def _column(feature: Feature) -> Json:
         column["blank_numbers"] = feature.blank_numbers
     elif feature.type == "date":
         column["resolution"] = "second" if feature.has_time else "day"
-    elif not feature.is_ordered:
+    elif feature.has_labels:
         column["case"] = "kept" if feature.case_sensitive else "ignored"
         column["labels"] = "numbers" if feature.has_number_labels else "words"
         # Pairs, since JavaScript gives the key __proto__ a meaning.

@@ -80,7 +80,7 @@ class CaseBuilder:
 
     def _test(self, bounds: Bounds) -> str:
         feature = bounds.feature
-        column = f"x.{self._syntax.name(feature.name)}"
+        column = f"x.{self._syntax.tidied_name(feature.name)}"
         if not bounds.takes_known:
             return f"{column} IS NULL"
         tests = []

@@ -11,6 +11,7 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.times import time_text
 from gaintree.exports.matching import (
     THOUSANDS_AFTER_POINT,
+    all_spellings,
     blank_spellings,
     doubtful_texts,
     keeps_case,
@@ -79,7 +80,7 @@ class TidyRow:
         if not self._features:
             return "(SELECT 1 AS one) AS x"
         columns = ",\n".join(
-            f"    {self._tidied(feature)} AS {self._syntax.name(feature.name)}"
+            f"    {self._tidied(feature)} AS {self._syntax.tidied_name(feature.name)}"
             for feature in self._features
         )
         where = chained("\n    AND ", [self._is_readable(feature) for feature in self._features])
@@ -133,12 +134,14 @@ class TidyRow:
             value = self._date(feature)
         elif feature.type == "time":
             value = self._time(feature)
+        elif feature.type == "ordinal":
+            value = self._ordered_category(feature)
         else:
             value = self._category(feature)
         return f"CASE WHEN {self._is_filled(feature)} THEN {value} END"
 
     def _number(self, feature: Feature) -> str:
-        number = self._traits.to_double.format(self._column(feature))
+        number = self._syntax.cell_as_double(self._column(feature))
         if not feature.blank_numbers:
             return number
         blanks = ", ".join(map(self._syntax.number, feature.blank_numbers))
@@ -160,6 +163,12 @@ class TidyRow:
     def _category(self, feature: Feature) -> str:
         return self._text(feature, lower=not keeps_case(feature))
 
+    def _ordered_category(self, feature: Feature) -> str:
+        """One that was never seen has no place in the order, so it is unknown."""
+        text = self._category(feature)
+        known = ", ".join(map(self._syntax.text, all_spellings(feature)))
+        return f"CASE WHEN {text} IN ({known}) THEN {text} END"
+
     def _is_readable(self, feature: Feature) -> str:
         """A CASE, so that a NULL cell passes too."""
         tests = []
@@ -167,11 +176,14 @@ class TidyRow:
         if feature.type == "numeric" or is_strict_date:
             tests.append(self._traits.is_text.format(self._column(feature)))
         tests.append(self._is_filled(feature))
-        if feature.is_ordered:
-            tests.append(self._is_doubtful_value(feature))
-        else:
+        if feature.has_labels:
             tests.append(self._is_doubtful_category(feature))
-        return f"CASE WHEN {' AND '.join(tests)} THEN 0 ELSE 1 END = 1"
+        else:
+            tests.append(self._is_doubtful_value(feature))
+        doubts = [" AND ".join(tests)]
+        if self._traits.has_nul:  # the engine trims it, and text functions may stop at it
+            doubts.append(self._traits.has_nul.format(self._column(feature)))
+        return f"CASE WHEN {' OR '.join(doubts)} THEN 0 ELSE 1 END = 1"
 
     def _is_doubtful_value(self, feature: Feature) -> str:
         """Of a number, a date or a time."""

@@ -8,6 +8,14 @@ Dialect = Literal["sqlite", "postgresql", "mysql", "mssql"]
 
 TRIMMED = " \t\n\r\xa0"  # what every `trimmed` below cuts off
 
+# COALESCE turns a domain into the type that it is made of.
+_POSTGRES_TYPE = "CAST(PG_TYPEOF(COALESCE({0}, NULL)) AS TEXT)"
+# Only a moment's text depends on the session's time zone, so the moment is taken in UTC.
+_POSTGRES_TIMESTAMP = (
+    f"CASE WHEN {_POSTGRES_TYPE} = 'timestamp with time zone' "
+    "THEN CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' ELSE CAST({0} AS TIMESTAMP) END"
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class DialectTraits:
@@ -16,7 +24,9 @@ class DialectTraits:
     trimmed: str  # any cell as text
     exact: str  # makes a text compare by its characters, whatever the column's collation
     is_text: str  # whether a number or a date is stored in a form that must be checked
+    has_nul: str | None  # whether a cell holds that character; None if none can
     to_double: str
+    cell_to_double: str | None = None  # if a column needs more than that
     to_date: str
     to_timestamp: str  # in whole seconds
     bad_date_is_null: bool  # and not an error
@@ -33,6 +43,7 @@ TRAITS: dict[Dialect, DialectTraits] = {
         trimmed="TRIM(CAST({} AS TEXT), CHAR(32, 9, 10, 13, 160))",
         exact="{} COLLATE BINARY",
         is_text="TYPEOF({}) = 'text'",
+        has_nul="INSTR({}, CHAR(0)) > 0",
         to_double="CAST({} AS REAL)",
         to_date="DATE({})",
         to_timestamp="DATETIME({})",
@@ -46,10 +57,14 @@ TRAITS: dict[Dialect, DialectTraits] = {
     "postgresql": DialectTraits(
         trimmed="BTRIM(CAST({} AS TEXT), E' \\t\\n\\r\\u00a0')",
         exact="{}",
-        is_text="CAST(PG_TYPEOF({}) AS TEXT) ~ '^(text|character)|with time zone'",
+        is_text=f"{_POSTGRES_TYPE} ~ '^(text|character)'",
+        has_nul=None,
         to_double="CAST({} AS DOUBLE PRECISION)",
-        to_date="CAST({} AS DATE)",
-        to_timestamp="DATE_TRUNC('second', CAST({} AS TIMESTAMP))",
+        # A 32-bit float is the decimal that it prints as, which is what a copy of the table holds.
+        cell_to_double=f"CASE WHEN {_POSTGRES_TYPE} = 'real' "
+        "THEN CAST(CAST({0} AS TEXT) AS DOUBLE PRECISION) ELSE CAST({0} AS DOUBLE PRECISION) END",
+        to_date=f"CAST({_POSTGRES_TIMESTAMP} AS DATE)",
+        to_timestamp=f"DATE_TRUNC('second', {_POSTGRES_TIMESTAMP})",
         bad_date_is_null=False,
         fence=" OFFSET 0",
         lateral_join="LEFT JOIN LATERAL ({}) AS s ON TRUE",
@@ -62,6 +77,7 @@ TRAITS: dict[Dialect, DialectTraits] = {
         "REPLACE(_utf8mb4'^[_]+|[_]+$', '_', CHAR(32, 9, 10, 13, 49824 USING utf8mb4)), '')",
         exact="{} COLLATE utf8mb4_bin",
         is_text="CHARSET({}) <> 'binary'",
+        has_nul="INSTR(CAST(CONVERT({} USING utf8mb4) AS BINARY), X'00') > 0",
         to_double="CAST({} AS DOUBLE)",
         # A cast rounds a fraction of a second, where the engine drops it.
         to_date="CAST(REGEXP_REPLACE({}, '[.][0-9]+', '') AS DATE)",
@@ -79,6 +95,8 @@ TRAITS: dict[Dialect, DialectTraits] = {
         exact="{} COLLATE Latin1_General_100_BIN2",
         # It has no such test for every type, and its casts refuse what they cannot read.
         is_text="0 = 1",
+        has_nul="CHARINDEX(NCHAR(0), CAST({} AS NVARCHAR(4000)) "
+        "COLLATE Latin1_General_100_BIN2) > 0",
         to_double="CAST({} AS FLOAT)",
         to_date="CAST({} AS DATE)",
         to_timestamp="CAST(CONVERT(CHAR(19), CAST({} AS DATETIME2), 121) AS DATETIME2(0))",

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cache
 
 from gaintree.domain.messages import quote
-from gaintree.domain.schema.text import number_text
+from gaintree.domain.schema.text import BOOLEANS, number_text
 from gaintree.errors import InvalidInputError
 from gaintree.exports.matching import as_regex
 from gaintree.exports.sql.dialects import TRAITS, Dialect
@@ -32,11 +32,23 @@ class Syntax:
         escaped = _checked_for_nul(name).replace(closing, closing + closing)
         return f"{opening}{escaped}{closing}"
 
+    def tidied_name(self, name: str) -> str:
+        """A column's name in a subquery, where SQLite would rename one called true or false.
+
+        A name that could be taken for such a one's new name is changed in the same way.
+        """
+        if self.dialect == "sqlite" and name.rstrip("_").lower() in BOOLEANS:
+            return self.name(f"{name}_")
+        return self.name(name)
+
     def double(self, number: float) -> str:
         """PostgreSQL reads a bare number as a decimal, and SQLite a whole one as an integer."""
         text = self.number(number)
         needs_cast = self.dialect == "postgresql" or text.lstrip("-").isdecimal()
         return self.traits.to_double.format(text) if needs_cast else text
+
+    def cell_as_double(self, cell: str) -> str:
+        return (self.traits.cell_to_double or self.traits.to_double).format(cell)
 
     def greatest(self, terms: Sequence[str]) -> str:
         if self.dialect == "mssql":
