@@ -57,23 +57,18 @@ class DoubtfulTexts(NamedTuple):
     exceptions: list[str]  # the spellings that match a glob, and are not in doubt
 
 
-def keeps_case(feature: Feature) -> bool:
-    """Whether its cells are compared without being lowered."""
-    return feature.case_sensitive and not feature.is_boolean
-
-
 def spellings(feature: Feature, label: str) -> list[str]:
     """What the cells of a category may be, once they are trimmed and lowered."""
     key = category_key(label, feature.case_sensitive)
     code = feature.codes[key]
-    texts = [key, label if keeps_case(feature) else label.lower(), straight(key)]
+    texts = [key, label if feature.case_sensitive else label.lower(), straight(key)]
     if key in ("0", "1", "false", "true"):  # databases write one for the other
         texts += [other_key for other_key, other in feature.codes.items() if other == code]
     texts += [f"{text}.0" for text in texts if _WHOLE_NUMBER.fullmatch(text)]
-    if key in ("false", "true") and keeps_case(feature):
+    if key in ("false", "true") and feature.case_sensitive:
         texts += [key.upper(), key.title()]
     if not key.isascii():
-        if not keeps_case(feature):  # some programs lower only A to Z
+        if not feature.case_sensitive:  # some programs lower only A to Z
             texts += map(lower_ascii, (label, key.upper(), key.title(), key.capitalize()))
         texts += [unicodedata.normalize("NFD", text) for text in texts]
     # Keep only those that mean this category to the engine too: the upper case of ß does not.
@@ -119,7 +114,7 @@ def doubtful_texts(feature: Feature, trimmed: str) -> DoubtfulTexts:
     untrimmed = "".join(sorted(set(PADDING) - set(trimmed) - {"\0"}))
     globs = [f"*[{letters}{_FULL_WIDTH}]*", f"[{untrimmed}]*", f"*[{untrimmed}]"]
     globs += doubtful_numbers(feature)
-    if keeps_case(feature):  # the engine reads these words in any case even so
+    if feature.case_sensitive:  # the engine reads these words in any case even so
         globs += [_in_any_case(word) for word in BOOLEANS if word in feature.codes]
     pattern = re.compile(as_regex(globs), re.DOTALL)
     return DoubtfulTexts(globs, exceptions=list(filter(pattern.match, all_spellings(feature))))
@@ -148,7 +143,7 @@ def _doubtful_letters(feature: Feature) -> set[str]:
     """
     letters = set("".join((*feature.codes, *blank_spellings(feature))))
     others = {other for letter in letters for other in variants(letter) if not other.isascii()}
-    if keeps_case(feature):  # a letter in another case makes another category
+    if feature.case_sensitive:  # a letter in another case makes another category
         others = {other for other in others if _normalized(other) != other or not other.isalpha()}
     others = (others | doubtful_marks(feature)) - letters
     return {other for other in others if narrow(other) == other}

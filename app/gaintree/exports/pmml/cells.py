@@ -44,7 +44,7 @@ def _lowered(feature: Feature) -> Element:
 
 
 def _category(feature: Feature) -> Element:
-    return _trimmed(feature) if keeps_case(feature) else _lowered(feature)
+    return _trimmed(feature) if feature.case_sensitive else _lowered(feature)
 
 
 def _date_digits(feature: Feature) -> Element:

@@ -14,7 +14,6 @@ from gaintree.exports.matching import (
     all_spellings,
     blank_spellings,
     doubtful_texts,
-    keeps_case,
     lower_ascii,
 )
 from gaintree.exports.sql.dialects import TRIMMED
@@ -161,7 +160,7 @@ class TidyRow:
         return f"{digits} * CASE WHEN {text} LIKE '__:__' THEN 100 ELSE 1 END"
 
     def _category(self, feature: Feature) -> str:
-        return self._text(feature, lower=not keeps_case(feature))
+        return self._text(feature, lower=not feature.case_sensitive)
 
     def _ordered_category(self, feature: Feature) -> str:
         """One that was never seen has no place in the order, so it is unknown."""
