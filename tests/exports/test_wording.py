@@ -12,9 +12,10 @@ from gaintree.exports.document import as_json
 from gaintree.exports.dot import as_dot
 from gaintree.exports.text import as_rules, as_text
 from gaintree.library.loading import load, load_foreign
-from tests.support.models import fit, from_csv, mixed_rows, predictions, scored, to_csv
+from tests.support.models import fit, from_csv, limits, mixed_rows, predictions, scored, to_csv
 from tests.support.needs import DATA, needs_data
 
+MOVED = "moved by a monotone constraint"
 CART = {"algorithm": "cart", "prune": False}
 AGES = to_csv([["age", "y"], *zip([20, 24, 26, 58, 62, 70], "aabbcc", strict=True)])
 # Only those with no line have the security "none".
@@ -112,9 +113,9 @@ def test_every_reason_is_true_of_its_row():
 def test_a_document_keeps_the_categories_and_an_older_one_lists_all():
     model = fit(PLANS, **CART)
     document = orjson.loads(as_json(model))
-    assert as_text(load_foreign(orjson.dumps(document))) == as_text(model)
+    assert as_text(load_foreign(document, limits())) == as_text(model)
     del document["tree"]["seen_categories"]
-    assert "security in {no, none}" in as_text(load(orjson.dumps(document)))
+    assert "security != yes" in as_text(load(orjson.dumps(document)))
 
 
 @pytest.mark.parametrize(
@@ -124,13 +125,21 @@ def test_an_import_with_categories_out_of_range_is_refused(name, value):
     document = orjson.loads(as_json(fit(PLANS, **CART)))
     document["tree"]["seen_categories"][name][0] = value
     with pytest.raises(InvalidInputError, match="seen_categories"):
-        load_foreign(orjson.dumps(document))
+        load_foreign(document, limits())
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_a_leaf_that_a_monotone_constraint_moved_says_so(task):
     # Where g is b the outcome falls with x, against the constraint.
-    ones = {(1, "a"): 2, (2, "a"): 12, (3, "a"): 38, (1, "b"): 36, (2, "b"): 36, (3, "b"): 20}
-    rows = [[x, g, int(n < k)] for (x, g), k in ones.items() for n in range(40)]
-    model = fit(to_csv([["x", "g", "y"], *rows]), task=task, increasing="x", **CART)
-    print(as_text(model))
+    cells = [(1, "a", 0, 200), (1, "b", 36, 40), (2, "a", 120, 200), (2, "b", 24, 40)]
+    rows = [[x, g, int(n < ones)] for x, g, ones, size in cells for n in range(size)]
+    options = {"positive": "1"} if task == "classification" else {}
+    table = to_csv([["x", "g", "y"], *rows])
+    model = fit(table, task=task, increasing="x", max_leaves=3, **options, **CART)
+    moved, *others = predictions(model, [[1, "b"], [1, "a"], [2, "a"]], explain=True)
+    assert MOVED in moved["reason"] and MOVED in working_of(model, moved["leaf"])["verdict"]
+    for each in others:
+        assert MOVED not in each["reason"] + working_of(model, each["leaf"])["verdict"]
+    for text in (as_text(model), as_rules(model), as_dot(model)):
+        (line,) = (line for line in text.splitlines() if MOVED in line)
+        assert re.search(r"40( rows|\))", line)

@@ -9,10 +9,10 @@ from gaintree.exports.matching import (
     as_regex,
     blank_spellings,
     doubtful_texts,
-    keeps_case,
 )
 
 _TRIMMED = " \t\r\n\v\f"  # by trimBlanks
+_HAS_CONTROL_CHARACTER = r"(?s)^.*[\x01-\x08\x0e-\x1f].*$"  # JPMML trims these too
 _UTC_DATE_OR_EMPTY = r"^(\d{4}-\d\d-\d\d([t ]\d\d:\d\d(:\d\d([.]\d+)?(z|[+]00(:?00)?)?)?)?)?$"
 # Where the pairs of digits after the year start in 2024-03-25T07:30:00, counting from 1.
 _MONTH_AND_DAY = (6, 9)
@@ -35,8 +35,12 @@ def doubtful_count(features: list[Feature]) -> Element:
     return _apply("sum", 0, *ones)
 
 
+def _cell(feature: Feature) -> Element:
+    return Element("FieldRef", field=feature.name)
+
+
 def _trimmed(feature: Feature) -> Element:
-    return _apply("trimBlanks", Element("FieldRef", field=feature.name))
+    return _apply("trimBlanks", _cell(feature))
 
 
 def _lowered(feature: Feature) -> Element:
@@ -68,10 +72,10 @@ def _is_doubtful(feature: Feature) -> Element:
         return _apply("and", _is_no_blank_marker(feature), _apply("not", is_readable))
     text = _category(feature)
     globs, exceptions = doubtful_texts(feature, _TRIMMED)
-    matches_glob = _matches(text, f"(?s){as_regex(globs)}")
-    if not exceptions:
-        return matches_glob
-    return _apply("and", matches_glob, _apply("isNotIn", text, *exceptions))
+    is_doubtful = _matches(text, f"(?s){as_regex(globs)}")
+    if exceptions:
+        is_doubtful = _apply("and", is_doubtful, _apply("isNotIn", text, *exceptions))
+    return _apply("or", is_doubtful, _matches(_cell(feature), _HAS_CONTROL_CHARACTER))
 
 
 def _matches(text: Element, pattern: str) -> Element:
