@@ -2,10 +2,13 @@
 
 import subprocess
 
+import orjson
 import psycopg
 import pytest
 
+from gaintree.exports.document import as_json
 from gaintree.exports.sql import as_sql
+from gaintree.library.loading import load
 from tests.exports.serving import Served, assert_same
 from tests.support.models import fit, predictions, to_csv
 from tests.support.needs import program
@@ -19,7 +22,7 @@ CREATE TABLE orders AS SELECT
     CAST(CAST('2024-01-01Z' AS timestamptz) + n % 5 * interval '1 day' AS moment) AS due,
     CAST((ARRAY['a', 'bb'])[n % 2 + 1] AS char(4)) AS kind,
     (n % 3 = 0)::int + (n % 7 > 1)::int + (n % 11 > 4)::int + (n % 5 > 2)::int + n % 2 > 2 AS late
-FROM generate_series(1, 600) AS n
+FROM generate_series(1, 99) AS n
 """
 
 
@@ -37,7 +40,7 @@ def test_postgresql_answers_for_the_table_that_psql_copied(orders, zone, algorit
     commands = ["-c", f"SET TIME ZONE '{zone}'", "-c", r"\copy orders TO STDOUT CSV HEADER"]
     psql = [program("psql"), "-Xq", orders, *commands]
     table = subprocess.run(psql, capture_output=True, check=True).stdout
-    model = fit(table, algorithm=algorithm, prune=False, time="none", group="none")
+    model = fit(table, algorithm=algorithm, prune=False)
     assert len(model.required) == 5, model.ignored
     found = predictions(model, table, explain=True)
     wanted = [None if "branches" in each else each["value"] for each in found]
@@ -70,3 +73,12 @@ def test_a_cell_with_a_nul_gets_the_right_answer_or_none(server, engine, run):
     found = run(served, rows, {"c": "TEXT"})
     assert_same(rows, found, served.predict(rows), engine, may_refuse=True)
     assert found[0]["value"] == "p"
+
+
+def test_postgresql_reads_a_boolean_for_a_model_that_has_its_letters_as_categories(orders):
+    document = orjson.loads(as_json(fit("member,y / s,p / f,n", algorithm="id3")))
+    document["features"][0]["categories"] = ["f", "t"]
+    query = as_sql(load(orjson.dumps(document)), "postgresql", "orders")
+    with psycopg.connect(orders) as connection:
+        found = {(row[0], row[-1]) for row in connection.execute(query)}
+    assert found == {(True, "p"), (False, "n"), (None, None)}

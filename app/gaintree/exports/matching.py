@@ -23,6 +23,7 @@ from gaintree.domain.schema.text import (
     UNKNOWN_AMONG_NUMBERS,
     category_key,
     narrow,
+    number_text,
     straight,
 )
 
@@ -84,6 +85,9 @@ def blank_spellings(feature: Feature) -> list[str]:
     texts = {*UNKNOWN, *feature.blanks}
     if feature.has_number_blanks:
         texts |= UNKNOWN_AMONG_NUMBERS
+    if feature.has_number_labels:
+        numbers = list(map(number_text, feature.blank_numbers))
+        texts.update(numbers, (f"{text}.0" for text in numbers if _WHOLE_NUMBER.fullmatch(text)))
     return sorted(texts)
 
 

@@ -11,6 +11,7 @@ from importlib.resources import files
 from string import Template
 
 from gaintree.domain.models.model import Model
+from gaintree.domain.schema.dates import YEAR_FIRST
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import PADDING
 from gaintree.domain.types import Json
@@ -66,9 +67,10 @@ def _model(model: Model) -> Json:
 
 def _column(feature: Feature) -> Json:
     column: Json = {"name": feature.name, "type": feature.type, "blanks": blank_spellings(feature)}
-    if feature.type == "numeric":
+    if feature.type == "numeric" or feature.has_number_labels:
         column["blank_numbers"] = feature.blank_numbers
-    elif feature.type == "date":
+    if feature.type == "date":
+        column["starts_with"] = "year" if feature.date_order == YEAR_FIRST else "any"
         column["resolution"] = "second" if feature.has_time else "day"
     elif feature.has_labels:
         column["case"] = "kept" if feature.case_sensitive else "ignored"

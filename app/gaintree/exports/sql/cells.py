@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gaintree.domain.models.model import Model
 from gaintree.domain.schema.features import Feature
+from gaintree.domain.schema.text import BOOLEANS
 from gaintree.domain.schema.times import time_text
 from gaintree.exports.matching import (
     THOUSANDS_AFTER_POINT,
@@ -160,7 +161,13 @@ class TidyRow:
         return f"{digits} * CASE WHEN {text} LIKE '__:__' THEN 100 ELSE 1 END"
 
     def _category(self, feature: Feature) -> str:
-        return self._text(feature, lower=not feature.case_sensitive)
+        text = self._text(feature, lower=not feature.case_sensitive)
+        # A model may know a boolean column only as the t and f that psql wrote for it.
+        has_letters = feature.codes.keys() & {"t", "f"} and not feature.codes.keys() & BOOLEANS
+        if has_letters and self._traits.is_boolean:
+            is_boolean = self._traits.is_boolean.format(self._column(feature))
+            return f"CASE WHEN {is_boolean} THEN LEFT({text}, 1) ELSE {text} END"
+        return text
 
     def _ordered_category(self, feature: Feature) -> str:
         """One that was never seen has no place in the order, so it is unknown."""

@@ -24,6 +24,7 @@ class DialectTraits:
     trimmed: str  # any cell as text
     exact: str  # makes a text compare by its characters, whatever the column's collation
     is_text: str  # whether a number or a date is stored in a form that must be checked
+    is_boolean: str | None = None  # of a column's type, where booleans are not numbers
     has_nul: str | None  # whether a cell holds that character; None if none can
     to_double: str
     cell_to_double: str | None = None  # if a column needs more than that
@@ -58,6 +59,7 @@ TRAITS: dict[Dialect, DialectTraits] = {
         trimmed="BTRIM(CAST({} AS TEXT), E' \\t\\n\\r\\u00a0')",
         exact="{}",
         is_text=f"{_POSTGRES_TYPE} ~ '^(text|character)'",
+        is_boolean=f"{_POSTGRES_TYPE} = 'boolean'",
         has_nul=None,
         to_double="CAST({} AS DOUBLE PRECISION)",
         # A 32-bit float is the decimal that it prints as, which is what a copy of the table holds.
