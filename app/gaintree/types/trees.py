@@ -14,11 +14,12 @@ class Condition(TypedDict):
     op: Operator
     """How its value is compared."""
     value: str | float | list[str] | None
-    """What it is compared with; null for `is known` and `is unknown`."""
+    """What it is compared with; null for `is known` and `is unknown`. A range of ordered
+    categories is `in` with its labels."""
     unknown: float
     """The share of an unknown value that takes this branch."""
     text: str
-    """As a person would say it, of the values that training saw."""
+    """As a person would say it, of the values that the node's training rows had."""
 
 
 class Candidate(TypedDict):
@@ -29,7 +30,7 @@ class Candidate(TypedDict):
     gain_ratio: float | None
     """The gain over the split information, if the algorithm has one."""
     threshold: float | str | None
-    """Where it would be cut; null for categories."""
+    """The greatest value of its first branch; null for categories with no order."""
 
 
 class Node(TypedDict):
