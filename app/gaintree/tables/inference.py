@@ -57,7 +57,7 @@ def _refusal_of_all(faults: dict[InputColumn, str], target: InputColumn) -> Inva
     sentences = list(faults.values())[:_MOST_FAULTS_SHOWN]
     if len(faults) > 1:
         shorter = [sentence.removesuffix(f" {STRAY_CELL_ADVICE}") for sentence in sentences]
-        advice = [f"For each cell: {STRAY_CELL_ADVICE}"] if shorter != sentences else []
+        advice = [f"For each cell, {STRAY_CELL_ADVICE.lower()}"] if shorter != sentences else []
         sentences = [f"{len(faults):,} columns cannot be read.", *shorter, *advice]
     if features := [column for column in faults if column is not target and not column.drop_reason]:
         names = joined([quote(column.name) for column in features])

@@ -47,6 +47,8 @@ def read_dashes_as_blanks(
 def _dash_counts(parsed: ParsedColumn) -> dict[str, int]:
     """How many cells have each dash that is not yet known to be a blank."""
     column = parsed.column
+    if column.text_rows is not None and len(column.text_rows) == 0:  # all plain numbers
+        return {}
     if len(column.texts) > _FEW_TEXTS:
         stripped = column.texts.str.strip_chars(PADDING)
         codes = stripped.is_in(_DASHES).arg_true().to_list()

@@ -11,13 +11,15 @@ _IDLE_MARKS = re.compile(r"""^["'*]+|[.,;:!?"'*]+$|(?<=[^\W\d_])[\s_-]+(?=[^\W\d
 _RARER_BY = 10  # a slip is at least so many times rarer than what was meant
 _LEAST_LIKENESS = 0.75  # that of four letters with one wrong
 _MOST_COMPARED = 50  # classes
+_LONGEST_COMPARED = 200  # characters; the time grows with their square
 
 
 def punctuated_twin(labels: Sequence[str]) -> tuple[str, str] | None:
     """A label and another that it differs from only in punctuation, such as `paid.` and `paid`."""
     by_bare: dict[str, str] = {}
     for label in labels:
-        bare = label if label.isalnum() else _IDLE_MARKS.sub("", label)
+        is_left_whole = label.isalnum() or len(label) > _LONGEST_COMPARED
+        bare = label if is_left_whole else _IDLE_MARKS.sub("", label)
         other = by_bare.setdefault(bare, label)
         if bare and other != label:
             return label, other
@@ -26,7 +28,7 @@ def punctuated_twin(labels: Sequence[str]) -> tuple[str, str] | None:
 
 def misspelled_twin(labels: Sequence[str], counts: Sequence[int]) -> tuple[str, str] | None:
     """A rare label and a common one that it is a slip for, or short for: `piad` and `paid`."""
-    if len(labels) > _MOST_COMPARED:
+    if len(labels) > _MOST_COMPARED or max(map(len, labels)) > _LONGEST_COMPARED:
         return None
     for rare, rare_count in zip(labels, counts, strict=True):
         for common, common_count in zip(labels, counts, strict=True):

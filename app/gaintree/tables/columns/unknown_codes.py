@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from gaintree.domain.schema.profiles import sampled_rows
 from gaintree.domain.schema.text import number_text
 from gaintree.domain.types import Floats, Ints
 
@@ -12,6 +11,7 @@ from gaintree.domain.types import Floats, Ints
 _FILLED = r"9+[6-9](?:\.9+)?|8{3,}|7{3,}|3276[78]|65535|214748364[78]"
 _HIGH_CODE = re.compile(_FILLED)
 _LOW_CODE = re.compile(rf"-(?:{_FILLED}|[1-9]|[1-9]00+|77|88|9\.9+)")
+_SAMPLED_ROWS = 20_000
 _MOST_CODES = 3  # at one end: surveys tell "refused" from "not asked" and "does not know"
 _FEWEST_REPEATS = 3
 _FEWEST_MEASURED = 5  # different values; fewer, beside -1, are a scale such as -1, 0, 1
@@ -20,7 +20,7 @@ _LEAST_SHARE_AT_MINUS_ONE = 0.02  # a tail that merely ends at -1 has less there
 
 def suspected_codes(values: Floats) -> list[float]:
     """Those at either end of a column that look like codes, and stand apart from the rest."""
-    sample = values[sampled_rows(len(values))]
+    sample = values[:: len(values) // _SAMPLED_ROWS + 1]
     lowest, highest = np.fmin.reduce(sample), np.fmax.reduce(sample)
     if not (_looks_like_code(lowest) or _looks_like_code(highest)):
         return []
