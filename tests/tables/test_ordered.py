@@ -70,6 +70,7 @@ def test_ordered_is_a_mapping_or_names_or_their_json(given, orders):
         ({"x": ["S", "M"]}, "'x' holds 'L', which its list lacks"),
         ({"x": ["S", "M", "L", "m"]}, "'m' after 'M'"),
         ({"x": ["S", "M", "L", ""]}, "means unknown"),
+        ({"x": []}, "is empty"),
         ({"size": ["S"]}, "ordered: the table has no column 'size'"),
         (["y"], "'y' is the target"),
         ('{"x": ["S"', "ordered cannot be"),

@@ -48,6 +48,8 @@ def without_blank_markers(labels: Sequence[str]) -> list[str]:
 
 
 def _checked_labels(found: Feature, listed: Sequence[str]) -> list[str]:
+    if not listed:
+        raise InvalidInputError(f"ordered: the list for {quote(found.name)} is empty.")
     labels: dict[str, str] = {}
     for label in map(tidy, listed):
         where = f"ordered: the list for {quote(found.name)} has {quote(label)}"

@@ -56,8 +56,8 @@ def _count_apart(numbers: Floats, counts: Ints, most: int) -> int:
     A long tail has such gaps too, but its values there do not repeat.
     """
     for count in range(min(most, len(numbers) - 2), 0, -1):
-        gap = abs(numbers[count] - numbers[count - 1])
-        spread = abs(numbers[-1] - numbers[count])
+        last_code, nearest, farthest = numbers[[count - 1, count, -1]].tolist()
+        gap, spread = abs(nearest - last_code), abs(farthest - nearest)
         do_repeat = counts[:count].sum() >= _FEWEST_REPEATS
         least_gap = spread / 2 if do_repeat else 2 * spread
         if gap > least_gap and _skips_steps(gap, numbers[count:]):
