@@ -30,6 +30,7 @@ _MOST_IDLE_GROWTH = 2**28  # bytes; an allocator is slow to give memory back
 _WATCH_SECONDS = 0.02
 _GRACE_SECONDS = 5  # after which a child ends itself, if its parent has not
 _ADDRESS_SLACK = 2**29  # for the threads' stacks, and what allocators reserve but never touch
+_MOST_POLARS_THREADS = 8  # it starts several for each core, and their stacks count against a cap
 
 
 class Caps(NamedTuple):
@@ -77,17 +78,21 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a panic's report is no line for the caller's log
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
+            env=_child_environment(),
         )
         self._calls = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
-        self._usage = psutil.Process(self.process.pid)
+        # On Windows, `process` may be a virtual environment's launcher. So the interpreter itself
+        # says which process it is, in its first reply.
+        self._interpreter: psutil.Process | None = None
         self._cap_error: CrashError | None = None
         self.memory_at_start = 0
 
     def call(self, caps: Caps, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         # The function goes first: importing it counts against no cap, and is no input's fault.
-        self._exchange((work, caps))
+        pid = self._exchange((work, caps))
+        if self._interpreter is None:
+            self._interpreter = psutil.Process(pid)
         memory_before = self.memory()
         if not self.memory_at_start:
             self.memory_at_start = memory_before
@@ -109,12 +114,12 @@ class _Child:
 
     def memory(self) -> int:
         try:
-            return self._usage.memory_info().rss
+            return self._interpreter.memory_info().rss if self._interpreter else 0
         except psutil.Error:  # it has just ended
             return 0
 
     def end(self) -> None:
-        self.process.kill()
+        self._kill()
         self.process.wait()
         self.close_pipes()
 
@@ -122,6 +127,12 @@ class _Child:
         for pipe in (self._calls, self._replies):
             with suppress(OSError):
                 pipe.close()
+
+    def _kill(self) -> None:
+        if self._interpreter:
+            with suppress(psutil.Error):  # it has ended already
+                self._interpreter.kill()
+        self.process.kill()
 
     def _exchange(self, message: object) -> Any:
         _send(message, self._calls)
@@ -136,8 +147,19 @@ class _Child:
             elif time.monotonic() > deadline:
                 self._cap_error = TimeCapError()
             if self._cap_error:
-                self.process.kill()
+                self._kill()
                 return
+
+
+def _child_environment() -> dict[str, str]:
+    # Imports pass over any entry that is not a str, such as a Path.
+    folders = [entry for entry in sys.path if isinstance(entry, str)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders), "RUST_BACKTRACE": "0"}
+    asked = environment.get("POLARS_MAX_THREADS", "")
+    threads = int(asked) if asked.isdecimal() else os.cpu_count()
+    if threads and threads > _MOST_POLARS_THREADS:
+        environment["POLARS_MAX_THREADS"] = str(_MOST_POLARS_THREADS)
+    return environment
 
 
 def _error_for(exit_status: int) -> CrashError:
@@ -196,7 +218,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _serve() -> None:
-    """The child's loop: for each call it reads the function, says so, and reads the arguments."""
+    """The child's loop: it reads a function, replies with its pid, and reads the arguments."""
     for number in (signal.SIGINT, signal.SIGTERM):  # sent to a whole group, they are the parent's
         signal.signal(number, signal.SIG_IGN)
     stdin, stdout, stderr = 0, 1, 2
@@ -205,7 +227,7 @@ def _serve() -> None:
     os.dup2(stderr, stdout)  # so that nothing printed is taken for a reply
     while calls.peek(1):
         work, caps = pickle.load(calls)
-        _send(None, replies)
+        _send(os.getpid(), replies)
         _cap_self(caps)
         _send(_outcome(work, calls), replies)
         faulthandler.cancel_dump_traceback_later()
