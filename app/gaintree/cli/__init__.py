@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from gaintree.cli.arguments import parser
+from gaintree.cli.streams import tolerate_any_encoding
 
 _INTERRUPTED = 130  # the exit status that shells give for Ctrl-C
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    tolerate_any_encoding()
     arguments = parser().parse_args(argv)
     module, function = arguments.run.split(".")  # such as "remote.train"
     commands = import_module(f"gaintree.cli.{module}")
