@@ -13,9 +13,10 @@ from typing import IO
 
 from gaintree.domain.threads import ahead
 from gaintree.tables.formats import FORMATS
-from gaintree.tables.formats.delimited.dialect import find_dialect, without_escapes
+from gaintree.tables.formats.delimited.dialect import without_escapes
 from gaintree.tables.formats.delimited.layout import Layout, find_layout
 from gaintree.tables.formats.delimited.reader import EMPTY_LAST_LINE, FirstPiece, load_if_regular
+from gaintree.tables.formats.delimited.rewriting import as_plain_csv
 from gaintree.tables.formats.delimited.scanning import (
     has_quoted_blanks,
     length_of_lines,
@@ -75,7 +76,10 @@ def read_pieces(file: IO[bytes], options: ReadOptions, limits: Limits) -> Iterat
     if data.startswith(ZIP):
         raise WholeFileNeededError
     data = _checked_utf8_csv(data, options)
-    layout = find_layout(data, find_dialect(data, options), options, limits)
+    plain, dialect = as_plain_csv(data, options)
+    if plain is not data:
+        raise WholeFileNeededError
+    layout = find_layout(data, dialect, options, limits)
     limits.check_shape(rows=0, columns=len(layout.names))
     end = len(data) if lines.is_at_end else _end_of_records(data, layout)
     piece, rest = data[:end], data[end:]
@@ -88,7 +92,7 @@ def read_pieces(file: IO[bytes], options: ReadOptions, limits: Limits) -> Iterat
     )
     size = _piece_bytes(table, options)
     yield finished(table, options)
-    del data, piece, table
+    del data, plain, piece, table
 
     layout = replace(layout, lines_above_rows=1)  # the line break that starts a later piece
     read = partial(

@@ -80,15 +80,20 @@ class Dialect(NamedTuple):
         )
 
 
-class _Regularity(NamedTuple):
+class Regularity(NamedTuple):
     """How evenly a dialect parts the first lines. The greater of two is the better."""
 
     share: float  # of the lines, those that have `width` cells
     width: int  # the commonest number of cells above one
 
 
+def sample_of(data: bytes) -> bytes:
+    """The file's start, less any letter that is cut in two."""
+    return data[:SAMPLE_BYTES].decode(errors="ignore").encode()
+
+
 def find_dialect(data: bytes, options: ReadOptions) -> Dialect:
-    sample = data[:SAMPLE_BYTES].decode(errors="ignore").encode()  # less any letter cut in two
+    sample = sample_of(data)
     if options.separator:
         return _with_quote(sample, options.separator)
     if declared := SEPARATOR_LINE.match(data):
@@ -98,7 +103,7 @@ def find_dialect(data: bytes, options: ReadOptions) -> Dialect:
         return Dialect("," if b'"' in sample else "\t")  # one column, in which 1,5 is one cell
 
     dialects = {separator: _with_quote(sample, separator) for separator in SEPARATORS}
-    scores = {separator: _regularity(sample, dialects[separator]) for separator in SEPARATORS}
+    scores = {separator: regularity(sample, dialects[separator]) for separator in SEPARATORS}
     best = max(SEPARATORS, key=scores.__getitem__)
     if scores[best].share == 0:
         best = ","
@@ -106,13 +111,13 @@ def find_dialect(data: bytes, options: ReadOptions) -> Dialect:
     if scores[best].share == 1 or is_one_bare_column:
         return dialects[best]
     spaced = _with_quote(sample, SPACE)
-    if _spaces_do_better(_regularity(sample, spaced), scores[best], best, sample):
+    if _spaces_do_better(regularity(sample, spaced), scores[best], best, sample):
         return spaced
     return dialects[best]
 
 
 def _spaces_do_better(
-    spaced: _Regularity, other: _Regularity, other_separator: str, sample: bytes
+    spaced: Regularity, other: Regularity, other_separator: str, sample: bytes
 ) -> bool:
     """Spaces occur in any text, so they part the cells only where nothing else will do."""
     if other.share == 0:
@@ -124,16 +129,16 @@ def _spaces_do_better(
     return other.share <= 0.5 or is_tab_among_spaces or is_decimal_comma
 
 
-def _regularity(sample: bytes, dialect: Dialect) -> _Regularity:
+def regularity(sample: bytes, dialect: Dialect) -> Regularity:
     if dialect.separator.encode() not in sample:
-        return _Regularity(share=0, width=0)
+        return Regularity(share=0, width=0)
     head = itertools.islice(dialect.records(sample), HEAD_RECORDS)
     widths = [len(cells) for _, _, cells in head if cells]
     counts = Counter(width for width in widths if width > 1)
     if not counts:
-        return _Regularity(share=0, width=0)
+        return Regularity(share=0, width=0)
     width, count = counts.most_common(1)[0]
-    return _Regularity(count / len(widths), width)
+    return Regularity(count / len(widths), width)
 
 
 def _with_quote(sample: bytes, separator: str) -> Dialect:

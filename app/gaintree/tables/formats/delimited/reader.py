@@ -18,8 +18,9 @@ import polars as pl
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.text import tidy
 from gaintree.errors import InvalidInputError
-from gaintree.tables.formats.delimited.dialect import SPACE, Dialect, find_dialect, without_escapes
+from gaintree.tables.formats.delimited.dialect import SPACE, Dialect, without_escapes
 from gaintree.tables.formats.delimited.layout import Layout, find_layout
+from gaintree.tables.formats.delimited.rewriting import as_plain_csv
 from gaintree.tables.formats.delimited.scanning import (
     Scanner,
     count_separators,
@@ -44,7 +45,7 @@ class FirstPiece(NamedTuple):
 
 
 def read_delimited(data: bytes, options: ReadOptions, limits: Limits) -> Table:
-    dialect = find_dialect(data, options)
+    data, dialect = as_plain_csv(data, options)
     data = without_escapes(data, dialect)
     layout = find_layout(data, dialect, options, limits)
     limits.check_shape(rows=0, columns=len(layout.names))
