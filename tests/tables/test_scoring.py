@@ -27,13 +27,15 @@ def test_rows_come_back_as_given_with_the_answers_added():
     given = [
         ["zip", "wind", "outlook", "humidity"],
         ["007", "1.50", " SUNNY", "high"],
+        ["008", "", "", ""],
         ["", "", "", ""],
     ]
-    header, first, second = from_csv(scored(fit(TENNIS), to_csv(given), explain=True))
+    header, first, second, spacer = from_csv(scored(fit(TENNIS), to_csv(given), explain=True))
     added = ["prediction", "probability_no", "probability_yes", "reason", "leaf"]
     assert header == [*given[0], *added]
     assert first[:7] == [*given[1], "no", "1.0", "0.0"]
     assert second[:5] == [*given[2], "yes"]
+    assert spacer == [""] * len(header)
     assert "outlook = sunny" in first[7]
 
 

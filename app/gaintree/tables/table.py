@@ -189,6 +189,8 @@ class Table:
     cells: Floats  # [columns, rows]: the memory behind every column's values
     columns: list[Column]
     notes: list[str] = field(default_factory=list)
+    # The rows of a scored spreadsheet that get no answer, ascending: spacers, and the totals.
+    unanswered_rows: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     def __len__(self) -> int:
         return self.source.rows

@@ -161,6 +161,10 @@ def _with_added(
             _as_series(column, escape).alias(f"added {place}")
             for place, column in enumerate(added.between(start, stop))
         ]
+        first, last = table.unanswered_rows.searchsorted((start, stop))
+        if first < last:
+            blank_rows = table.unanswered_rows[first:last] - start
+            columns = [column.clone().scatter(blank_rows, None) for column in columns]
         yield batch.hstack(columns)
         start = stop
 
