@@ -1,6 +1,6 @@
 """scikit-learn estimators, on `gaintree.fit` and the library's own prediction path."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -23,15 +23,16 @@ from gaintree.domain.schema.numbers import read_number
 from gaintree.domain.schema.text import cell_text, tidy
 from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
-from gaintree.python.arguments import as_list, is_pandas, is_polars_frame, training_options
+from gaintree.python.arguments import as_list, is_pandas, is_polars_frame
 from gaintree.python.arrays import answers_to
+from gaintree.python.categories import training_options
 from gaintree.python.frames import matrix_names
 from gaintree.python.local import LocalModel, fit_source
-from gaintree.python.sources import FrameSource
+from gaintree.python.sources import EveryColumnSource
 
 __all__ = ["GaintreeClassifier", "GaintreeRegressor"]
 
-_ROLES = ("ignore", "categorical", "numeric", "group", "time")
+_NO_COLUMN = "none"  # as `group` or `time`, it turns off the search for one
 
 
 class _InvalidValueError(InvalidInputError, ValueError):
@@ -51,12 +52,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     learning_rate: float | None = None
     ignore: list[str] | None = None
     categorical: list[str] | None = None
+    ordered: Mapping[str, Sequence[Any]] | list[str] | None = None
     numeric: list[str] | None = None
     increasing: list[str] | None = None
     decreasing: list[str] | None = None
     group: str | None = None
     time: str | None = None
-    missing: list[str] | None = None
+    missing: Mapping[str, Sequence[Any]] | list[str] | None = None
     decimal: str | None = None
     date_order: str | None = None
     case_sensitive: bool | None = None
@@ -74,24 +76,21 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         shares = {feature.name: feature.importance for feature in self.model_.features}
         return np.array([shares.get(name, 0.0) for name in self._columns])
 
-    def _fit(self, X: Any, y: Any, target: Any, sample_weight: Any, options: Json) -> None:
+    def _fit(self, X: Any, y: Any, target: Any, weights: Floats | None, options: Json) -> None:
         """`target` is `y` as the library is to read it."""
         check_consistent_length(X, target)
         names = [str(name) for name in X.columns] if _is_frame(X) else matrix_names(X)
-        options = training_options(X, self.get_params() | options)
+        options = self.get_params() | options
         options["target"] = _unused_name(getattr(y, "name", None), "target", names)
         added = {options["target"]: target}
-        if sample_weight is not None:
+        if weights is not None:
             options["weight"] = _unused_name(None, "sample_weight", [*names, *added])
-            added[options["weight"]] = _checked_weights(sample_weight, X)
-        if not _is_frame(X) and X.dtype.kind in "iuf":
-            # Declared as numbers, none of a matrix's columns is left out as a row number.
-            settled = {name for role in _ROLES for name in as_list(options[role])}
-            unsettled = [name for name in names if name not in settled]
-            options["numeric"] = as_list(options["numeric"]) + unsettled
-        options = {name: _as_python(value) for name, value in options.items()}
+            added[options["weight"]] = weights
+        options = training_options(X, options)
+        if _NO_COLUMN not in names:
+            options = {"group": _NO_COLUMN, "time": _NO_COLUMN} | options
         try:
-            self.model_: LocalModel = fit_source(FrameSource(X, options, added))
+            self.model_: LocalModel = fit_source(EveryColumnSource(X, options, added))
         except InvalidInputError as error:
             raise _InvalidValueError(error.detail) from None
         # The model has the names tidied, unless it dropped a column with no name and no values.
@@ -145,14 +144,24 @@ class GaintreeClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         texts = _class_texts(self.classes_.tolist(), self.missing)
         text_of = dict(zip(self.classes_.tolist(), texts, strict=True))
         options: Json = {"task": "classification"}
+        weights = _checked_weights(sample_weight, X)
+        check_consistent_length(X, codes)
+        learned = np.flatnonzero(np.bincount(codes, weights))  # less any whose rows all weigh 0
         if self.positive is not None:
             options["positive"] = text_of.get(self.positive, self.positive)
+        elif len(learned) == 2:  # scikit-learn's positive class is the second
+            options["positive"] = texts[learned[1]]
         if isinstance(self.class_weight, Mapping):
             options["class_weight"] = {
                 text_of.get(label, label): float(weight)
                 for label, weight in self.class_weight.items()
             }
-        self._fit(X, y, np.array(texts, object)[codes], sample_weight, options)
+        try:
+            self._fit(X, y, np.array(texts, object)[codes], weights, options)
+        except _InvalidValueError as error:
+            if len(learned) > 1:
+                raise
+            raise _InvalidValueError(f"y has only one class. {error.detail}") from None
         # The place in `classes_` of each of the model's classes. The model orders them in its own
         # way, and lacks one whose rows all weigh 0.
         target = self.model_._model.target
@@ -179,7 +188,8 @@ class GaintreeRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X = self._checked(X, y, reset=True)
         numbers = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
-        self._fit(X, y, column_or_1d(numbers, warn=True), sample_weight, {"task": "regression"})
+        weights = _checked_weights(sample_weight, X)
+        self._fit(X, y, column_or_1d(numbers, warn=True), weights, {"task": "regression"})
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -194,11 +204,6 @@ def _has_texts(rows: list[Any]) -> bool:
     return np.asarray(rows).dtype.kind == "U"
 
 
-def _as_python(value: Any) -> Any:
-    """A grid search may set a parameter to a NumPy scalar."""
-    return value.item() if isinstance(value, np.generic) else value
-
-
 def _unused_name(wanted: object, default: str, names: list[str]) -> str:
     name = tidy(str(wanted or "")) or default
     taken = {tidy(other).lower() for other in names}
@@ -207,7 +212,9 @@ def _unused_name(wanted: object, default: str, names: list[str]) -> str:
     return name
 
 
-def _checked_weights(sample_weight: Any, X: Any) -> Floats:
+def _checked_weights(sample_weight: Any, X: Any) -> Floats | None:
+    if sample_weight is None:
+        return None
     given = np.full(X.shape[0], sample_weight) if np.isscalar(sample_weight) else sample_weight
     weights: Floats = check_array(given, dtype=np.float64, ensure_2d=False)
     if weights.shape != X.shape[:1]:
@@ -217,13 +224,13 @@ def _checked_weights(sample_weight: Any, X: Any) -> Floats:
     return weights
 
 
-def _class_texts(labels: list[Any], missing: list[str] | None) -> list[str]:
+def _class_texts(labels: list[Any], missing: Any) -> list[str]:
     """The labels as the model's classes. Those that it would merge or drop get numbered.
 
     To the library `a` and `A` are one class, as are `1,000` and `1000`, and `?` is a blank.
     """
     texts = [tidy(cell_text(label)) for label in labels]
-    blanks = tuple(str(text).lower() for text in as_list(missing))
+    blanks = tuple(str(text).lower() for text in as_list(missing) if not isinstance(text, Mapping))
     feature = Feature("", "categorical", categories=tuple(texts), blanks=blanks)
     is_plain = feature.has_number_labels or not any(read_number(t) or read_date(t) for t in texts)
     stay_apart = is_plain and [feature.encode(text) for text in texts] == list(range(len(texts)))

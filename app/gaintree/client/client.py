@@ -3,11 +3,11 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx
 import orjson
@@ -23,7 +23,8 @@ from gaintree.errors import (
     PreconditionError,
     UnreachableError,
 )
-from gaintree.python.arguments import Destination, TableLike, training_options, write
+from gaintree.python.arguments import Destination, TableLike, write
+from gaintree.python.categories import training_options
 from gaintree.python.payloads import (
     frame_of_answers,
     payload_of,
@@ -54,6 +55,7 @@ _PATIENCE_SECONDS = 60  # how long `wait` bears with a server that is away
 _SHORTEST_POLL_SECONDS = 0.02
 _LONGEST_POLL_SECONDS = 0.5
 _PAGE_SIZE = 200
+_LONGEST_QUERY = 4000  # bytes; proxies often refuse a request line of 8,000
 
 
 class Client:
@@ -298,12 +300,14 @@ def _request_with(table: TableLike, options: Json, headers: Headers) -> Iterator
     """The arguments of an httpx request that sends this table with these options."""
     content, params, is_json = payload_of(table, options)
     media_type = "application/json" if is_json else "application/octet-stream"
-    headers = headers | {"content-type": media_type}
-    if isinstance(content, Path):
-        with content.open("rb") as file:
-            yield {"content": file, "params": params, "headers": headers}
-    else:
-        yield {"content": content, "params": params, "headers": headers}
+    with ExitStack() as files:
+        body = files.enter_context(content.open("rb")) if isinstance(content, Path) else content
+        if params and len(urlencode(params, doseq=True)) > _LONGEST_QUERY:
+            attached = {"file": ("table", body, media_type)}
+            yield {"files": attached, "data": params, "headers": headers}
+        else:
+            headers = headers | {"content-type": media_type}
+            yield {"content": body, "params": params, "headers": headers}
 
 
 def _idempotency_header(idempotency_key: str | None) -> Headers:

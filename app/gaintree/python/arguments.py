@@ -8,10 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import IO, Any
 
-import orjson
-
 from gaintree.errors import InvalidInputError
-from gaintree.python.cells import pandas_rows
+from gaintree.python.cells import as_sent, pandas_rows, rows_json
 
 Row = Mapping[str, Any] | Sequence[Any]
 # A path, a file's bytes, one row, many rows, or a pandas or Polars data frame.
@@ -58,29 +56,31 @@ def rows_of(table: Any, options: Mapping[str, Any]) -> tuple[Any, list[Any] | No
 
 def api_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are set, as the API takes them. `columns` belongs to the table."""
-    given = {name: value for name, value in options.items() if value is not None}
+    given = plain_options(options)
     given.pop("columns", None)
-    weights = given.get("class_weight")
-    if isinstance(weights, Mapping):
-        by_label = {str(label): weight for label, weight in weights.items()}
-        given["class_weight"] = orjson.dumps(by_label).decode()
-    return given
+    return {name: _with_json_texts(value) for name, value in given.items() if value != {}}
 
 
-def training_options(table: Any, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options, with a pandas frame's `Categorical` columns listed: rows have no such type."""
-    if not hasattr(table, "select_dtypes"):
-        return dict(options)
-    settled = {
-        str(name).lower()
-        for role in ("ignore", "numeric", "categorical")
-        for name in as_list(options.get(role))
-    }
-    declared = [str(name) for name in table.select_dtypes("category").columns]
-    added = [name for name in declared if name.lower() not in settled]
-    if not added:
-        return dict(options)
-    return {**options, "categorical": as_list(options.get("categorical")) + added}
+def _with_json_texts(value: Any) -> Any:
+    """A query holds no objects, so a mapping goes as JSON text."""
+    if isinstance(value, list):
+        return [_with_json_texts(item) for item in value if item != {}]
+    return rows_json(value).decode() if isinstance(value, dict) else value
+
+
+def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are set, in Python's own types: a list for an `Index`, a set or a generator."""
+    return {name: _plain_option(value) for name, value in options.items() if value is not None}
+
+
+def _plain_option(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain_option(part) for key, part in value.items()}
+    if getattr(value, "ndim", None) == 0:  # a NumPy scalar, as a grid search may give
+        return as_sent(value)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [_plain_option(item) for item in value]
+    return value
 
 
 def answers_index(table: Any) -> Any:
@@ -100,15 +100,22 @@ def write(chunks: Iterable[bytes], destination: Destination) -> None:
 
 def as_list(option: Any) -> list[Any]:
     """An option that takes a list may also be given one item, or None."""
-    if not option:
+    if option is None:
         return []
-    is_one = isinstance(option, str) or not isinstance(option, Iterable)
+    is_one = isinstance(option, str | Mapping) or not isinstance(option, Iterable)
     return [option] if is_one else list(option)
+
+
+def holds_arrow_lists(dtype: Any) -> bool:
+    """Whether a pandas column's type is one of Arrow's lists, structs or maps."""
+    return dtype.type in (list, dict)
 
 
 def _holds_lists(frame: Any) -> bool:
     types: set[type] = set()
     for _, column in frame.items():
+        if holds_arrow_lists(column.dtype):
+            return True
         if column.dtype == "object":
             types.update(map(type, column.tolist()))
     return any(issubclass(kind, Sized) and not issubclass(kind, str) for kind in types)

@@ -79,7 +79,7 @@ def _encode_columns(schema: Schema, table: Any, names: list[str]) -> dict[int, _
         feature = schema.features[index]
         place = table_names.bind(schema, feature.name)
         cells = table.iloc[:, place] if is_pandas(table) else table[:, place]
-        column = _plain_numbers(feature, cells) if feature.is_ordered else _words(feature, cells)
+        column = _words(feature, cells) if feature.has_labels else _plain_numbers(feature, cells)
         if column is None:
             others[index] = cells
         else:

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from gaintree.errors import InvalidInputError
-from gaintree.python.arguments import is_pandas
+from gaintree.python.arguments import holds_arrow_lists, is_pandas
 from gaintree.python.cells import as_sent, plain_cells
 
 _PROBABILITY = "probability_"
@@ -138,13 +138,16 @@ def _as_series(cells: Any) -> pl.Series:
 
 def _from_pandas(column: Any) -> pl.Series:
     dtype = column.dtype
+    if holds_arrow_lists(dtype):
+        return pl.Series(column.array.__arrow_array__())
     if dtype.kind in _NUMBER_KINDS:
         if not hasattr(dtype, "numpy_dtype"):
             return _from_array(column.to_numpy())
         # A nullable column keeps its blanks in a mask.
-        numbers = pl.Series(column.to_numpy(dtype.numpy_dtype, na_value=0))
+        zero = dtype.numpy_dtype.type(0)  # Arrow takes no int for a boolean
+        numbers = pl.Series(column.to_numpy(dtype.numpy_dtype, na_value=zero))
         return numbers.set(pl.Series(column.isna().to_numpy()), None)
-    if dtype.kind == "M" and column.dt.tz is None:
+    if dtype.kind == "M" and dtype.type is not date and column.dt.tz is None:
         return pl.Series(column.to_numpy("datetime64[us]"))
     codes, distinct = factorize(column)
     if dtype == "object" and set(map(type, distinct)) != {str}:

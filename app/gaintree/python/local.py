@@ -31,9 +31,9 @@ from gaintree.python.arguments import (
     api_options,
     is_empty_pandas,
     series_as_frame,
-    training_options,
     write,
 )
+from gaintree.python.categories import training_options
 from gaintree.python.frames import answers_for_caller
 from gaintree.python.notebook import model_html
 from gaintree.python.sources import FrameSource, RowSource, source_of
