@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import (
+    BOOLEAN_SPELLINGS,
     BOOLEANS,
     PADDING,
     UNKNOWN,
@@ -63,11 +64,13 @@ def spellings(feature: Feature, label: str) -> list[str]:
     key = category_key(label, feature.case_sensitive)
     code = feature.codes[key]
     texts = [key, label if feature.case_sensitive else label.lower(), straight(key)]
-    if key in ("0", "1", "false", "true"):  # databases write one for the other
+    if key in BOOLEANS or key in BOOLEAN_SPELLINGS:  # databases write one for the other
         texts += [other_key for other_key, other in feature.codes.items() if other == code]
     texts += [f"{text}.0" for text in texts if _WHOLE_NUMBER.fullmatch(text)]
-    if key in ("false", "true") and feature.case_sensitive:
-        texts += [key.upper(), key.title()]
+    if feature.case_sensitive:
+        texts += [
+            form for word in BOOLEANS if word in texts for form in (word.upper(), word.title())
+        ]
     if not key.isascii():
         if not feature.case_sensitive:  # some programs lower only A to Z
             texts += map(lower_ascii, (label, key.upper(), key.title(), key.capitalize()))
