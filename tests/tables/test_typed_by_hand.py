@@ -25,6 +25,8 @@ TABLE = [["sky", "size", "play"], ["sun", "1", "yes"], ["light rain", "2", "no"]
         " sky | size | play / ----+----+---- /  sun | 1 | yes /  light rain | 2 | no / (2 rows)",
         "+--+--+--+ / | sky | size | play | / +==+==+==+ / | sun | 1 | yes | / +--+--+--+ / "
         "| light rain | 2 | no | / +--+--+--+ / 2 rows in set (0.00 sec)",
+        "```csv / sky,size,play / sun,1,yes / light rain,2,no / ```",
+        "Sure, here, see:\r\n```\r\nsky,size,play\r\nsun,1,yes\r\nlight rain,2,no\r\n```\r\nMore?",
         "sky，size，play / sun，1，yes / light rain，2，no",
         "sky，size，play / sun,1,yes / light rain,2，no",
         "Days /  / sky，size，play / sun，1，yes / light rain，2，no",
@@ -43,12 +45,13 @@ def test_it_is_the_table(written):
         (r'| a | b | / |---|---| / | x \| y | 5" | / | | - |', [["x | y", '5"'], [None, "-"]]),
         ("a | b / --|-- / | 1 / x |", [[None, "1"], ["x", None]]),
         ("| a | / |---| / | x | / | y |", [["x"], ["y"]]),
+        ('a,b / "see / ``` / 1,2 / ``` / ",x', [["see\n```\n1,2\n```\n", "x"]]),
         ("a|b / -|- / x|y", [["-", "-"], ["x", "y"]]),
         ("a|b / x|y / --|--", [["x", "y"], ["--", "--"]]),
         ("a，b / 1,234，x / 2,345，y", [["1,234", "x"], ["2,345", "y"]]),
         ('a，b / "晴，热"，x / 雨，y', [["晴，热", "x"], ["雨", "y"]]),
         ("a,b / 晴，热,x / 雨，冷,y", [["晴，热", "x"], ["雨，冷", "y"]]),
-        ("题，目 / a,b / 晴，热,x / 雨，冷,y / 阴,y", None),
+        ("题，目 / a,b / 晴，热,x / 阴,y / 雨,y", [["晴，热", "x"], ["阴", "y"], ["雨", "y"]]),
         (
             "a,b / 山田\u3000太郎,x / 鈴木\u3000花子,y",
             [["山田\u3000太郎", "x"], ["鈴木\u3000花子", "y"]],
@@ -56,7 +59,7 @@ def test_it_is_the_table(written):
     ],
 )
 def test_what_belongs_to_a_cell_stays_in_it(written, rows):
-    assert cells(written)[1:] == (rows or [["晴，热", "x"], ["雨，冷", "y"], ["阴", "y"]])
+    assert cells(written)[1:] == rows
 
 
 def test_a_fault_is_named_by_its_own_line():

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from gaintree.tables.formats.delimited.dialect import (
@@ -26,6 +27,9 @@ _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 # The line below the names: |---|:-:| in Markdown, ---+--- from psql, +---+---+ from MySQL.
 _RULE_CELL = re.compile(r"\s*:?(?:-+|=+):?\s*")
 _EMPHASIS = re.compile(r"(\*\*|`)([^*`]+)\1")
+_BACKTICKS = b"```"
+_SEARCHED_FOR_FENCE = 2**11  # bytes
+_FENCE = re.compile(rb"^ {0,3}`{3,}[\w-]*[ \t]*\r?$", re.MULTILINE)
 
 _UNIT_SEPARATOR = "\x1f"  # stands for the gaps between cells, since no text has one
 
@@ -49,12 +53,27 @@ _FULL_WIDTH_CHARACTERS = tuple(character.encode() for character in "，；\u3000
 
 def as_plain_csv(data: bytes, options: ReadOptions) -> tuple[bytes, Dialect]:
     """The file and its dialect. One that is plain already is returned as it is."""
+    data = _without_fence(data)
     if options.separator in (None, _BAR) and (rule := _find_rule(data)) is not None:
         return _without_drawing(data, rule), Dialect(_BAR)
     dialect = find_dialect(data, options)
     if options.separator is None and (gap := _find_full_width_gap(data, dialect)):
         return _with_usual_separator(data, gap), Dialect(gap.separator)
     return data, dialect
+
+
+def _without_fence(data: bytes) -> bytes:
+    """What is inside a text's one block of code. After a quote, backticks may be part of a cell."""
+    if data.find(_BACKTICKS, 0, _SEARCHED_FOR_FENCE) < 0:
+        return data
+    fences = list(islice(_FENCE.finditer(data), 3))
+    if len(fences) != 2:
+        return data
+    opening, closing = fences
+    above = data[: opening.start()]
+    if b'"' in above:
+        return data
+    return b"\n" * above.count(b"\n") + data[opening.end() : closing.start()]
 
 
 def _find_rule(data: bytes) -> int | None:
