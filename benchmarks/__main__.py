@@ -20,12 +20,14 @@ SUITES = (
     "damage",
     "fuzzing",
 )
+PARTS = ("waiting",)  # of other suites, which can also be run alone
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
-parser.add_argument("suites", nargs="*", metavar="suite", help=f"default: {', '.join(SUITES)}")
+choices = f"default: {', '.join(SUITES)}; also: {', '.join(PARTS)}"
+parser.add_argument("suites", nargs="*", metavar="suite", help=choices)
 chosen = parser.parse_args().suites or SUITES
-if unknown := set(chosen) - set(SUITES):
+if unknown := set(chosen) - {*SUITES, *PARTS}:
     parser.error(f"there is no suite {unknown.pop()}")
 warm_kernels()
 for name in chosen:

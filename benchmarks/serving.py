@@ -21,10 +21,11 @@ from skl2onnx import to_onnx
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks import waiting
 from benchmarks.files import curl
 from benchmarks.support.load import KEY, SERVER_CORE, in_turns, load, peer, shown
 from benchmarks.support.measuring import checked, duration, heading, row, serving
-from benchmarks.support.tables import WORDS, as_csv, table, tensors
+from benchmarks.support.tables import WORDS, as_csv, as_rows, table, tensors
 from tests.support.needs import ROOT
 from tests.support.processes import GAINTREE, free_port
 
@@ -44,10 +45,6 @@ def answered(url, body, headers=None):
         headers or {}
     )
     return checked(httpx.post(url, content=body, headers=headers))
-
-
-def as_rows(frame, size):
-    return orjson.dumps({"rows": frame.drop("y").head(size).to_dicts()})
 
 
 def predicting(url, frame, size):
@@ -190,3 +187,5 @@ def run():
         other_ways_to_one_row(server, tree, frame, folder)
         matrices(server, folder)
         beside_heavy_work(server, url, frame, folder)
+    print()
+    waiting.run()

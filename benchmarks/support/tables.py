@@ -42,6 +42,10 @@ def as_csv(frame):
     return out.getvalue()
 
 
+def as_rows(frame, size):
+    return orjson.dumps({"rows": frame.drop("y").head(size).to_dicts()})
+
+
 def tensors(frame):
     kinds = {pl.String: "BYTES", pl.Float64: "FP64"}
     inputs = [

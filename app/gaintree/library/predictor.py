@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.domain.models.checking import Checker
 from gaintree.domain.models.model import Model, PredictionArrays
+from gaintree.domain.models.unusual_cells import CellChecker
 from gaintree.domain.schema.rows import Encoded, RowEncoder
 from gaintree.domain.threads import unlocked_property
 from gaintree.domain.types import Ints
@@ -31,7 +31,7 @@ class Predictor:
         self.model = model
         self.encoder = RowEncoder(model.schema)
         self.width = max(len(model.features), len(model.classes), 1)  # cells of work for a row
-        self._checker = Checker(model, model.required)
+        self._checker = CellChecker(model, model.required)
         self.writer: Writer
         if model.ensemble:
             self.writer = EnsembleWriter(model, model.ensemble, self._checker)

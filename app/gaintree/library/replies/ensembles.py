@@ -7,8 +7,8 @@ import numpy as np
 
 from gaintree.domain.kernels.trees.checking import NEVER_SEEN_CELL
 from gaintree.domain.models import attributing
-from gaintree.domain.models.checking import OUT_OF_RANGE, Checker
 from gaintree.domain.models.model import Model, PredictionArrays
+from gaintree.domain.models.unusual_cells import OUT_OF_RANGE, CellChecker
 from gaintree.domain.trees.contributions import Contributions, contributions
 from gaintree.domain.trees.ensemble import Ensemble
 from gaintree.domain.types import Floats, Ints, Json
@@ -29,7 +29,7 @@ _SETUP_ROWS = 3  # getting ready to explain costs as much as explaining so many 
 class EnsembleWriter:
     nbytes = 0
 
-    def __init__(self, model: Model, ensemble: Ensemble, checker: Checker) -> None:
+    def __init__(self, model: Model, ensemble: Ensemble, checker: CellChecker) -> None:
         self.model = model
         self.ensemble = ensemble
         self.checker = checker

@@ -13,9 +13,9 @@ import orjson
 
 from gaintree.domain.kernels.trees.checking import OUT_OF_RANGE_CELL, UNKNOWN_CELL
 from gaintree.domain.kernels.trees.traversal import BLENDED
-from gaintree.domain.models.checking import OUT_OF_RANGE, Checker
 from gaintree.domain.models.explaining import Explainer, Row
 from gaintree.domain.models.model import Model, PredictionArrays
+from gaintree.domain.models.unusual_cells import OUT_OF_RANGE, CellChecker
 from gaintree.domain.progress import check_cancelled
 from gaintree.domain.trees.traversal import apply
 from gaintree.domain.types import Ints, Json
@@ -51,7 +51,7 @@ class _Template(NamedTuple):
 
 
 class TreeWriter:
-    def __init__(self, model: Model, checker: Checker) -> None:
+    def __init__(self, model: Model, checker: CellChecker) -> None:
         self.model = model
         self.tree = model.tree
         self.checker = checker

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 import orjson
 
-from gaintree.domain.models.checking import UnusualCells
 from gaintree.domain.models.model import PredictionArrays
+from gaintree.domain.models.unusual_cells import UnusualCells
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.tables.writing import AddedColumn
 from gaintree.types import Prediction

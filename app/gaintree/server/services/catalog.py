@@ -17,7 +17,6 @@ from gaintree.server.db.schema import now
 from gaintree.server.services.idempotency import Created, Record, record_nothing
 from gaintree.server.services.names import EXAMPLE, new_id, paged, time_text
 from gaintree.server.services.registry import Registry, no_model
-from gaintree.types import Summary
 
 _PART_BYTES = 2**20
 
@@ -141,7 +140,7 @@ def _document_parts(model: Model) -> list[str]:
 
 def _summary_json(model: Model, model_id: str, created_at: int) -> str:
     """A `ModelSummary`, less its aliases."""
-    summary = Summary.from_summary(model.summary())  # RENAME: once summary() gives a Summary
+    summary = model.as_summary()
     fields = {"id": model_id, "created_at": time_text(created_at), **vars(summary)}
     fields["evaluation"] = model.evaluation  # only the scores of its own task
     return orjson.dumps(fields).decode()

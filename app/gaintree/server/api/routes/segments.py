@@ -1,7 +1,7 @@
 """A tree's nodes as segments, and the arithmetic behind each."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
@@ -50,8 +50,7 @@ async def get_leaves(
     def table(model: Model) -> Leaves:
         leaves = sorted_leaves(model, query.sort, query.descending)
         page = leaves[query.offset : query.offset + query.limit]
-        segments: list[Any] = describe_segments(model, page)  # RENAME: it is to give Segments
-        return Leaves(leaves=len(leaves), items=segments)
+        return Leaves(leaves=len(leaves), items=describe_segments(model, page))
 
     return await _describe_tree(table, id, request, claim, query)
 
@@ -65,8 +64,7 @@ async def get_node(
     def detail(model: Model) -> NodeDetail:
         only_node = np.array(under(model, query.node, depth=0))  # it refuses one that is not there
         (segment,) = describe_segments(model, only_node)
-        # RENAME: no cast, once those two give a Segment and a Working
-        return cast(NodeDetail, {**segment, "working": working_of(model, query.node)})
+        return {**segment, "working": working_of(model, query.node)}
 
     return await _describe_tree(detail, id, request, claim, query)
 
