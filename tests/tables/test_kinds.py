@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from gaintree.errors import InvalidInputError
+from gaintree.exports.sql import as_sql
 from tests.support.models import answers, fit, to_csv
 from tests.support.needs import program
 from tests.tables.test_columns import column
@@ -95,8 +96,10 @@ def test_booleans_from_psql_match_json_and_their_own_table(postgres):
         command = [program("psql"), "-X", url, "-c", r"\copy data to stdout csv header"]
         table = subprocess.run(command, check=True, capture_output=True).stdout
         model = fit(table, algorithm="cart", positive=True)
+        exported = [row[-1] for row in connection.execute(as_sql(model, "postgresql"))]
     assert (model.features[1].type, model.classes, model.positive) == ("boolean", ("f", "t"), "t")
-    assert answers(model, table).count("t") == 27
+    assert exported == answers(model, table)
+    assert exported.count("t") == 27
     assert answers(model, [{"member": cell} for cell in (True, False, "T", 0)]) == [*"tftf"]
 
 
