@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.domain.evaluation.cross_validation import HOLD_OUT_FROM
 from gaintree.domain.evaluation.probing import Probe, Trial
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.holdout import Fold, periods
+from gaintree.domain.growing.holdout import Fold, Holdout, periods
 from gaintree.domain.messages import quote
 from gaintree.domain.types import Floats
 from gaintree.library.training.screening.evidence import FOLDS, leave_out, sample, sampled_rows
@@ -51,7 +51,7 @@ def screen_dates(
     for timeline in timelines:
         by_time = replace(data, times=with_blanks_earliest(timeline.values[rows]))
         is_trait = _is_trait(timeline, groups)
-        if not is_trait and _later_rows_are_alike(by_time, timeline, typed):
+        if not is_trait and _later_rows_are_alike(timeline, typed):
             of_record.append(timeline)
             test = _Test(_forward_folds(by_time), Trial.clearly_beats, "clearly help on later rows")
         else:
@@ -129,24 +129,28 @@ def _folds_of_stretches(data: Dataset) -> list[Fold]:
     return replace(data, times=None, groups=stretches).holdout.folds(np.arange(len(data)), FOLDS)
 
 
-def _later_rows_are_alike(data: Dataset, timeline: Timeline, typed: TypedTable) -> bool:
-    """Whether the rows that would be scored, and those before them, could stand for the table."""
-    folds = _forward_folds(data)
-    if typed.kept_count >= HOLD_OUT_FROM:
-        folds = data.holdout.folds(np.arange(len(data)), FOLDS, used=1)
+def _later_rows_are_alike(timeline: Timeline, typed: TypedTable) -> bool:
+    """Whether the rows that would be scored, and those before them, could stand for the table.
+
+    Every row counts here, since a sample could miss a rare class.
+    """
+    target = typed.kept_values(typed.target_column)
+    holdout = Holdout(target, times=with_blanks_earliest(timeline.values))
+    folds_used = FOLDS if len(target) < HOLD_OUT_FROM else 1
+    folds = holdout.folds(np.arange(len(target)), FOLDS, folds_used)
     if not folds:
         return False
-    earlier, later = folds[-1].train, np.concatenate([fold.test for fold in folds])
-    if data.classes:
-        return all(_has_every_class(data.target[rows], data) for rows in (earlier, later))
+    earlier = target[folds[-1].train]
+    later = np.concatenate([target[fold.test] for fold in folds])
+    if typed.task == "classification":
+        return _has_every_class(earlier, target) and _has_every_class(later, target)
     # A series that grows is in order, and only its later rows show how well it is foretold.
-    is_varied = data.target[later].var() >= _LEAST_LIKENESS * data.target.var()
-    return bool(is_varied or is_in_order(timeline.values))
+    return bool(later.var() >= _LEAST_LIKENESS * target.var() or is_in_order(timeline.values))
 
 
-def _has_every_class(part: Floats, data: Dataset) -> bool:
-    counts = np.bincount(part.astype(np.int64), minlength=data.classes)
-    in_all = np.bincount(data.target.astype(np.int64), minlength=data.classes)
-    expected = in_all * len(part) / len(data)
-    matters = (expected >= _FEWEST_EXPECTED) | (data.classes == 2)
+def _has_every_class(part: Floats, target: Floats) -> bool:
+    in_all = np.bincount(target.astype(np.int64))
+    counts = np.bincount(part.astype(np.int64), minlength=len(in_all))
+    expected = in_all * len(part) / len(target)
+    matters = (expected >= _FEWEST_EXPECTED) | (len(in_all) == 2)
     return bool((counts >= _LEAST_LIKENESS * expected)[matters].all())

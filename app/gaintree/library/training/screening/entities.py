@@ -17,7 +17,7 @@ from gaintree.library.training.screening.evidence import (
     GLANCE_ROWS,
     leave_out,
     sample,
-    sampled_rows,
+    sampled_groups,
 )
 from gaintree.library.training.screening.groups import Groups, groups_of
 from gaintree.library.training.screening.headers import ID_HEADER, PEOPLE_HEADER
@@ -31,7 +31,7 @@ _MOST_ROWS_EACH = 50  # a value with more is well known, and likely to come agai
 _ENTITIES_PER_ROW = 4  # entities far outnumber the rows of one
 _WITHOUT_SIGN = 2  # times as many values and as few rows, if only the counts suggest entities
 _LEAST_REPEATED = 0.05  # the share of rows that repeat an earlier row's entity
-_STANDARD_ERRORS = 3
+_STANDARD_ERRORS = 5  # so that none of a thousand columns passes by chance
 
 
 class _Suspect(NamedTuple):
@@ -52,7 +52,7 @@ def drop_entities(columns: list[InputColumn], typed: TypedTable) -> Groups | Non
             break
         if groups and (column.drop_reason or (column.is_numeric and not suspect.is_named)):
             continue  # such a number is more likely a trait of the entities, as their age is
-        reason = _why_entities(suspect, typed, trials=len(suspects))
+        reason = _why_entities(suspect, typed)
         if not reason:
             continue
         if groups is None:
@@ -120,7 +120,7 @@ def _have_few_rows_each(codes: Ints, has_sign: bool) -> bool:
 def _rows_are_alike(codes: Ints, target: Floats, is_number: bool) -> bool:
     """Whether the target correlates among the rows of a value, which spares most columns a trial.
 
-    The rows of a measure are as like those of the next number, so that much does not count.
+    The rows of a measure are also like those of the next number, which counts against it.
     """
     deviations = (target - target.mean()) / (target.std() or 1.0)
     sizes, sums = np.bincount(codes), np.bincount(codes, deviations)
@@ -129,14 +129,15 @@ def _rows_are_alike(codes: Ints, target: Floats, is_number: bool) -> bool:
         return False
     correlation = (dot(sums, sums) - dot(deviations, deviations)) / 2 / pairs
     if is_number:
-        correlation -= dot(sums[1:], sums[:-1]) / float(sizes[1:] @ sizes[:-1])
+        with_next = dot(sums[1:], sums[:-1]) / float(sizes[1:] @ sizes[:-1])
+        correlation -= 2 * abs(with_next)
     return bool(correlation > _STANDARD_ERRORS / pairs**0.5)
 
 
-def _why_entities(suspect: _Suspect, typed: TypedTable, trials: int) -> str | None:
+def _why_entities(suspect: _Suspect, typed: TypedTable) -> str | None:
     """The evidence, if its header says so, or if it helps only with values that were seen."""
     column = suspect.column
-    rows = sampled_rows(typed, trials, suspect.groups.codes)
+    rows = sampled_groups(suspect.groups.codes)
     codes = np.unique(suspect.groups.codes[rows], return_inverse=True)[1]
     others = sample(typed, [other for other in typed.remaining() if other is not column], rows)
 

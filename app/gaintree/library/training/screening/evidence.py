@@ -11,26 +11,31 @@ from gaintree.tables.columns.inputs import InputColumn, Role
 FEWEST_ROWS = 100  # with fewer, a trial shows little
 FOLDS = 4
 GLANCE_ROWS = 200  # enough to clear most columns, without a pass over all their rows
-_SAMPLE_CELLS = 400_000  # for all the trials of one kind
+_SAMPLE_CELLS = 250_000  # for all the trials of one kind
 _FEWEST_SAMPLED_ROWS = 3000
+_FEWEST_SAMPLED_GROUPS = 100
 _COST_OF_A_ROW = 10  # to boosting, in cells, beside those of its columns
 
 
-def sampled_rows(typed: TypedTable, trials: int, groups: Ints | None = None) -> Ints:
-    """Some of the kept rows, counted among those. A group is taken whole or not at all."""
+def sampled_rows(typed: TypedTable, trials: int) -> Ints:
+    """Some of the kept rows, counted among those."""
     cells_in_row = len(typed.remaining()) * trials + _COST_OF_A_ROW
-    share = max(_FEWEST_SAMPLED_ROWS, _SAMPLE_CELLS / cells_in_row) / typed.kept_count
-    draws = np.random.default_rng(0).random(typed.kept_count)
-    if groups is None:
-        return np.flatnonzero(draws < share)
-    # A few large groups are all taken, and thinned instead.
-    share_of_groups = max(share, FEWEST_ROWS / (groups.max() + 1))
-    is_taken = np.random.default_rng(1).random(groups.max() + 1) < share_of_groups
-    return np.flatnonzero(is_taken[groups] & (draws < share / min(share_of_groups, 1)))
+    size = max(_FEWEST_SAMPLED_ROWS, _SAMPLE_CELLS // cells_in_row)
+    if size >= typed.kept_count:
+        return np.arange(typed.kept_count)
+    return np.sort(np.random.default_rng(0).choice(typed.kept_count, size, replace=False))
+
+
+def sampled_groups(groups: Ints) -> Ints:
+    """The rows of some whole groups. Few are needed, since learning by heart shows plainly."""
+    random, n_groups = np.random.default_rng(0), groups.max() + 1
+    share = max(_FEWEST_SAMPLED_ROWS / len(groups), _FEWEST_SAMPLED_GROUPS / n_groups)
+    rows = np.flatnonzero((random.random(n_groups) < share)[groups])
+    return np.sort(random.permutation(rows)[:_FEWEST_SAMPLED_ROWS])  # thins very large groups
 
 
 def sample(typed: TypedTable, columns: list[InputColumn], rows: Ints) -> Dataset:
-    """These encoded columns, in some `sampled_rows`."""
+    """These encoded columns, in some of the kept rows."""
     in_table = rows if typed.keeps_every_row else np.flatnonzero(typed.kept)[rows]
     values = [column.values[in_table] for column in columns]
     categories = [column.encoded_feature.n_unordered_categories for column in columns]
