@@ -29,7 +29,7 @@ _FEWEST_PEOPLE = 10  # two for each fold
 _FEWEST_ENTITIES = 50  # a few dozen values are a vocabulary, however they are spelled
 _MOST_ROWS_EACH = 50  # a value with more is well known, and likely to come again
 _ENTITIES_PER_ROW = 4  # entities far outnumber the rows of one
-_WITHOUT_SIGN = 2  # times as many values and as few rows, if only the counts suggest entities
+_WITHOUT_SIGN = 2  # times fewer rows each, if only the counts suggest entities
 _LEAST_REPEATED = 0.05  # the share of rows that repeat an earlier row's entity
 _STANDARD_ERRORS = 5  # so that none of a thousand columns passes by chance
 
@@ -113,8 +113,8 @@ def _have_few_rows_each(codes: Ints, has_sign: bool) -> bool:
     strictness = 1 if has_sign or is_balanced else _WITHOUT_SIGN
     # As a typical row finds it, so that a few large towns among many small ones count most.
     rows_each = sizes[codes].mean()
-    most_rows_each = min(_MOST_ROWS_EACH / strictness, len(sizes) / _ENTITIES_PER_ROW)
-    return bool(len(sizes) >= _FEWEST_ENTITIES * strictness and rows_each <= most_rows_each)
+    most_rows_each = min(_MOST_ROWS_EACH, len(sizes) / _ENTITIES_PER_ROW)
+    return bool(rows_each * strictness <= most_rows_each)
 
 
 def _rows_are_alike(codes: Ints, target: Floats, is_number: bool) -> bool:
