@@ -227,13 +227,14 @@ def test_a_date_that_follows_from_the_outcome_does_not_order_validation():
     assert any("follows from the outcome" in note for note in model.notes)
 
 
-def test_later_rows_that_lack_a_class_do_not_stand_for_the_table():
-    model = fit("one-week.csv")
+@pytest.mark.parametrize("algorithm", ["auto", "cart"])
+def test_later_rows_that_lack_a_class_do_not_stand_for_the_table(algorithm):
+    model = fit("one-week.csv", algorithm=algorithm)
     assert (left_out(model), model.leaves) == (["opened"], 3)
     assert (model.evaluation.method, model.evaluation.rows) == (PLAIN_FOLDS, 410)
 
 
 def test_days_of_outage_are_validated_forward_like_any_others():
-    model = fit("outage.csv")
+    model = fit("outage.csv", algorithm="auto")
     assert model.evaluation.method.endswith("forward in time by date")
     assert model.evaluation.r2 > 0.9

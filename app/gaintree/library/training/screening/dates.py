@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.domain.evaluation.cross_validation import HOLD_OUT_FROM
 from gaintree.domain.evaluation.probing import Probe, Trial
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.holdout import Fold, Holdout, periods
+from gaintree.domain.growing.holdout import Fold, Holdout
 from gaintree.domain.messages import quote
 from gaintree.domain.types import Floats
 from gaintree.library.training.screening.evidence import FOLDS, leave_out, sample, sampled_rows
@@ -20,7 +20,6 @@ from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 
 _LIFETIME = 12  # years; dates that span more, in no order, are likely a trait of the row
-_STRETCHES = 24  # of time, that are held out in turn where the later rows cannot be
 _LEAST_LIKENESS = 1 / 3  # of a class's share, or of the target's variance, in the whole table
 _FEWEST_EXPECTED = 10  # rows of one among many classes, for its absence to mean something
 
@@ -124,9 +123,9 @@ def _forward_folds(data: Dataset) -> list[Fold]:
 
 def _folds_of_stretches(data: Dataset) -> list[Fold]:
     """A date tells of stretches of time that it has not seen if it acts as age does."""
-    assert data.times is not None
-    stretches = periods(data.times, np.arange(1, _STRETCHES) / _STRETCHES)
-    return replace(data, times=None, groups=stretches).holdout.folds(np.arange(len(data)), FOLDS)
+    rows = np.arange(len(data))
+    stretches = data.holdout.clusters(rows)
+    return Holdout(data.target, groups=stretches).folds(rows, FOLDS)
 
 
 def _later_rows_are_alike(timeline: Timeline, typed: TypedTable) -> bool:

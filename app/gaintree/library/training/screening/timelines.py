@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.domain.schema.dates import DAY, month_number
 from gaintree.domain.types import Floats
-from gaintree.library.training.screening.evidence import FEWEST_ROWS, GLANCE_ROWS
+from gaintree.library.training.screening.evidence import FEWEST_ROWS, FOLDS, GLANCE_ROWS
 from gaintree.library.training.screening.headers import (
     BIRTH_HEADER,
     DATE_HEADER,
@@ -20,7 +20,6 @@ from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.table import distinct, recode
 
-_FEWEST_DATES = 4
 _MOST_BLANK = 0.05  # a date of record is there for nearly every row
 _DAYS_IN_YEAR = 365.25
 _WORKING_DAYS = 2 / 3  # of all days, about
@@ -75,7 +74,7 @@ def _is_usable(timeline: Timeline) -> bool:
     if any(column.direction for column in timeline.columns):
         return False
     values = timeline.values
-    return np.isnan(values).mean() <= _MOST_BLANK and len(distinct(values)) >= _FEWEST_DATES
+    return np.isnan(values).mean() <= _MOST_BLANK and len(distinct(values)) >= FOLDS
 
 
 def _from_one(column: InputColumn, typed: TypedTable) -> Timeline | None:
