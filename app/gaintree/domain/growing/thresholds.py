@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from gaintree.domain.kernels.layout import THRESHOLD
 from gaintree.domain.kernels.trees.visiting import find_ranges
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats, Ints
+
+Number = TypeVar("Number", float, Floats)
+
+# Numbers that differ by rounding are one number in training: the greatest of them. The others lie
+# within this share of the gap below it, so a threshold keeps out of there.
+ROUNDING_SHARE = 1e-6
 
 _TIME_STEPS = [(seconds, 0) for seconds in (86_400, 3600, 900, 60, 1)]
 
@@ -27,9 +34,11 @@ def midpoints(low: Floats, high: Floats) -> Floats:
 
 def roundest(low: float, high: float, is_time: bool = False) -> float:
     """The roundest threshold with `low <= threshold < high`; on a tie, the most central."""
+    middle = low / 2 + high / 2
+    if not is_time:
+        high = _clear_of(high, low)
     if low <= 0 < high:
         return 0.0
-    middle = low / 2 + high / 2
     for digits, power in _TIME_STEPS if is_time else _decimal_steps(max(-low, high)):
         # Through text, three tenths is 0.3 and not 0.30000000000000004.
         if not (step := float(f"{digits}e{power}")):
@@ -39,6 +48,27 @@ def roundest(low: float, high: float, is_time: bool = False) -> float:
         if fitting := [value for value in near if low <= value < high]:
             return min(fitting, key=lambda value: abs(value - middle))
     return low
+
+
+def _clear_of(high: Number, low: Number) -> Number:
+    """What a threshold between these two must stay under."""
+    return high - (ROUNDING_SHARE * high - ROUNDING_SHARE * low)  # in this form it cannot overflow
+
+
+def clear_of_values(thresholds: Floats, ordered: Floats) -> Floats:
+    """Any that lie a hair under one of these sorted values move to the middle of their gap."""
+    above = ordered.searchsorted(thresholds, "right").clip(1, len(ordered) - 1)
+    low, high = ordered[above - 1], ordered[above]
+    is_near = (_clear_of(high, low) <= thresholds) & (thresholds < high)
+    return np.where(is_near, midpoints(low, high), thresholds)
+
+
+def covering_15_digits(values: Floats, limits: Floats) -> Floats:
+    """Thresholds on these values that also hold them as a spreadsheet writes them, where that is
+    within the limits."""
+    distinct, places = np.unique(values, return_inverse=True)
+    written = np.array([float(f"{value:.15g}") for value in distinct.tolist()])[places]
+    return np.where((values < written) & (written <= limits), written, values)
 
 
 def _decimal_steps(size: float) -> Iterator[tuple[int, int]]:

@@ -1,15 +1,18 @@
 """Gradient boosting. Any of its trees, leaves and learning rate that are not given are chosen by
 validation."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
-from gaintree.domain.growing.histogram.binning import Binning
+from gaintree.domain.growing.histogram.binning import Binning, expected_bins
 from gaintree.domain.growing.histogram.boosting import (
     Booster,
+    LeastLeaf,
     boost_params,
     round_work,
     sample_rows,
@@ -21,7 +24,7 @@ from gaintree.domain.growing.histogram.unbinning import ensemble_of
 from gaintree.domain.kernels.histogram.best_first import BoostParams
 from gaintree.domain.kernels.histogram.binning import MOST_BINS
 from gaintree.domain.kernels.histogram.layout import Bins
-from gaintree.domain.learners.ensembles import Standardised, check_size
+from gaintree.domain.learners.ensembles import MOST_VALUES, Standardised, check_size
 from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Hyperparameters, Learner
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import DEEPEST, Ensemble, Scale
@@ -65,8 +68,27 @@ MANY_ROWS = 100_000  # from here on, chance has so little sway that every column
 MOST_CELLS = 150_000_000  # of the scores, or of the histograms
 
 
+def check_limits(whole: Dataset, params: Hyperparameters) -> None:
+    """Refuse a table that has no room for the smallest model that the options allow."""
+    outputs = outputs_of(whole.classes)
+    leaves = SHAPES[0].max_leaves if params.max_leaves == NO_LIMIT else params.max_leaves
+    leaves = min(leaves, len(whole))
+    rounds = params.trees or FEWEST_TRIAL_ROUNDS
+    check_size(rounds * leaves * outputs, "Set fewer trees, or a smaller max_leaves.")
+    if max(len(whole), leaves * expected_bins(whole)) * outputs > MOST_CELLS:
+        raise TooLargeError(
+            f"Boosting keeps a score for each row and class, and a sum for each leaf, bin and "
+            f"class, and here that is over the limit of {MOST_CELLS:,}. Use algorithm=forest."
+        )
+
+
 def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Ensemble:
-    data, origin, spread = Standardised.of(whole, rows, params)
+    table = Standardised.of(whole, rows, params)
+    data = table.data
+    least_leaf = None
+    if params.min_leaf and whole.weights is not None:
+        least_leaf = LeastLeaf(params.min_leaf, table.n_samples)
+        params = replace(params, min_leaf=math.ceil(params.min_leaf / table.n_samples.mean()))
     if len(data) < MANY_ROWS:
         binning = binning_for(data, params.directions, MOST_BINS)
     else:
@@ -77,24 +99,25 @@ def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress)
         plan = _Plan(_params(data, params, params.learning_rate, shape), params.trees)
     else:
         plan = _plan_by_validation(data, bins, params, progress.part(0.6))
-    grown = _boost(data, bins, plan, progress)
+    grown = _boost(data, bins, plan, least_leaf, progress)
 
     # The first tree is one leaf, with the starting score. It becomes the ensemble's base.
-    base = origin + spread * grown.values.values[0]
+    base = table.origin + table.spread * grown.values.values[0]
     trees = grown._replace(roots=grown.roots[1:])
     scale: Scale = "log_odds" if data.classes else "value"
-    return ensemble_of([trees], binning, base, spread, scale)
+    return table.counted(ensemble_of([trees], binning, base, table.spread, scale))
 
 
-def _boost(data: Dataset, bins: Bins, plan: _Plan, progress: Progress) -> BinnedEnsemble:
+def _boost(
+    data: Dataset, bins: Bins, plan: _Plan, least_leaf: LeastLeaf | None, progress: Progress
+) -> BinnedEnsemble:
     """Grow the final model, in what is left of the progress."""
-    _check_room(data, bins, plan.params, plan.rounds)
     booster = Booster(data, bins, None, plan.params, plan.rounds)
     progress_left = 1 - progress.done
     affordable = STEP_WORK / round_work(data, bins, plan.params.max_leaves)
     step = int(np.clip(affordable, 1, MOST_STEP_ROUNDS))
     while booster.rounds < plan.rounds:
-        booster.advance(min(step, plan.rounds - booster.rounds))
+        booster.advance(min(step, plan.rounds - booster.rounds), least_leaf)
         progress.advance(progress_left * step / plan.rounds)
     return booster.ensemble(plan.rounds)
 
@@ -108,14 +131,18 @@ def _params(data: Dataset, given: Hyperparameters, rate: float, shape: _Shape) -
     )
 
 
-def _check_room(data: Dataset, bins: Bins, params: BoostParams, rounds: int) -> None:
-    outputs = outputs_of(data.classes)
-    check_size(rounds * params.max_leaves * outputs, "Set fewer trees, or a smaller max_leaves.")
-    if max(len(data), params.max_leaves * int(bins.counts.sum())) * outputs > MOST_CELLS:
-        raise TooLargeError(
-            f"Boosting keeps a score for each row and class, and a sum for each leaf, bin and "
-            f"class, and here that is over the limit of {MOST_CELLS:,}. Use algorithm=forest."
-        )
+def _shapes(data: Dataset, given: Hyperparameters, n_bins: int) -> list[_Shape]:
+    """Those to try. `check_limits` found room for the first, and the others must have it too."""
+    if given.max_leaves != NO_LIMIT:
+        return [_Shape(given.max_leaves, STRONG_L2), _Shape(given.max_leaves, USUAL_L2)]
+    rounds = given.trees or FEWEST_TRIAL_ROUNDS
+    room = min(MOST_VALUES / rounds, MOST_CELLS / n_bins) / outputs_of(data.classes)
+    return [SHAPES[0], *(shape for shape in SHAPES[1:] if shape.max_leaves <= room)]
+
+
+def _rounds_that_fit(data: Dataset, leaves: int) -> int:
+    """Within the limit on a model's values."""
+    return MOST_VALUES // (min(leaves, len(data)) * outputs_of(data.classes))
 
 
 def _plan_by_validation(
@@ -131,6 +158,7 @@ def _plan_by_validation(
     if not rounds:
         affordable = 2 * work / round_work(data, bins, trial.params.max_leaves)
         most = int(np.clip(affordable, LONGER * trial.rounds, MOST_ROUNDS))
+        most = min(most, _rounds_that_fit(data, trial.params.max_leaves))
         rounds = min(most, max(USUAL_ROUNDS, round(SLOWER * LONGER * trial.rounds)))
     rate = min(MOST_RATE, TRIAL_RATE * LONGER * trial.rounds / rounds)
     return _Plan(trial.params._replace(learning_rate=rate), rounds)
@@ -140,10 +168,9 @@ def _best_trial(
     data: Dataset, bins: Bins, given: Hyperparameters, work: float, progress: Progress
 ) -> _Plan:
     """Try the shapes of tree on held-out rows, each for about `work` nanoseconds."""
-    shapes: tuple[_Shape, ...] = SHAPES
-    if given.max_leaves != NO_LIMIT:
-        shapes = (_Shape(given.max_leaves, STRONG_L2), _Shape(given.max_leaves, USUAL_L2))
-    affordable = work / round_work(data, bins, shapes[1].max_leaves)
+    shapes = _shapes(data, given, int(bins.counts.sum()))
+    usual_leaves = max(shape.max_leaves for shape in shapes[:2])
+    affordable = work / round_work(data, bins, usual_leaves)
     n_folds = int(np.clip(affordable // USUAL_ROUNDS, 1, FOLDS))
     folds = data.holdout.folds(np.arange(len(data)), FOLDS if n_folds > 1 else 2 * FOLDS, n_folds)
     if given.learning_rate:
@@ -160,8 +187,8 @@ def _best_trial(
         return best
     for shape in shapes:
         params = _params(data, given, rate, shape)
-        _check_room(data, bins, params, max_rounds)
-        trial = boost_folds(data, bins, folds, params, max_rounds, progress.part(1 / len(shapes)))
+        rounds = min(max_rounds, _rounds_that_fit(data, shape.max_leaves))
+        trial = boost_folds(data, bins, folds, params, rounds, progress.part(1 / len(shapes)))
         is_clearly_better = trial.loss < CLEARLY_BETTER * best_loss
         if trial.loss < best_loss:
             best = _Plan(params, max(1, trial.rounds))
@@ -177,5 +204,6 @@ LEARNER = Learner(
     fit,
     {"classification": "entropy", "regression": "squared_error"},
     ("trees", "learning_rate", "max_leaves", *MONOTONE_OPTIONS),
+    check_limits=check_limits,
     prunes_by_default=False,
 )

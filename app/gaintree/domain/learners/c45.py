@@ -11,6 +11,7 @@ from gaintree.domain.growing.exact.params import GrowerParams, Scorer
 from gaintree.domain.growing.exact.partitioning import root_of
 from gaintree.domain.growing.exact.raising import prune_by_estimated_errors
 from gaintree.domain.growing.pruning import limit_leaves, useful_splits
+from gaintree.domain.growing.thresholds import covering_15_digits
 from gaintree.domain.kernels.layout import (
     ENTROPY,
     THRESHOLD,
@@ -126,7 +127,7 @@ def _seen_below(thresholds: Floats, values: Floats) -> Floats:
     """For each threshold, the largest of the values that is not above it."""
     seen = np.sort(values)
     below: Floats = seen[seen.searchsorted(thresholds, "right") - 1]
-    return below + 0.0  # adding zero clears the sign of -0.0
+    return covering_15_digits(below, thresholds) + 0.0  # adding zero clears the sign of -0.0
 
 
 LEARNER = Learner(

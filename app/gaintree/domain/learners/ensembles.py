@@ -1,10 +1,12 @@
 """What the forest and boosting share as learners."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners.learner import Hyperparameters
-from gaintree.domain.types import Ints
+from gaintree.domain.trees.ensemble import Ensemble
+from gaintree.domain.types import Floats, Ints
 from gaintree.errors import InvalidInputError, TooLargeError
 
 MOST_VALUES = 30_000_000  # in the leaves of one model
@@ -19,6 +21,7 @@ class Standardised(NamedTuple):
     data: Dataset
     origin: float
     spread: float
+    n_samples: Floats  # what each row counts for: its own weight in the table
 
     @classmethod
     def of(cls, whole: Dataset, rows: Ints, params: Hyperparameters) -> "Standardised":
@@ -27,11 +30,16 @@ class Standardised(NamedTuple):
             raise InvalidInputError(
                 f"An ensemble needs {lacks}. Use algorithm=auto for this table."
             )
-        data = whole.subset(rows).with_class_weights(params.class_weights)
+        data = whole.subset(rows)
+        standardised = data.with_class_weights(params.class_weights).standardised()
         if data.classes:
-            return cls(data.standardised(), origin=0.0, spread=1.0)
+            return cls(standardised, origin=0.0, spread=1.0, n_samples=data.row_weights)
         spread = float(data.target.std()) or 1.0
-        return cls(data.standardised(), origin=float(data.target.mean()), spread=spread)
+        return cls(standardised, float(data.target.mean()), spread, data.row_weights)
+
+    def counted(self, ensemble: Ensemble) -> Ensemble:
+        """With its nodes' rows in the unit of the table's weights, as a single tree has them."""
+        return replace(ensemble, n_samples=ensemble.n_samples * self.n_samples.mean())
 
 
 def check_size(values: float, remedy: str) -> None:

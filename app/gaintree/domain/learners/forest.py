@@ -1,11 +1,19 @@
-"""A random forest: the one that teaches `auto`, with more trees."""
+"""A random forest: the one that teaches `auto`, with more trees, and those no larger than pays."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.histogram.forest import grow_forest
+from gaintree.domain.growing.histogram.binning import Binning
+from gaintree.domain.growing.histogram.forest import BAG_SHARE, LISTED_CLASSES, Forest, grow_forest
+from gaintree.domain.growing.histogram.forest_size import (
+    FEW_LEAVES,
+    TRIAL_TREES,
+    ForestSize,
+    smallest_size,
+)
 from gaintree.domain.growing.histogram.sampling import binning_for
 from gaintree.domain.growing.histogram.unbinning import ensemble_of
 from gaintree.domain.learners.ensembles import Standardised, check_size
@@ -17,27 +25,84 @@ from gaintree.domain.types import Ints
 TREES = 100  # unless the options say otherwise
 ROWS_PER_LEAST_LEAF = 15_000  # a larger table gets larger leaves, which bounds the model's size
 PRIOR_SHARE = 1e-3  # what the classes' own shares count for, so that none is ruled out
+MOST_LISTED_CLASSES = 64  # in a leaf, however many rows it has
+
+
+def check_limits(whole: Dataset, params: Hyperparameters) -> None:
+    most_leaves = (params.trees or TREES) * _most_leaves(whole, params)
+    check_size(most_leaves, "Set fewer trees, or a larger min_leaf.")
+
+
+def settle(whole: Dataset, params: Hyperparameters, progress: Progress) -> Hyperparameters:
+    """Find how large the trees need to be. Given `min_leaf`, they grow as far as that allows."""
+    size = _full_size(whole, params)
+    if size.leaves > FEW_LEAVES:
+        table = Standardised.of(whole, np.arange(len(whole)), params)
+        binning = binning_for(table.data, params.directions)
+        # One tree shows how large they get. It takes more to judge smaller ones.
+        trial_params = replace(params, trees=1 if params.min_leaf else TRIAL_TREES)
+        size = smallest_size(_grow(table, binning, trial_params, progress.part(0.8)), progress)
+    progress.finish()
+    return replace(params, forest_size=size)
 
 
 def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Ensemble:
-    data, origin, spread = Standardised.of(whole, rows, params)
-    n_trees = params.trees or TREES
-    max_depth = min(params.max_depth, DEEPEST)
-    min_leaf = params.min_leaf or math.ceil(len(data) / ROWS_PER_LEAST_LEAF)
-    most_leaves = min(len(data) / min_leaf, 2**max_depth)
-    check_size(n_trees * most_leaves, "Set fewer trees, or a larger min_leaf.")
+    if params.forest_size is None:
+        params = settle(whole.subset(rows), params, progress.part(0.0))
+    table = Standardised.of(whole, rows, params)
+    data = table.data
     binning = binning_for(data, params.directions)
-    bins = binning.bins(data.values)
-    trees = grow_forest(data, bins, n_trees, min_leaf, max_depth, progress.part(0.9)).ensembles()
+    trees = _grow(table, binning, params, progress.part(0.9)).ensembles()
     if data.classes:
         shares = data.class_counts / data.class_counts.sum()
         output_shares = shares[1:] if data.classes == 2 else shares  # of two, only the second
-        factor = (1 - PRIOR_SHARE) / n_trees
+        factor = (1 - PRIOR_SHARE) / len(trees)
         found = ensemble_of(trees, binning, PRIOR_SHARE * output_shares, factor, "probability")
     else:
-        found = ensemble_of(trees, binning, np.array([origin]), spread / n_trees, "value")
+        base = np.array([table.origin])
+        found = ensemble_of(trees, binning, base, table.spread / len(trees), "value")
     progress.finish()
-    return found
+    return table.counted(found)
+
+
+def _grow(
+    table: Standardised, binning: Binning, params: Hyperparameters, progress: Progress
+) -> Forest:
+    data = table.data
+    size = params.forest_size or _full_size(data, params)
+    return grow_forest(
+        data,
+        binning.bins(data.values),
+        params.trees or TREES,
+        params.min_leaf or _default_min_leaf(data),
+        min(params.max_depth, DEEPEST),
+        progress,
+        n_samples=table.n_samples if params.min_leaf else None,
+        min_gain=size.min_gain,
+        n_listed=_listed_classes(data, size),
+    )
+
+
+def _default_min_leaf(data: Dataset) -> int:
+    """In rows, whatever they weigh."""
+    return math.ceil(len(data) / ROWS_PER_LEAST_LEAF)
+
+
+def _most_leaves(data: Dataset, params: Hyperparameters) -> float:
+    if params.min_leaf:
+        leaves = float(data.row_weights.clip(max=params.min_leaf).sum()) / params.min_leaf
+    else:
+        leaves = len(data) / _default_min_leaf(data)
+    return float(np.clip(leaves, 1, 2.0 ** min(params.max_depth, DEEPEST)))
+
+
+def _full_size(data: Dataset, params: Hyperparameters) -> ForestSize:
+    return ForestSize(min_gain=0.0, leaves=max(1.0, BAG_SHARE * _most_leaves(data, params)))
+
+
+def _listed_classes(data: Dataset, size: ForestSize) -> int:
+    """A leaf has room for about as many classes as it has rows."""
+    return int(np.clip(BAG_SHARE * len(data) / size.leaves, LISTED_CLASSES, MOST_LISTED_CLASSES))
 
 
 LEARNER = Learner(
@@ -45,5 +110,7 @@ LEARNER = Learner(
     fit,
     {"classification": "gini", "regression": "squared_error"},
     ("trees", *MONOTONE_OPTIONS),
+    check_limits=check_limits,
+    settle=settle,
     prunes_by_default=False,
 )

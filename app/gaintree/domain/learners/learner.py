@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
+from gaintree.domain.growing.histogram.forest_size import ForestSize
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.trees.tree import Tree
@@ -31,6 +32,7 @@ class Hyperparameters:
     learning_rate: float | None = None
     cut_penalty: bool = True
     kind: TreeKind | None = None  # of `auto`'s tree, once it is settled
+    forest_size: ForestSize | None = None  # of a forest's trees, once it is settled
     explain: bool = True  # keep the split candidates; a tree grown only to be scored needs none
 
     @property
@@ -55,6 +57,8 @@ class Learner:
     options: tuple[str, ...] = TREE_OPTIONS  # of those that only some learners take
     # Like `fit`, for a learner whose evaluation also shows other sizes and an ensemble.
     compare: Callable[[Dataset, Ints, Hyperparameters, Progress], Comparison] | None = None
+    # Refuses a table for which the model could be too large. It is asked before any fit.
+    check_limits: Callable[[Dataset, Hyperparameters], None] | None = None
     # Makes, on the whole table, the choices that the model and its folds must share.
     settle: Callable[[Dataset, Hyperparameters, Progress], Hyperparameters] | None = None
     is_textbook: bool = False  # its leaves are written as the books write them, by their class

@@ -36,6 +36,8 @@ class Fitter:
         """There is no evaluation if the caller wants none, or if no rows can be held out."""
         training_set, learner, params = self.training_set, self.training_set.learner, self.params
         data = self._observations()
+        if learner.check_limits:
+            learner.check_limits(data, params)
         if learner.settle:
             params = learner.settle(data, params, progress.part(_SETTLING_SHARE))
         progress = progress.part(1 - progress.done)

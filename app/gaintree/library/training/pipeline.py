@@ -1,5 +1,6 @@
 """The stages from a table's source to a model."""
 
+from gaintree.domain.growing.rounding import merge_near_numbers
 from gaintree.domain.models.model import Model
 from gaintree.domain.progress import Progress
 from gaintree.library.options import TrainOptions
@@ -32,6 +33,7 @@ def train(
     del table  # frees the file's bytes and the columns' texts before the fit
     progress.advance(_PREPARING_SHARE)
 
+    merge_near_numbers(training_set.data)
     fitter = Fitter(training_set, options)
     estimator, evaluation = fitter.fit(progress.part(_FITTING_SHARE))
     return describe(estimator, evaluation, fitter, source.sha256())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.domain.growing.dataset import Dataset
-from gaintree.domain.growing.thresholds import midpoints
+from gaintree.domain.growing.thresholds import clear_of_values, midpoints
 from gaintree.domain.kernels.histogram.binning import MOST_BINS, assign_bins
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.threads import in_slices
@@ -15,6 +15,7 @@ from gaintree.domain.types import Bytes, Floats, Ints
 MOST_CATEGORIES = 65_000  # rarer ones share a bin with those that were never seen
 QUANTILE_ROWS = 200_000  # of a larger table, a sample of this many gives the quantiles
 MOST_WANTED = MOST_BINS // 4  # of a column's edges, those that a caller may choose
+_COUNTED_ROWS = 2000  # enough to tell a column of few values from one that fills its bins
 _ROWS_AT_ONCE = 1 << 15  # of a categorical column, those that are turned into integers together
 
 
@@ -48,8 +49,7 @@ class Binning:
                 else:
                     given = wanted.get(column, np.empty(0))[:MOST_WANTED]
                     n_bins = min(int(max_bins[column]), MOST_BINS - len(given))
-                    quantiles = _quantiles(data.values[column, sample], n_bins)
-                    edges[column] = np.union1d(quantiles, given)
+                    edges[column] = _edges(data.values[column, sample], n_bins, given)
 
         in_slices(find, len(edges), data.values.size)
         directions = np.zeros(len(edges), np.int64) if directions is None else directions
@@ -93,6 +93,15 @@ class Binning:
                 high[part] = found >> 8
 
 
+def expected_bins(data: Dataset) -> int:
+    """About the most bins that its columns get in all, from a sample and without binning them."""
+    step = 1 + len(data) // _COUNTED_ROWS
+    n_bins = int(data.categories.clip(max=MOST_CATEGORIES).sum())
+    for column in np.flatnonzero(data.categories == 0):
+        n_bins += min(MOST_BINS, len(np.unique(data.values[column, ::step])))
+    return n_bins
+
+
 def _codes(values: Floats, n_categories: int) -> Iterator[tuple[slice, Ints]]:
     """The values as integers, a part at a time to save memory. Unknown is `n_categories`."""
     step = max(n_categories, _ROWS_AT_ONCE)
@@ -110,10 +119,17 @@ def _commonest_codes(values: Floats, n_categories: int) -> Floats:
     return np.sort(commonest).astype(np.float64)
 
 
-def _quantiles(values: Floats, max_bins: int) -> Floats:
-    """The edges of at most `max_bins` bins, each midway between two neighbouring values."""
+def _edges(values: Floats, max_bins: int, given: Floats) -> Floats:
+    """Those of at most `max_bins` bins, and those that are given."""
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.nan)]
+    if len(given) and len(ordered) > 1:  # they were placed among only some of the rows
+        given = clear_of_values(given, ordered)
+    return np.union1d(_quantiles(ordered, max_bins), given)
+
+
+def _quantiles(ordered: Floats, max_bins: int) -> Floats:
+    """The edges of at most `max_bins` bins, each midway between two neighbouring values."""
     ends = np.flatnonzero(ordered[1:] != ordered[:-1])  # of each distinct value but the greatest
     if len(ends) >= max_bins:
         # The bins are even in the share of the rows plus the share of the distinct values, so

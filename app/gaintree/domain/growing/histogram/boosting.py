@@ -1,8 +1,10 @@
 """Gradient boosting: squared error for a number, and log loss for classes."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaintree.domain.arrays import dot, starts_of, sum_by
 from gaintree.domain.growing.dataset import Dataset
@@ -15,7 +17,17 @@ from gaintree.domain.growing.histogram.buffers import (
 from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble, every_output, outputs_of
 from gaintree.domain.growing.holdout import Fold
 from gaintree.domain.kernels.histogram.best_first import BoostParams, HistogramPool
-from gaintree.domain.kernels.histogram.boosting import GROW, STAGES, UPDATE, VALUE, Rounds, boost
+from gaintree.domain.kernels.histogram.boosting import (
+    COPY,
+    DRAW,
+    GROW,
+    STAGES,
+    SUM,
+    UPDATE,
+    VALUE,
+    Rounds,
+    boost,
+)
 from gaintree.domain.kernels.histogram.gradients import BLOCK_ROWS, Scores
 from gaintree.domain.kernels.histogram.layout import (
     NO_COLUMN,
@@ -71,6 +83,18 @@ def boost_params(
     )
 
 
+class LeastLeaf(NamedTuple):
+    """What a leaf's rows must weigh together. The kernels only count them."""
+
+    weight: float
+    row_weights: Floats
+
+    def is_met(self, leaves: NDArray[np.int32]) -> bool:
+        """`leaves` is where each row ends. A tree of one leaf can do no better."""
+        weights = np.bincount(leaves - leaves.min(), self.row_weights)
+        return len(weights) == 1 or bool(weights[weights > 0].min() >= self.weight)
+
+
 class Booster:
     """One boosted model. Given a fold, it learns from some rows and is scored on the others."""
 
@@ -98,11 +122,15 @@ class Booster:
         losses: Floats = self._model.losses[: self.rounds + 1].sum(axis=1)
         return losses
 
-    def advance(self, rounds: int) -> None:
+    def advance(self, rounds: int, least_leaf: LeastLeaf | None = None) -> None:
         """Add this many trees."""
         first = self.rounds + 1
         last = first + rounds
         self.rounds += rounds
+        if least_leaf:
+            for number in range(first, last):
+                self._add_tree_of_heavy_leaves(number, least_leaf)
+            return
         if self._n_blocks < _FEWEST_SHARED_BLOCKS or must_work_alone():
             self._run(sum(STAGES), first, last)
             return
@@ -114,6 +142,21 @@ class Booster:
         """The starting leaf and the first rounds. Its totals are log odds, or the number."""
         model = self._model
         return BinnedEnsemble(model.pool, model.roots[: rounds + 2], every_output(model.values))
+
+    def _add_tree_of_heavy_leaves(self, number: int, least_leaf: LeastLeaf) -> None:
+        """While some leaf is too light, the tree is grown again with twice the rows in each."""
+        usual, pool = self._params, self._model.pool
+        used = pool.used.copy()
+        while True:
+            for stage in (DRAW, COPY, GROW, SUM):
+                self._run(stage, number, number + 1)
+            if least_leaf.is_met(self._state.leaves):
+                break
+            pool.used[:] = used
+            self._params = usual._replace(min_samples_leaf=2 * self._params.min_samples_leaf)
+        self._params = usual
+        for stage in (VALUE, UPDATE):
+            self._run(stage, number, number + 1)
 
     def _new_model(self, starting_scores: Floats, max_rounds: int) -> Rounds:
         """A model of just round 0, with room for the others."""

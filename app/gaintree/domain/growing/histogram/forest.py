@@ -19,6 +19,7 @@ from gaintree.domain.growing.histogram.sampling import MOST_ROWS
 from gaintree.domain.kernels.histogram.boosting import clip_to_monotone
 from gaintree.domain.kernels.histogram.growing import GrowthParams
 from gaintree.domain.kernels.histogram.layout import (
+    SAMPLES,
     Bins,
     NodePool,
     NodeValues,
@@ -37,7 +38,7 @@ CATEGORY_COST = 0.5  # as in SplitParams, in variances of the target
 MANY_COST = 0.3  # likewise
 MIN_GAIN = 1e-9  # a node with no more impurity than this is pure, but for rounding
 CODES_PER_ROW = 64  # the room that a tree has for its sets of categories
-LISTED_CLASSES = 6  # a node keeps the shares of this many of its likeliest
+LISTED_CLASSES = 6  # by default, a node keeps the shares of this many of its likeliest
 PRIOR_WEIGHTS = (0.3, 3.0, 12.0, 50.0, 200.0)  # the strengths of smoothing that are tried
 OOB_CELLS = 60_000  # the rows times outputs on which those are compared
 FEWEST_OOB_ROWS = 2000  # however many outputs there are
@@ -58,6 +59,7 @@ class Forest:
     trees: list[BaggedTree]
     oob_rows: Ints  # an even sample of the rows, for which out-of-bag predictions are made
     times_left_out: Ints  # of each of those
+    n_listed: int  # the classes whose shares a node keeps
     prior_weight: float  # how strongly each node is pulled toward its parent
 
     @unlocked_property
@@ -79,7 +81,7 @@ class Forest:
         totals = np.zeros((bins.by_column.shape[1], outputs_of(self.data.classes)))
         for tree in self.ensembles():
             tree.add_to(totals, bins)
-        return self._with_unlisted_classes(totals / len(self.trees))
+        return self.with_unlisted_classes(totals / len(self.trees))
 
     @unlocked_property
     def out_of_bag(self) -> Floats:
@@ -88,11 +90,11 @@ class Forest:
         for tree, values in zip(self.trees, self.values, strict=True):
             add_values(values, tree.leaves, tree.left_out, totals)
         n_trees = np.where(self.times_left_out > 0, self.times_left_out, np.nan)
-        return self._with_unlisted_classes(totals / n_trees[:, None])
+        return self.with_unlisted_classes(totals / n_trees[:, None])
 
-    def _with_unlisted_classes(self, means: Floats) -> Floats:
+    def with_unlisted_classes(self, means: Floats) -> Floats:
         """Share out what the nodes did not list among all the classes, as common as they are."""
-        if self.data.classes > LISTED_CLASSES:
+        if self.data.classes > self.n_listed:
             counts = self.data.class_counts
             unlisted = (1 - means.sum(axis=1, keepdims=True)).clip(0)
             means += unlisted * (counts / counts.sum())
@@ -100,7 +102,7 @@ class Forest:
 
     def _smoothed_shares(self, tree: BaggedTree) -> NodeValues:
         classes = self.data.classes
-        shape = (len(tree.pool.nodes), min(classes, LISTED_CLASSES))
+        shape = (len(tree.pool.nodes), min(classes, self.n_listed))
         values = NodeValues(np.empty(shape), np.empty(shape, np.int32))
         sums = np.zeros(classes)
         present = np.empty(classes + 1, np.int64)
@@ -117,10 +119,25 @@ class Forest:
 
 
 def grow_forest(
-    data: Dataset, bins: Bins, n_trees: int, min_leaf: int, max_depth: int, progress: Progress
+    data: Dataset,
+    bins: Bins,
+    n_trees: int,
+    min_leaf: int,
+    max_depth: int,
+    progress: Progress,
+    *,
+    n_samples: Floats | None = None,
+    min_gain: float = 0.0,
+    n_listed: int = LISTED_CLASSES,
 ) -> Forest:
-    """A regression target should have a mean of 0 and a variance of 1."""
+    """A regression target should have a mean of 0 and a variance of 1.
+
+    `n_samples` is what each row counts for toward `min_leaf`, if not for one.
+    """
     targets = _targets(data)
+    if n_samples is not None:
+        targets.stats[:, SAMPLES] = n_samples
+    min_gain = max(min_gain, MIN_GAIN)
     params = _split_params(data, min_leaf)
     max_columns = round(len(data.values) ** COLUMN_POWER)
     bags = data.holdout.bags(n_trees, BAG_SHARE)
@@ -134,7 +151,7 @@ def grow_forest(
         for number in range(first, last):
             room.used[:] = 0
             rows = np.flatnonzero(bags[number]).astype(np.uint32)
-            grower.grow(room, rows, GrowthParams(max_depth, max_columns, MIN_GAIN, seed=number))
+            grower.grow(room, rows, GrowthParams(max_depth, max_columns, min_gain, seed=number))
             pool = trimmed(room)
             left_out = np.flatnonzero(is_left_out[number])
             leaves = grower.leaves_of(pool, oob_rows.take(left_out).astype(np.uint32))
@@ -145,7 +162,8 @@ def grow_forest(
     in_slices(grow, n_trees, n_trees * data.values.size)
     trees = [grown[number] for number in range(n_trees)]
     times_left_out = is_left_out.sum(axis=0)
-    return _best_smoothed(Forest(data, bins, targets, trees, oob_rows, times_left_out, 0.0))
+    forest = Forest(data, bins, targets, trees, oob_rows, times_left_out, n_listed, 0.0)
+    return _best_smoothed(forest)
 
 
 def _targets(data: Dataset) -> Targets:

@@ -16,6 +16,10 @@ from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats, Ints
 
 SMALLEST_SHARE = 0.01  # of its likeliest class, what another needs to stay in a leaf
+# The shares of many classes are most of a forest's document, so they are kept short: each to this
+# many decimals, and its product with a tree's weight clear of the noise in a float's last digits.
+SHARE_DECIMALS = 4
+VALUE_DECIMALS = 15
 
 
 class _Span(NamedTuple):
@@ -54,13 +58,14 @@ def ensemble_of(
     by_leaf = np.concatenate(values)
     if lists_classes:
         n_entries, outputs, entries = _likely_classes(np.concatenate(classes), by_leaf)
+        entries = (factor * entries).round(VALUE_DECIMALS)
     else:
         n_leaves, n_outputs = by_leaf.shape
         n_entries = np.full(n_leaves, n_outputs)
-        outputs, entries = np.tile(np.arange(n_outputs), n_leaves), by_leaf.ravel()
+        outputs, entries = np.tile(np.arange(n_outputs), n_leaves), factor * by_leaf.ravel()
     by_node = np.zeros(len(splits), np.int64)
     by_node[is_leaf] = n_entries
-    leaf_values = LeafValues(starts_of(by_node), outputs, factor * entries)
+    leaf_values = LeafValues(starts_of(by_node), outputs, entries)
     return Ensemble(splits, n_samples, gains, leaf_values, base, scale)
 
 
@@ -68,7 +73,9 @@ def _likely_classes(classes: Ints, shares: Floats) -> tuple[Ints, Ints, Floats]:
     """From each leaf's likeliest classes, the greatest first: how many stay, which, and their
     shares, which again add up to 1."""
     is_kept = shares >= SMALLEST_SHARE * shares[:, :1]
-    shares = shares / np.where(is_kept, shares, 0.0).sum(axis=1, keepdims=True)
+    shares = np.where(is_kept, shares, 0.0)
+    shares = (shares / shares.sum(axis=1, keepdims=True)).round(SHARE_DECIMALS)
+    shares[:, 0] = 1 - shares[:, 1:].sum(axis=1)
     order = classes.argsort(axis=1)
     is_kept = np.take_along_axis(is_kept, order, 1)
     kept_classes = np.take_along_axis(classes, order, 1)[is_kept].astype(np.int64)
