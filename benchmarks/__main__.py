@@ -16,6 +16,7 @@ SUITES = (
     "wide",
     "starting",
     "accuracy",
+    "coverage",
     "crashes",
     "damage",
     "fuzzing",

@@ -167,7 +167,7 @@ def evaluate(
     notes = check_true_answers(model, target, classes)
     method = "test table"
     weights = None
-    if weight_column := _weight_column(model, table, options):
+    if weight_column := options.weight or _own_weight_column(model, table):
         all_weights = bind_weights(weight_column, table, reading, is_used)
         is_used = all_weights > 0
         weights = as_counts(all_weights[is_used])
@@ -195,13 +195,17 @@ def measure_drift(
     present = {at for at, f in enumerate(model.features) if names.find(f.name) is not None}
     schema = replace(model.schema, required=sorted(present.union(model.required)))
     values = bind(schema, table, options.for_reading()).values
-    return compare_with_training(model, values, schema.required).as_reply()
+    weights = None
+    weight_column = _own_weight_column(model, table)
+    if weight_column and model.profiles[-1].is_weighted:
+        every_row = np.ones(len(table), np.bool_)
+        weights = bind_weights(weight_column, table, options.for_reading(), every_row)
+        values, weights = values.compress(weights > 0, axis=1), as_counts(weights[weights > 0])
+    return compare_with_training(model, values, schema.required, weights).as_reply()
 
 
-def _weight_column(model: Model, table: Table, options: EvaluateOptions) -> str | None:
-    """The one that is named, or else the model's own if the table has it."""
-    if options.weight:
-        return options.weight
+def _own_weight_column(model: Model, table: Table) -> str | None:
+    """The one that the model was trained with, if the table has it."""
     name: str | None = model.options.get("weight")
     return name if name and Names(table.names).find(name) is not None else None
 

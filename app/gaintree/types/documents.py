@@ -28,6 +28,7 @@ _FAIL_FAST = _Constraints(fail_fast=True)
 
 _Index = Annotated[int, _Constraints(ge=-1, lt=2**31)]
 _Count = Annotated[int, _Constraints(ge=0, lt=2**31)]
+_Rows = Annotated[float, _Constraints(ge=0, lt=2**31)]
 _Indexes = Annotated[list[_Index], _FAIL_FAST]
 _Numbers = Annotated[list[float], _FAIL_FAST]
 
@@ -160,12 +161,18 @@ class ProfileEntry(TypedDict, closed=True):
     """Whether the bins are ranges, and not categories."""
     edges: _Numbers
     """The greatest number, or the category, of each bin but the last."""
-    counts: list[_Count]
+    counts: list[_Rows]
     """Training rows by bin, and then the unknown."""
     low: float
     """The least number in training."""
     high: float
     """The greatest."""
+    is_weighted: NotRequired[bool]
+    """Whether the rows' weights count. From version 3 on, as are the next two."""
+    rare_categories: NotRequired[_Count]
+    """How many categories had under five rows."""
+    held_out_counts: NotRequired[list[_Rows]]
+    """For an ensemble's answers: as `counts`, on held-out rows."""
 
 
 class Document(TypedDict, closed=True):

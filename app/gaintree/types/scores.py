@@ -106,7 +106,7 @@ class ClassificationScores(_CommonScores):
     auc: float | None
     """For two classes."""
     auc_interval: NotRequired[Interval | None]
-    """DeLong, 95%."""
+    """95%, from DeLong's variance."""
     baseline_log_loss: NotRequired[float | None]
     """Of always giving the classes' shares."""
     positive: NotRequired[str | None]

@@ -1,16 +1,16 @@
 """How far a table has moved from the one that a model was trained on."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.domain.evaluation.metrics import Outcomes, batch_size
+from gaintree.domain.evaluation.profiling import answers_of
+from gaintree.domain.evaluation.significance import beta_binomial_tail, g_test
 from gaintree.domain.messages import quote, quote_all
-from gaintree.domain.models.checking import Checker
 from gaintree.domain.models.figures import percent
 from gaintree.domain.models.model import Model
-from gaintree.domain.schema.profiles import Profile, flag_values, sampled_rows
+from gaintree.domain.models.unusual_cells import KINDS, CellChecker
+from gaintree.domain.schema.profiles import Profile, effective_rows
 from gaintree.domain.types import Floats
 from gaintree.types.drift import Drift, FeatureDrift
 
@@ -18,123 +18,129 @@ from gaintree.types.drift import Drift, FeatureDrift
 SHIFTED = 0.1
 MUCH_SHIFTED = 0.25
 NOTABLE_SHARE = 0.01
+FALSE_ALARMS = 0.03  # of unchanged tables; under the 5% promised, as the tests are approximate
 MOST_NOTES = 20
-_ENSEMBLE_ROWS = 5000  # of the sample; each takes an ensemble a hundred times as long as a tree
 
 
-def usual_answers(model: Model, values: Floats, held_out: Outcomes | None) -> Floats:
-    """What the model answers on rows like its training rows, in the form of `_answers`.
+class _Shift(NamedTuple):
+    psi: float
+    is_significant: bool  # chance does not explain it
 
-    An ensemble is surer of its own rows than of any to come, so for it held-out rows are better.
-    """
-    if model.ensemble and held_out:
-        return held_out.risk if model.positive else held_out.predicted
-    rows = sampled_rows(values.shape[1])
-    if model.ensemble:
-        step = 1 + len(rows) // _ENSEMBLE_ROWS
-        rows = rows[::step]
-    return _answers(model, values.take(rows, axis=1))
+    @property
+    def in_words(self) -> str | None:
+        if self.psi < SHIFTED or not self.is_significant:
+            return None
+        shifted = "shifted much" if self.psi >= MUCH_SHIFTED else "shifted"
+        return f"{shifted} since training (PSI {self.psi:.2f})"
 
 
-def with_profiles(model: Model, values: Floats, answers: Floats) -> Model:
-    """The model with the distribution of each feature, and of its answers, on these rows."""
-    features = []
-    profiles = []
-    for feature, cells in zip(model.features, values, strict=True):
-        profile = Profile.of(cells, feature.is_ordered)
-        if feature.type == "numeric":
-            feature = replace(feature, flag=flag_values(cells, profile))
-        features.append(feature)
-        profiles.append(profile)
-    profiles.append(Profile.of(answers, is_ordered=len(model.classes) <= 2))
-    return replace(model, features=tuple(features), profiles=tuple(profiles))
+class _ComparedFeature(NamedTuple):
+    column: int
+    figures: FeatureDrift
+    shift: _Shift
+    has_new_values: bool  # never seen or out of range, in more rows than chance explains
 
 
-def compare_with_training(model: Model, values: Floats, columns: list[int]) -> Drift:
+def compare_with_training(
+    model: Model, values: Floats, columns: list[int], weights: Floats | None = None
+) -> Drift:
     """`values` is [features, rows], filled for these `columns`, among which are the required."""
-    compared = [_compare_feature(model, values, column) for column in columns]
-    compared.sort(key=lambda each: -each.figures["psi"])
-    notes = [note for each in compared for note in each.notes][:MOST_NOTES]
+    level = FALSE_ALARMS / (len(columns) + 1)  # Bonferroni's, over the columns and the answers
+    compared = [_compare_feature(model, values, column, weights, level) for column in columns]
+    compared.sort(key=lambda each: -each.shift.psi)
+    notes = [note for each in compared for note in _feature_notes(model, each)][:MOST_NOTES]
 
-    psi, psi_by_chance = model.profiles[-1].psi(_answers(model, values))
-    if shift := _shift_in_words(psi, psi_by_chance):
-        notes.insert(0, f"The predictions have {shift}. Evaluate on recent rows with true answers.")
+    of_answers = _shift(model.profiles[-1], answers_of(model, values), weights, level)
+    if of_answers.in_words and _inputs_bear_out(model, compared):
+        notes.insert(
+            0,
+            f"The predictions have {of_answers.in_words}. Evaluate on recent rows with true "
+            "answers.",
+        )
     sent = set(columns)
     absent = [feature.name for column, feature in enumerate(model.features) if column not in sent]
     if absent:
         notes.append(f"Not in the table, and not needed to predict: {quote_all(absent)}.")
     return Drift(
         rows=values.shape[1],
-        prediction_psi=psi,
+        prediction_psi=of_answers.psi,
         features=[each.figures for each in compared],
         notes=notes,
     )
 
 
-class _ComparedFeature(NamedTuple):
-    figures: FeatureDrift
-    notes: list[str]
+def _inputs_bear_out(model: Model, compared: list[_ComparedFeature]) -> bool:
+    """How an ensemble answers on new rows is known only roughly, from the ensembles of its folds.
+
+    So a shift in its answers counts only if some column that it tests has moved, however little.
+    """
+    if not model.ensemble:
+        return True
+    required = set(model.required)
+    return any(each.shift.is_significant for each in compared if each.column in required)
 
 
-def _compare_feature(model: Model, values: Floats, column: int) -> _ComparedFeature:
-    rows = values.shape[1]
-    unknown, never_seen, out_of_range = Checker(model, [column]).check(values).counts
-    psi, psi_by_chance = model.profiles[column].psi(values[column])
-    figures = FeatureDrift(
-        name=model.features[column].name,
-        psi=psi,
-        unknown=unknown / rows,
-        never_seen=never_seen / rows,
-        out_of_range=out_of_range / rows,
+def _shift(profile: Profile, values: Floats, weights: Floats | None, level: float) -> _Shift:
+    """From the training rows, or from the held-out rows if those are nearer."""
+    counts = profile.counts_of(values, weights)
+    references = [np.array(each) for each in (profile.counts, profile.held_out_counts) if each]
+    nearest = min(references, key=lambda reference: _psi(reference, counts))
+    return _Shift(_psi(nearest, counts), g_test(nearest, counts) < level)
+
+
+def _psi(trained: Floats, counted: Floats) -> float:
+    is_used = trained + counted > 0
+    # Half a row in each bin keeps the logarithm finite.
+    before, now = trained[is_used] + 0.5, counted[is_used] + 0.5
+    expected, actual = before / before.sum(), now / now.sum()
+    return float((actual - expected) @ np.log(actual / expected))
+
+
+def _compare_feature(
+    model: Model, values: Floats, column: int, weights: Floats | None, level: float
+) -> _ComparedFeature:
+    feature, profile = model.features[column], model.profiles[column]
+    kinds_by_row = CellChecker(model, [column]).check(values).by_row
+    unknown, never_seen, out_of_range = (
+        float(np.average(kinds_by_row == 1 << kind, weights=weights)) for kind in range(len(KINDS))
     )
-    shift = _shift_in_words(psi, psi_by_chance)
-    return _ComparedFeature(figures, _feature_notes(model, column, figures, shift))
+    shift = _shift(profile, values[column], weights, level)
+    figures = FeatureDrift(
+        name=feature.name,
+        psi=shift.psi,
+        unknown=unknown,
+        never_seen=never_seen,
+        out_of_range=out_of_range,
+    )
+
+    # Unchanged rows bring new values too: a category about as often as training had a rare one
+    # (Good and Turing), and a number past all others about once in as many rows as training had.
+    new_share = never_seen if feature.has_labels else out_of_range
+    new_in_training = profile.rare_categories if feature.has_labels else 1
+    rows = values.shape[1] if weights is None else round(effective_rows(weights))
+    chance = beta_binomial_tail(round(new_share * rows), rows, new_in_training, model.rows)
+    return _ComparedFeature(column, figures, shift, new_share >= NOTABLE_SHARE and chance < level)
 
 
-def _shift_in_words(psi: float, psi_by_chance: float) -> str | None:
-    if psi < max(SHIFTED, psi_by_chance):
-        return None
-    shifted = "shifted much" if psi >= MUCH_SHIFTED else "shifted"
-    return f"{shifted} since training (PSI {psi:.2f})"
-
-
-def _feature_notes(
-    model: Model, column: int, figures: FeatureDrift, shift: str | None
-) -> list[str]:
-    feature = model.features[column]
+def _feature_notes(model: Model, compared: _ComparedFeature) -> list[str]:
+    column, figures, shift, has_new_values = compared
+    feature, profile = model.features[column], model.profiles[column]
     name = quote(feature.name)
     notes = []
-    if shift:
+    if shift.in_words:
         but = "" if column in model.required else ", but is not tested"
-        notes.append(f"{name} has {shift}{but}.")
-    if figures["never_seen"] >= NOTABLE_SHARE:
+        notes.append(f"{name} has {shift.in_words}{but}.")
+    if has_new_values and feature.has_labels:
         share = percent(figures["never_seen"])
         notes.append(f"{name} has a value never seen in training in {share} of rows.")
-    if figures["out_of_range"] >= NOTABLE_SHARE:
-        profile = model.profiles[column]
+    elif has_new_values:
         notes.append(
             f"{name} is far outside the training range, {feature.show(profile.low)} to "
             f"{feature.show(profile.high)}, in {percent(figures['out_of_range'])} of rows."
         )
-    unknown_in_training = feature.missing / model.rows
-    if shift and figures["unknown"] > 2 * unknown_in_training + NOTABLE_SHARE:
+    if shift.in_words and figures["unknown"] > 2 * profile.unknown_share + NOTABLE_SHARE:
         notes.append(
             f"{name} is unknown in {percent(figures['unknown'])} of rows; it was in "
-            f"{percent(unknown_in_training)}."
+            f"{percent(profile.unknown_share)}."
         )
     return notes
-
-
-def _answers(model: Model, values: Floats) -> Floats:
-    """Each row's number, its probability of the positive class, or among more classes its class."""
-    size = batch_size(len(values), len(model.classes))
-    parts = []
-    for start in range(0, values.shape[1], size):
-        outputs = model.outputs(np.ascontiguousarray(values[:, start : start + size]))
-        if len(model.classes) > 2:
-            parts.append(model.decision.answers(outputs))
-        elif model.positive:
-            parts.append(outputs[:, model.decision.positive])
-        else:
-            parts.append(outputs[:, 0])
-    return np.concatenate(parts)

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from gaintree.domain.evaluation.profiling import AnswerSample
 from gaintree.domain.evaluation.ranking import prevalence_of, recall_at
 from gaintree.domain.growing.holdout import FEWEST_ROWS
 from gaintree.domain.growing.thresholds import roundest
@@ -24,8 +25,8 @@ LEAK_IMPORTANCE_IN_ENSEMBLE = 0.7  # its trees are made to try other columns too
 LEAK_UNEXPLAINED = 0.04
 
 
-def findings(model: Model, answers: Floats) -> list[str]:
-    """What the figures say, in plain words. `answers` are the model's `usual_answers`."""
+def findings(model: Model, answers: AnswerSample) -> list[str]:
+    """What the figures say, in plain words. `answers` are on rows like the training rows."""
     scores = cast(Scores | None, model.evaluation)  # RENAME: no cast, once the model says Scores
     if scores is None:
         notes = [_leak(model, None), _missed_classes(model, None, answers)]
@@ -102,11 +103,11 @@ def _unexplained(model: Model, scores: Scores | None) -> float:
 
 
 def _missed_classes(
-    model: Model, scores: ClassificationScores | None, answers: Floats
+    model: Model, scores: ClassificationScores | None, answers: AnswerSample
 ) -> str | None:
     if not model.classes:
         return None
-    predicted = _predicted_classes(model, answers)
+    predicted = _predicted_classes(model, answers.values)
     never = [label for label in model.classes if label not in predicted]
     if model.positive and never in ([], [model.positive]):
         return _missed_positive(model, model.positive, bool(never), scores, risks=answers)
@@ -142,7 +143,11 @@ def _missed_negative(model: Model, negative: str) -> str:
 
 
 def _missed_positive(
-    model: Model, positive: str, is_never: bool, scores: ClassificationScores | None, risks: Floats
+    model: Model,
+    positive: str,
+    is_never: bool,
+    scores: ClassificationScores | None,
+    risks: AnswerSample,
 ) -> str | None:
     """Says so if the positive class is seldom or never predicted, and proposes a threshold."""
     has_threshold = model.decision.threshold is not None
@@ -152,7 +157,7 @@ def _missed_positive(
     bar = "at the threshold" if has_threshold else "the likelier"
     how_often = "never" if is_never else "seldom"
     note = f"The class {quote(positive)} is {how_often} predicted, as it is {how_often} {bar}."
-    if risks.min() == risks.max():  # no threshold tells one row from another
+    if np.ptp(risks.values) == 0:  # no threshold tells one row from another
         return note
     if model.decision.is_arbitrary:
         return f"{note} To look for it, set positive to it, and threshold to where you would act."
@@ -163,15 +168,18 @@ def _missed_positive(
     return f"{note} {_proposed_threshold(model, positive, cutoffs, risks)}"
 
 
-def _proposed_threshold(model: Model, positive: str, cutoffs: list[Cutoff], risks: Floats) -> str:
+def _proposed_threshold(
+    model: Model, positive: str, cutoffs: list[Cutoff], risks: AnswerSample
+) -> str:
     """The one with the best F1.
 
     The folds' probabilities are not quite this model's. So each of its own thresholds is judged by
     the share of rows that it flags, and what flagging as many caught on unseen rows.
     """
-    levels, counts = np.unique(risks, return_counts=True)
+    levels, level_of_row = np.unique(risks.values, return_inverse=True)
+    counts = np.bincount(level_of_row, risks.weights)
     # A threshold between each level and the next flags the rows of all higher levels.
-    flagged = (len(risks) - counts.cumsum()[:-1]) / len(risks)
+    flagged = 1 - counts.cumsum()[:-1] / counts.sum()
     recall = recall_at(cutoffs, flagged)
     prevalence = prevalence_of(cutoffs)
     best = int((recall / (flagged + prevalence)).argmax())  # the ratio is in proportion to F1

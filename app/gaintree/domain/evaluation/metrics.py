@@ -7,8 +7,13 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from gaintree.domain.arrays import dot, sum_by
-from gaintree.domain.evaluation.intervals import Clusters, interval, proportion_interval
-from gaintree.domain.evaluation.ranking import Ranking, calibration
+from gaintree.domain.evaluation.intervals import (
+    Clusters,
+    auc_interval,
+    proportion_interval,
+    r2_interval,
+)
+from gaintree.domain.evaluation.ranking import Auc, Ranking, auc_within_folds, calibration
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.types import Floats, Ints, Json
 from gaintree.types.scores import (
@@ -36,14 +41,18 @@ class Outcomes(NamedTuple):
     predicted: Floats
     probability: Floats  # the probability given to the true class; empty for regression
     risk: Floats  # the probability given to the positive class; empty unless the model has two
+    weights: Floats | None = None  # None stands for ones
+    folds: Ints | None = None  # ascending; None if one model predicted them all
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
+        """Each part is a fold."""
         return cls(
             actual=np.concatenate([part.actual for part in parts]),
             predicted=np.concatenate([part.predicted for part in parts]),
             probability=np.concatenate([part.probability for part in parts]),
             risk=np.concatenate([part.risk for part in parts]),
+            folds=np.arange(len(parts)).repeat([len(part.actual) for part in parts]),
         )
 
 
@@ -75,7 +84,7 @@ def outcomes(
         probability = np.where(actual < classes, outputs[np.arange(len(batch)), true_class], 0.0)
         risk = outputs[:, decision.positive] if classes == 2 else empty
         parts.append(Outcomes(actual, decision.answers(outputs), probability, risk))
-    return Outcomes.joined(parts)
+    return Outcomes.joined(parts)._replace(folds=None)
 
 
 def score(
@@ -89,6 +98,8 @@ def score(
     """Rows of one of the `clusters` may err together, which widens the intervals."""
     if weights is None:
         weights = np.ones(len(found.actual))
+    if found.folds is not None:  # each has a model of its own
+        clusters = [*clusters, Clusters(found.folds, widening=1.0)]
     scores: Scores
     if classes:
         scores = _classification_scores(found, classes, method, weights, clusters)
@@ -103,12 +114,25 @@ def main_scores(found: Outcomes, classes: int, positive: int, weights: Floats) -
     """The few by which models are compared."""
     if not classes:
         return MainScores(r2=_r2(found, weights))
-    auc = Ranking(found.risk, found.actual == positive, weights).auc if classes == 2 else None
+    auc = _auc(found, positive, weights) if classes == 2 else None
     return MainScores(
         accuracy=float(np.average(found.actual == found.predicted, weights=weights)),
-        auc=auc,
+        auc=auc.value if auc else None,
         log_loss=_log_loss(found.probability, weights),
     )
+
+
+def _auc(
+    found: Outcomes, positive: int, weights: Floats, of_all_rows: Ranking | None = None
+) -> Auc | None:
+    """Within the folds, or over all rows where each fold has one class, as one row has."""
+    is_positive = found.actual == positive
+    if found.folds is not None and (
+        within := auc_within_folds(found.risk, is_positive, weights, found.folds)
+    ):
+        return within
+    ranking = of_all_rows or Ranking(found.risk, is_positive, weights)
+    return None if ranking.auc is None else Auc(ranking.auc, ranking.influences(ranking.auc))
 
 
 def _log_loss(probabilities: Floats, weights: Floats) -> float:
@@ -179,8 +203,10 @@ def _add_two_class_scores(
     scores["positive"] = classes[decision.positive]
     scores["threshold"] = decision.threshold
     scores["brier"] = float(np.average((found.risk - is_positive) ** 2, weights=weights))
-    scores["auc"] = ranking.auc
-    scores["auc_interval"] = ranking.auc_interval(clusters)
+    scores["auc_interval"] = None
+    if auc := _auc(found, decision.positive, weights, ranking):
+        scores["auc"] = auc.value
+        scores["auc_interval"] = auc_interval(*auc, is_positive, weights, clusters)
     scores["average_precision"] = ranking.average_precision()
     scores["ks"] = ranking.ks()
     scores["cutoffs"] = ranking.cutoffs()
@@ -209,15 +235,14 @@ def _regression_scores(
     shares = weights / weights.sum()
     variance = dot(shares, baseline_errors)
     r2 = _r2(found, weights)
-    r2_interval = None
+    interval = None
     if r2 is not None:
-        influences = shares * (baseline_errors * (1 - r2) - errors) / variance
-        r2_interval = interval(r2, influences, clusters, least=-math.inf)
+        interval = r2_interval(shares * errors, shares * baseline_errors, clusters)
     return RegressionScores(
         method=method,
         rows=len(found.actual),
         r2=r2,
-        r2_interval=r2_interval,
+        r2_interval=interval,
         baseline=0.0,
         rmse=math.sqrt(dot(shares, errors)),
         baseline_rmse=math.sqrt(variance),

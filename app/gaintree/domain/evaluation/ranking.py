@@ -1,12 +1,11 @@
 """How well probabilities rank the positive class, and what each cut-off would flag."""
 
-from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.domain.arrays import dot, sum_by
-from gaintree.domain.evaluation.intervals import Z_95, Clusters, interval
 from gaintree.domain.types import Flags, Floats, Ints
 from gaintree.types.scores import CalibrationBin, Cutoff
 
@@ -40,14 +39,10 @@ class Ranking:
             return None
         return float(dot(self._negatives, self._positives_above) / self._all_negatives)
 
-    def auc_interval(self, clusters: Sequence[Clusters]) -> list[float] | None:
-        if self.auc is None:
-            return None
-        low, high = interval(self.auc, self._influences(self.auc), clusters)
-        # DeLong's has no width where a few rows are all ranked rightly. Wilson's on the rarer does.
-        rarer_rows = min(np.count_nonzero(self._is_positive), np.count_nonzero(~self._is_positive))
-        wilson_low = float(rarer_rows / (rarer_rows + Z_95**2))
-        return [min(low, wilson_low), high]
+    @property
+    def pair_weight(self) -> float:
+        """Of all pairs of a positive row and a negative one."""
+        return float(self._all_positives * self._all_negatives)
 
     def average_precision(self) -> float | None:
         if not self._has_both_classes:
@@ -93,7 +88,7 @@ class Ranking:
         """The share of the positive rows above each threshold, with half of those at it."""
         return np.asarray((self._true_positives - self._positives / 2) / self._all_positives)
 
-    def _influences(self, auc: float) -> Floats:
+    def influences(self, auc: float) -> Floats:
         """DeLong's: the share of the other class that each row is ranked rightly against."""
         negatives_below = 1 - (self._false_positives - self._negatives / 2) / self._all_negatives
         of_positive = (negatives_below - auc) / self._all_positives
@@ -101,6 +96,32 @@ class Ranking:
         at = self._threshold_of_row
         by_row: Floats = np.where(self._is_positive, of_positive[at], of_negative[at])
         return self._weights * by_row
+
+
+class Auc(NamedTuple):
+    value: float
+    influences: Floats  # what each row adds to its error
+
+
+def auc_within_folds(risk: Floats, is_positive: Flags, weights: Floats, folds: Ints) -> Auc | None:
+    """Of the pairs of rows that share a fold; None if no fold has both classes.
+
+    A fold that holds more positive rows leaves fewer to learn from, so its model gives lower
+    probabilities. Pairs from different folds would count that against the model.
+    """
+    parts = np.split(np.arange(len(folds)), np.flatnonzero(np.diff(folds)) + 1)
+    rankings = [(rows, Ranking(risk[rows], is_positive[rows], weights[rows])) for rows in parts]
+    mixed = [(rows, ranking) for rows, ranking in rankings if ranking.auc is not None]
+    if not mixed:
+        return None
+    pair_weight = sum(ranking.pair_weight for _, ranking in mixed)
+    auc = sum(ranking.pair_weight * (ranking.auc or 0) for _, ranking in mixed) / pair_weight
+    influences = np.zeros(len(folds))
+    for rows, ranking in mixed:
+        # Each of the two classes carries half of the fold's own distance from the whole.
+        centre = (auc + (ranking.auc or 0)) / 2
+        influences[rows] = ranking.pair_weight / pair_weight * ranking.influences(centre)
+    return Auc(min(auc, 1.0), influences)
 
 
 def _distinct_descending(risks: Floats) -> tuple[Floats, Ints]:

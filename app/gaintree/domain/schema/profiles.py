@@ -1,14 +1,16 @@
-"""How a column's values were distributed in training, and how far others are from that."""
+"""How a column's values were distributed in training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gaintree.domain.arrays import dot
 from gaintree.domain.types import Floats, Ints
 
 BINS = 10
 LISTED_CATEGORIES = 20
 SAMPLED_ROWS = 50_000
+RARE_ROWS = 5  # a category with fewer might as well have been missed
 FAR = 0.2  # of the training range: a value that far beyond it is out of range
 _FLAGS = ((0, 1), (1, 2), (-1, 1))
 
@@ -19,14 +21,20 @@ class Profile:
     # The greatest number in each bin but the last; or the category of each bin but the last, which
     # holds all others.
     edges: tuple[float, ...]
-    counts: tuple[int, ...]  # in a sample of the rows, by bin and then unknown
+    counts: tuple[float, ...]  # in a sample of the rows, as `counts_of` gives them
     low: float = 0.0  # of the numbers
     high: float = 0.0
+    is_weighted: bool = False
+    rare_categories: int = 0
+    # An ensemble is surer of its own rows than of any to come, so its answers are counted twice.
+    held_out_counts: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, values: Floats, is_ordered: bool) -> "Profile":
-        sample = values[sampled_rows(len(values))]
-        known = np.sort(sample[~np.isnan(sample)])
+    def of(cls, values: Floats, is_ordered: bool, weights: Floats | None = None) -> "Profile":
+        rows = sampled_rows(len(values))
+        sample = values[rows]
+        sample_weights = None if weights is None else weights[rows]
+        known = _known_ascending(sample, sample_weights)
         low = high = 0.0
         if is_ordered:
             low, high = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)]).tolist()
@@ -34,8 +42,33 @@ class Profile:
             edges = edges[edges < high]
         else:
             edges = _commonest_codes(known)
-        counts = _counts(sample, edges, is_ordered)
-        return cls(is_ordered, tuple(edges.tolist()), tuple(counts.tolist()), low, high)
+        empty = cls(is_ordered, tuple(edges.tolist()), (), low, high, weights is not None)
+        return replace(empty, counts=tuple(empty.counts_of(sample, sample_weights).tolist()))
+
+    def with_rare_categories(self, codes: Floats) -> "Profile":
+        rows = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
+        return replace(self, rare_categories=int(np.count_nonzero((rows > 0) & (rows < RARE_ROWS))))
+
+    def with_held_out(self, values: Floats, weights: Floats | None) -> "Profile":
+        return replace(self, held_out_counts=tuple(self.counts_of(values, weights).tolist()))
+
+    def counts_of(self, values: Floats, weights: Floats | None) -> Floats:
+        """By bin, and then unknown. Weighted rows add up to their `effective_rows`."""
+        edges = np.array(self.edges)
+        last_bin, unknown_bin = len(edges), len(edges) + 1
+        bins = edges.searchsorted(values)
+        if not self.is_ordered:
+            is_unlisted = np.append(edges, np.nan)[bins] != values
+            bins[is_unlisted] = last_bin
+        bins[np.isnan(values)] = unknown_bin
+        counts = np.bincount(bins, weights, unknown_bin + 1).astype(np.float64)
+        if weights is None:
+            return counts
+        return counts * (effective_rows(weights) / float(counts.sum()))
+
+    @property
+    def unknown_share(self) -> float:
+        return self.counts[-1] / (sum(self.counts) or 1)
 
     @property
     def typical(self) -> float | None:
@@ -64,19 +97,11 @@ class Profile:
             most = min(most, self.high / 2)
         return least, most
 
-    def psi(self, values: Floats) -> tuple[float, float]:
-        """The population stability index of these values, and about the most that chance gives."""
-        trained = np.array(self.counts)
-        counted = _counts(values, np.array(self.edges), self.is_ordered)
-        is_used = trained + counted > 0
-        # Half a row in each bin keeps the logarithm finite.
-        before, now = trained[is_used] + 0.5, counted[is_used] + 0.5
-        expected, actual = before / before.sum(), now / now.sum()
-        psi = (actual - expected) @ np.log(actual / expected)
-        # By chance it is a scaled chi-squared. This is that one's mean plus three deviations.
-        freedom = len(before) - 1
-        chance = (freedom + 3 * (2 * freedom) ** 0.5) * (1 / before.sum() + 1 / now.sum())
-        return float(psi), float(chance)
+
+def effective_rows(weights: Floats) -> float:
+    """Kish's: how many rows of equal weight would tell as much."""
+    shares = weights / weights.sum()
+    return 1 / dot(shares, shares)
 
 
 def sampled_rows(size: int) -> Ints:
@@ -94,6 +119,18 @@ def flag_values(values: Floats, profile: Profile) -> tuple[float, ...]:
     return () if has_others else (low, high)
 
 
+def _known_ascending(values: Floats, weights: Floats | None) -> Floats:
+    """With weights, as many values again, in which each stands as often as its weight says."""
+    is_known = ~np.isnan(values)
+    known = values[is_known]
+    if weights is None or len(known) == 0:
+        return np.sort(known)
+    order = known.argsort()
+    weight_up_to = weights[is_known][order].cumsum()
+    evenly_spaced = (np.arange(len(known)) + 0.5) / len(known) * weight_up_to[-1]
+    return known[order][weight_up_to.searchsorted(evenly_spaced)]
+
+
 def _quantile_edges(ascending: Floats) -> Floats:
     if len(ascending) == 0:
         return ascending
@@ -107,13 +144,3 @@ def _quantile_edges(ascending: Floats) -> Floats:
 def _commonest_codes(values: Floats) -> Floats:
     codes, counts = np.unique(values, return_counts=True)
     return np.sort(codes[np.argsort(-counts, kind="stable")[:LISTED_CATEGORIES]])
-
-
-def _counts(values: Floats, edges: Floats, is_ordered: bool) -> Ints:
-    last_bin, unknown_bin = len(edges), len(edges) + 1
-    bins = edges.searchsorted(values)
-    if not is_ordered:
-        is_unlisted = np.append(edges, np.nan)[bins] != values
-        bins[is_unlisted] = last_bin
-    bins[np.isnan(values)] = unknown_bin
-    return np.bincount(bins, minlength=unknown_bin + 1)

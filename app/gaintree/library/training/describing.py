@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.domain.evaluation.drift import usual_answers, with_profiles
 from gaintree.domain.evaluation.findings import findings
+from gaintree.domain.evaluation.profiling import held_out_answers, training_answers, with_profiles
 from gaintree.domain.evaluation.ranking import leaf_cutoffs
 from gaintree.domain.models.model import Model
 from gaintree.domain.trees.decision import Decision
@@ -43,9 +43,12 @@ def describe(
         is_textbook=learner.is_textbook,
         data_sha256=data_sha256,
     )
-    answers = usual_answers(model, data.values, evaluation.held_out if evaluation else None)
-    notes = (*training_set.notes, *findings(model, answers))
-    return replace(with_profiles(model, data.values, answers), notes=notes)
+    answers = training_answers(model, data.values, data.weights)
+    held_out = None
+    if model.ensemble and evaluation:  # it is surer of its own rows than of any to come
+        held_out = held_out_answers(model, evaluation.held_out)
+    notes = (*training_set.notes, *findings(model, held_out or answers))
+    return replace(with_profiles(model, data.values, data.weights, answers, held_out), notes=notes)
 
 
 def _with_leaf_cutoffs(scores: Json, estimator: Estimator, decision: Decision) -> Json:

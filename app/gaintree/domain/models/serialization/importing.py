@@ -70,6 +70,7 @@ def _profiles_fit(model: Model) -> bool:
 def _is_whole(profile: Profile) -> bool:
     return (
         len(profile.counts) == len(profile.edges) + 2
+        and len(profile.held_out_counts) in (0, len(profile.counts))
         and list(profile.edges) == sorted(profile.edges)
         and profile.low <= profile.high
     )
@@ -79,7 +80,6 @@ def _describes(profile: Profile, feature: Feature) -> bool:
     check_moments(feature, np.array([profile.low, profile.high, *profile.edges]))
     if feature.flag and (feature.type != "numeric" or feature.flag != (profile.low, profile.high)):
         return False
-    if feature.is_ordered:
-        return profile.is_ordered
-    are_codes = all(0 <= code < len(feature.categories) for code in profile.edges)
-    return are_codes and not profile.is_ordered
+    codes = (profile.low, profile.high, *profile.edges) if feature.has_labels else ()
+    are_codes = all(0 <= code < len(feature.categories) for code in codes)
+    return are_codes and profile.is_ordered == feature.is_ordered
