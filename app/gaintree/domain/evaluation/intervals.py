@@ -14,7 +14,7 @@ from gaintree.domain.types import Flags, Floats, Ints
 Z_95 = 1.959964
 # Folds share their training rows, and the model that is served is none of theirs. The spread
 # between rows shows neither. `benchmarks/coverage.py` measures what that takes.
-REFIT_WIDENING = 1.2
+REFIT_WIDENING = 1.3
 # By time, an interval is for the score of the next period, which has an error of its own: that of
 # a period half as long as those that were scored.
 TIME_WIDENING = math.sqrt(1 + 2)
