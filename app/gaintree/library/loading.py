@@ -9,6 +9,7 @@ from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import quote
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.serialization import FORMAT, VERSION
+from gaintree.domain.models.serialization.evaluation import without_unearned_scores
 from gaintree.domain.models.serialization.importing import check_model
 from gaintree.domain.models.serialization.reading import model_of
 from gaintree.domain.models.serialization.upgrading import upgraded
@@ -44,7 +45,7 @@ def load_foreign(document: Any, limits: Limits) -> Model:
     check_model(model, document)
     limits.check_shape(0, len(model.columns))
     limits.check_classes(len(model.classes), quote(model.target.name))
-    return model
+    return without_unearned_scores(model, document)
 
 
 def _model(document: Json) -> Model:

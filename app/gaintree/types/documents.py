@@ -221,3 +221,6 @@ class Document(TypedDict, closed=True):
     """Of a `tree`, from version 3 on."""
     data_sha256: NotRequired[Annotated[str, _Constraints(pattern="^[0-9a-f]{64}$")] | None]
     """Of the training table, as it was sent."""
+    checksum: NotRequired[str | None]
+    """Of the splits, answers and scores, from version 3 on. If it no longer fits them, an import
+    drops the scores."""

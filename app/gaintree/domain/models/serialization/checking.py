@@ -119,6 +119,10 @@ def _check_tests(splits: Splits, features: Sequence[Feature]) -> None:
     for place, feature in enumerate(features):
         if feature.type in ("date", "time"):
             check_moments(feature, splits.threshold[column == place])
+        elif feature.type == "ordinal":
+            cuts = splits.threshold[(column == place) & (kind == THRESHOLD)]
+            is_between = (cuts >= 0) & (cuts < len(feature.categories) - 1)
+            require(is_between, "a threshold is not between two ordered categories")
 
 
 def _check_links(splits: Splits) -> None:
@@ -156,6 +160,9 @@ def _check_candidates(candidates: Floats, splits: Splits, features: Sequence[Fea
         cuts = candidates[:, column, CUT]
         require(feature.is_ordered or np.isnan(cuts).all(), "a category has a threshold")
         check_moments(feature, cuts)
+        if feature.type == "ordinal":
+            is_outside = (cuts < 0) | (cuts >= len(feature.categories))
+            require(~is_outside, "a threshold is not between two ordered categories")
 
 
 def _check_seen_categories(

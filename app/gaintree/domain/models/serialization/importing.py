@@ -10,6 +10,8 @@ from gaintree.domain.models.serialization.checking import (
     check_tree,
     require,
 )
+from gaintree.domain.models.serialization.evaluation import check_evaluation
+from gaintree.domain.models.serialization.paths import check_paths
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.profiles import Profile
 from gaintree.domain.schema.text import UNKNOWN, category_key, tidy
@@ -24,6 +26,7 @@ def check_model(model: Model, document: Json) -> None:
         check_tree(model.tree, model.features, len(model.classes))
         agrees = np.array_equal(document["tree"]["children"], model.tree.splits.n_children)
         require(agrees, "a node's children do not fit its kind")
+    check_paths(model.estimator.splits, model.features)
     _check_names(model)
     for feature in (*model.features, model.target):
         _check_categories(feature)
@@ -33,6 +36,7 @@ def check_model(model: Model, document: Json) -> None:
             raise InvalidInputError("The document's positive is not one of its classes.")
     if not _profiles_fit(model):
         raise InvalidInputError("The document's profiles do not fit its features.")
+    check_evaluation(model)
 
 
 def _check_names(model: Model) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.serialization import FORMAT, VERSION
+from gaintree.domain.models.serialization.checksum import checksum_of
 from gaintree.domain.trees.answers import ListedProbabilities, ShrunkShares
 from gaintree.domain.trees.counts import ClassCounts
 from gaintree.domain.trees.ensemble import Ensemble
@@ -36,8 +37,10 @@ def document_of(model: Model) -> Json:
         "profiles": model.profiles,
     }
     if model.ensemble:
-        return document | {"ensemble": _ensemble_lists(model.ensemble)}
-    return document | {"method": model.tree.method._asdict(), "tree": _tree_lists(model.tree)}
+        document["ensemble"] = _ensemble_lists(model.ensemble)
+    else:
+        document |= {"method": model.tree.method._asdict(), "tree": _tree_lists(model.tree)}
+    return document | {"checksum": checksum_of(document)}
 
 
 def _node_lists(splits: Splits, n_samples: Floats) -> Json:
