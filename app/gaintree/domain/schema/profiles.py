@@ -128,7 +128,7 @@ def _known_ascending(values: Floats, weights: Floats | None) -> Floats:
     order = known.argsort()
     weight_up_to = weights[is_known][order].cumsum()
     evenly_spaced = (np.arange(len(known)) + 0.5) / len(known) * weight_up_to[-1]
-    return known[order][weight_up_to.searchsorted(evenly_spaced)]
+    return np.asarray(known[order][weight_up_to.searchsorted(evenly_spaced)])
 
 
 def _quantile_edges(ascending: Floats) -> Floats:
