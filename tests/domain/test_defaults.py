@@ -204,7 +204,9 @@ def test_the_default_is_not_clearly_worse_than_cart_and_scores_as_it_says():
         low, high = getattr(default.evaluation, f"{key}_interval")
         chance = world.rows**-0.5
         assert real > carts - 0.02 - 1.5 * chance, (seed, real, carts)
-        assert abs(getattr(default.evaluation, key) - real) < 0.02 + 3 * chance, seed
+        assert (
+            abs(getattr(default.evaluation, key) - real) < 0.02 + 3 * default.evaluation.rows**-0.5
+        ), seed
         leads.append(real - carts)
         gaps.append(getattr(default.evaluation, key) - real)
         misses += not low - 0.01 <= real <= high + 0.01

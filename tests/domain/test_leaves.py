@@ -63,7 +63,7 @@ def test_the_sizes_go_past_the_default():
 
 @needs_data
 @pytest.mark.parametrize(
-    ("name", "most_leaves", "least"), [("credit-g", 32, 10), ("titanic", 12, 5), ("iris", 5, 1)]
+    ("name", "most_leaves", "least"), [("credit-g", 32, 10), ("titanic", 12, 5), ("iris", 4, 1)]
 )
 def test_the_trees_of_well_known_tables_are_small(name, most_leaves, least):
     target = {"titanic": "Survived"}.get(name)

@@ -12,6 +12,8 @@ FEWEST_ROWS = 30  # with fewer there is too little to validate on
 LATER_SHARE = 0.5  # of the rows, the latest that folds by time hold out between them
 PERIODS = 20
 
+_Part = tuple[Flags, Flags]  # by row: whether it is learned from, and whether it is scored
+
 
 class Fold(NamedTuple):
     """Rows in ascending order."""
@@ -41,11 +43,7 @@ class Holdout:
             period = periods(self.times[rows], 1 - span * np.arange(used, 0, -1) / used)
             parts = [(period < used - fold, period == used - fold) for fold in range(used)]
             if self.groups is not None:
-                fold_of = self._stratified(rows, count, seed)
-                parts = [
-                    _apart(self.groups[rows], *part, fold_of == fold)
-                    for fold, part in enumerate(parts)
-                ]
+                parts = _apart(self.groups[rows], parts, self._stratified(rows, count, seed))
         return [
             Fold(rows[train], rows[test]) for train, test in parts if train.any() and test.any()
         ]
@@ -99,7 +97,16 @@ def periods(times: Floats, shares: Floats) -> Ints:
     return starts.searchsorted(times, "right")
 
 
-def _apart(groups: Ints, train: Flags, test: Flags, is_chosen: Flags) -> tuple[Flags, Flags]:
-    """Score the groups that are new, and some of the others, whose earlier rows are then unused."""
-    test = test & (is_chosen | ~np.isin(groups, groups[train]))
-    return train & ~np.isin(groups, groups[test]), test
+def _apart(groups: Ints, parts: list[_Part], fold_of: Ints) -> list[_Part]:
+    """Folds by time, in which no group is both learned from and scored.
+
+    Each scores the groups that are new in its period. Of the others it scores its own share, on
+    all their later rows, and does without their earlier ones. No row is scored twice.
+    """
+    apart, is_scored = [], np.zeros(len(groups), np.bool_)
+    for fold, (earlier, period) in enumerate(parts):
+        is_new = period & ~np.isin(groups, groups[earlier])
+        test = (is_new | (~earlier & (fold_of == fold))) & ~is_scored
+        is_scored |= test
+        apart.append((earlier & ~np.isin(groups, groups[test]), test))
+    return apart

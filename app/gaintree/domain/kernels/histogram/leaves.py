@@ -15,8 +15,9 @@ FIRST_ROWS, SECOND_ROWS, REAL_WEIGHTS, TAUGHT_WEIGHTS = range(4)
 def differ_by_chance(rows: Floats, answer: int) -> bool:
     """Whether two leaves' shares of their answer differ by no more than chance, at the 5% level.
 
-    The first two rows of `rows` are the leaves' rows by class. Both the G test and Pearson's must
-    find a difference, with a degree of freedom for each further class that is present.
+    The first two rows of `rows` are the leaves' rows by class. The G test must find a difference,
+    and so must Pearson's with Yates's correction, which is near Fisher's on few rows. Each further
+    class that is present adds a degree of freedom.
     """
     first = second = freedom = 0.0
     for code in range(rows.shape[1]):
@@ -30,7 +31,7 @@ def differ_by_chance(rows: Floats, answer: int) -> bool:
     g = xlnx(total) - xlnx(first) - xlnx(second) - xlnx(hits) - xlnx(total - hits)
     g += xlnx(rows[0, answer]) + xlnx(first - rows[0, answer])
     g += xlnx(rows[1, answer]) + xlnx(second - rows[1, answer])
-    gap = rows[0, answer] * second - rows[1, answer] * first
+    gap = max(0.0, abs(rows[0, answer] * second - rows[1, answer] * first) - total / 2)
     pearson = total * gap * gap / (first * second * hits * (total - hits))
     # Wilson and Hilferty's quantile of chi-squared, raised a little so that it is never too low.
     spread = 2 / (9 * (freedom - 1))

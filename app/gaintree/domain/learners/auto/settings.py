@@ -37,9 +37,9 @@ SIZED_EFFORT = 4
 ENTROPY_SHARE = 0.3
 # The price of a leaf, in rows that it must put right or in the teacher's squared errors: about
 # what luck would gain.
-LEAF_PRICE = 0.3
+LEAF_PRICE = 0.5
 # The price of reading a tree e times as large, as a share of the loss that any tree explains.
-SIZE_PRICE = 0.035
+SIZE_PRICE = 0.03
 EASY_LEAVES = 8  # added to the size, since few leaves are all about as easy to read
 
 # The leaves. A target is noisy if the teacher gets more than this share of it wrong.
