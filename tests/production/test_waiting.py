@@ -131,6 +131,11 @@ def test_so_do_importing_and_loading_which_hold_up_no_other_load(server, forest)
         assert server.http.get(f"/v2{copy}/ready").status_code == 200
 
 
+def test_the_openapi_document_is_not_built_on_the_event_loop(server):
+    """It has an example model, whose fit takes locks."""
+    assert "/models" in server.http.get("/openapi.json").json()["paths"]
+
+
 def test_predictions_go_on_while_nothing_reads_the_log(server):
     model = loaded(server, TENNIS)
     with while_present(server.folder / "stuck"):

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gaintree.server import logs
 from gaintree.server.api import problems
+from gaintree.server.api.background import in_background
 from gaintree.server.api.dependencies import CALLER, MODEL_ID
 from gaintree.server.api.gateway import access
 from gaintree.server.api.gateway.access import Headers
@@ -84,6 +85,8 @@ class Gateway:
             if receive_body:
                 route = None
                 added_headers.append(_NO_SNIFFING)
+                if path == "/openapi.json":  # the framework would first build it on the event loop
+                    await in_background(scope["app"].openapi)
                 await self.app(scope, self._stalls.timed(receive_body), send_with_headers)
         except ClientDisconnect:
             status = _CLIENT_LEFT
