@@ -11,6 +11,7 @@ from gaintree.library import loading
 from gaintree.types.documents import Document
 from tests.domain.tables import assert_same_tree
 from tests.support.models import TENNIS, fit, limits, mixed_rows, nodes, predictions, to_csv
+from tests.support.needs import ROOT
 
 ROWS = [row[:-1] for row in mixed_rows(60, 1, 0.2)[1:]]
 KINDS = [("id3", 3), ("c45", 3), ("cart", 3), ("auto", 3), ("cart", 0), ("auto", 0)]
@@ -98,3 +99,10 @@ def test_any_changed_number_is_refused_or_harmless(stored, data):
     assert len(predictions(model, ROWS[:10], explain=True)) == 10
     assert len(nodes(model)) == len(model.tree)
     assert all(export(model, form) for form in ("text", "rules", "dot", "sql", "pmml"))
+
+
+def test_a_model_from_before_t_and_f_were_booleans_reads_them_as_it_did():
+    stored = (ROOT / "tests/production/released/0.2.0/document.json").read_bytes()
+    for model in (loading.load(stored), loading.load(as_json(loading.load(stored)))):
+        (member,) = (feature for feature in model.features if feature.type == "boolean")
+        assert [member.encode(cell) for cell in ("true", 1, "t")] == [1, 1, -1]

@@ -152,6 +152,8 @@ class FeatureEntry(TypedDict, closed=True):
     """Whether its dates have a time of day."""
     is_scaled: NotRequired[bool]
     """Whether 130K is 130,000."""
+    takes_letters: NotRequired[bool]
+    """Whether `t` and `f` stand for true and false. From version 3 on."""
     flag: NotRequired[_Numbers]
     """The two values of a number such as 0 or 1."""
 

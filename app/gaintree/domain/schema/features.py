@@ -54,6 +54,7 @@ class Feature:
     has_time: bool = False  # its dates have a time of day
     is_scaled: bool = False  # 130K is 130,000
     flag: tuple[float, ...] = ()  # the two values of a number that took only two, such as 0 and 1
+    takes_letters: bool = True  # t and f stand for true and false; not in older models
 
     @property
     def is_ordered(self) -> bool:
@@ -99,7 +100,7 @@ class Feature:
             if short in codes and (self.is_boolean or self.has_number_labels):
                 codes.setdefault(word, codes[short])
         for short, word in BOOLEAN_SPELLINGS.items():
-            if self.is_boolean and word in codes:
+            if self.is_boolean and word in codes and (self.takes_letters or short.isdigit()):
                 codes[short] = codes[word]
         return codes
 

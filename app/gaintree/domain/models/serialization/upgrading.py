@@ -14,7 +14,11 @@ _MOST_LISTED_CLASSES = 30  # with more, version 2 kept no probabilities for a se
 
 
 def upgraded(document: Json) -> Json:
-    if document["version"] == VERSION or not document.get("tree"):
+    if document["version"] == VERSION:
+        return document
+    features = [feature | {"takes_letters": False} for feature in document["features"]]
+    document = document | {"features": features}
+    if not document.get("tree"):
         return document
     tree = {"probabilities": [], "mean": []} | document["tree"]
     tree["unknown_child"] = _unknown_child(tree["children"], tree["unknown"])

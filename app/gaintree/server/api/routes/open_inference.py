@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Request, Response
 
 from gaintree.domain.messages import quote
+from gaintree.domain.schema.features import Feature
 from gaintree.errors import NotFoundError
 from gaintree.server.api import schemas
 from gaintree.server.api.background import while_connected
@@ -36,7 +37,6 @@ Version = Annotated[
     str, Path(description="Always 1: a model never changes.", openapi_examples=schemas.example("1"))
 ]
 
-_DATATYPES: dict[str, Datatype] = {"numeric": "FP64", "boolean": "BOOL"}
 _INPUTS = [
     {"name": name, "shape": [1], "datatype": "BYTES", "data": [value]}
     for name, value in A_DAY.items()
@@ -107,9 +107,7 @@ async def version_metadata(
     predictor = await predictor_for(request, claim, name)
     model = predictor.model
     inputs = [
-        TensorMetadata(
-            name=feature.name, datatype=_DATATYPES.get(feature.type, "BYTES"), shape=[-1, 1]
-        )
+        TensorMetadata(name=feature.name, datatype=_datatype(feature), shape=[-1, 1])
         for feature in model.features
     ]
     metadata = ModelMetadata(
@@ -161,3 +159,9 @@ def _check_version(version: str) -> None:
         raise NotFoundError(
             f"There is no version {quote(version)}: every model has only version 1."
         )
+
+
+def _datatype(feature: Feature) -> Datatype:
+    if feature.is_boolean:
+        return "BOOL"
+    return "FP64" if feature.type == "numeric" else "BYTES"
