@@ -188,3 +188,9 @@ def test_an_ensemble_refuses_one_class_as_scikit_learn_expects(algorithm):
     estimator_checks.check_fit2d_1sample("", GaintreeClassifier(algorithm=algorithm))
     with pytest.raises(ValueError, match="y has only one class"):
         GaintreeClassifier(algorithm=algorithm).fit([[1], [2]], ["a", "a"])
+
+
+def test_an_estimator_reads_dashes_as_the_library_does():
+    x = pd.DataFrame({"size": ["-", *map(str, range(39))], "town": [*"abc" * 13, "-"]})
+    model = GaintreeClassifier(algorithm="cart").fit(x, np.arange(40) // 20).model_
+    assert [(f.type, f.missing) for f in model.features] == [("numeric", 1), ("categorical", 1)]

@@ -39,6 +39,7 @@ def test_the_totals_have_a_blank_answer_in_every_form(algorithm):
 def test_the_library_and_the_client_agree(server):
     local = gaintree.fit(TOTALS, algorithm="cart", evaluate=False)
     assert local.predict_frame(TOTALS)["prediction"][-1] is None
+    assert local.predict(TOTALS)[-1].value is None
     with gaintree.Client(server.url) as client:
         model = client.import_model(local.export("json"))
         assert client.predict(model, TOTALS)[-1].value is None

@@ -65,6 +65,7 @@ class PredictionSource(Protocol):
 def predict(predictor: Predictor, source: PredictionSource, limits: Limits) -> list[Prediction]:
     given, options = source.open(PredictOptions, limits)
     predictor = predictor.deciding_at(options.threshold)
+    unanswered_rows = []
     if isinstance(given, Records) and not _is_file(given, source):
         n_rows = len(given.rows) if isinstance(given.rows, list) else 1
         batches = _accept_rows(predictor, given, options, limits, reserve_nothing)
@@ -72,10 +73,13 @@ def predict(predictor: Predictor, source: PredictionSource, limits: Limits) -> l
         table = _as_table(predictor, given, options, limits, reserve_nothing)
         n_rows = len(table)
         batches = iter([accept_table(predictor, table, options, limits)])
+        unanswered_rows = table.unanswered_rows.tolist()
     predictions = []
     with collector_paused(is_long=n_rows > _MANY_PREDICTIONS):
         for batch in batches:
             predictions += predictor.as_objects(batch, options.explain)
+    for row in unanswered_rows:
+        predictions[row] = Prediction(None)
     return predictions
 
 

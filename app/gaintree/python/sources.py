@@ -8,7 +8,6 @@ from typing import Any
 
 import orjson
 
-from gaintree.domain.schema.schema import Names
 from gaintree.library.options import FileOptionsType, TrainOptions, checked
 from gaintree.library.uploads import Upload
 from gaintree.python.arguments import (
@@ -20,8 +19,6 @@ from gaintree.python.arguments import (
 )
 from gaintree.python.cells import plain_cells, plain_rows
 from gaintree.python.frames import as_polars
-from gaintree.tables.columns.parsed import ParsedColumn
-from gaintree.tables.columns.types import ordered_feature
 from gaintree.tables.formats.frames import (
     check_dtypes,
     check_size,
@@ -30,7 +27,7 @@ from gaintree.tables.formats.frames import (
     read_frame,
 )
 from gaintree.tables.formats.records import Records, records_of
-from gaintree.tables.options import Limits, ReadOptions
+from gaintree.tables.options import Limits
 from gaintree.tables.reading import finished, read_table, readable
 from gaintree.tables.table import Table
 
@@ -100,41 +97,14 @@ class FrameSource:
 
 
 class EveryColumnSource(FrameSource):
-    """A frame whose columns are all meant as features, as those of an estimator's X are.
-
-    Training keeps a column that the options list, so each is listed under the type that it has.
-    """
+    """A frame whose columns are all meant as features, as those of an estimator's X are."""
 
     def read(
         self, kind: type[FileOptionsType], limits: Limits, expected_columns: tuple[str, ...] = ()
     ) -> tuple[Table, FileOptionsType]:
         table, options = super().read(kind, limits, expected_columns)
-        assert isinstance(options, TrainOptions)
-        given = options.for_columns()
-        named = [given.target, given.weight, given.group, given.time]
-        named += [*given.ignore, *given.numeric, *given.categorical, *given.ordered]
-        names = Names(table.names)
-        settled = {names.find(name) for name in named if name}
-        reading = options.for_reading().for_columns(table.names)
-        lists = {"numeric": list(options.numeric), "categorical": list(options.categorical)}
-        for place, name in enumerate(names.names):
-            if place not in settled:
-                role = "numeric" if _holds_quantities(table, place, reading) else "categorical"
-                lists[role].append(name)
-        return table, options.model_copy(update=lists)
-
-
-def _holds_quantities(table: Table, place: int, options: ReadOptions) -> bool:
-    """Whether the column holds numbers, dates or times, be they written as texts."""
-    column = table.columns[place]
-    if column.name in table.source.categorical:
-        return False
-    if table.source.is_typed(column.key):
-        return True
-    parsed = ParsedColumn.of(table, column, options)
-    is_quantity = ordered_feature(parsed) is not None
-    table.columns[place] = parsed.column  # it may have been read again, into the same memory
-    return is_quantity
+        table.source.keeps_every_column = True
+        return table, options
 
 
 def source_of(table: TableLike, options: Mapping[str, Any]) -> Upload | RowSource | FrameSource:

@@ -34,6 +34,7 @@ class Source:
     categorical: frozenset[str] = frozenset()  # columns that the file declares so
     target: str | None = None  # the column that the file declares so
     ignored: frozenset[str] = frozenset()  # columns that the file declares to be no features
+    keeps_every_column: bool = False  # none is left out by a guess
     sheets: tuple[str, ...] = ()  # all of its workbook's
     verbatim: pl.LazyFrame | None = None  # the cells as written, if `frame` has blanked some
     # The frame with these columns parsed as floats, which is quicker but fails on any other cell.

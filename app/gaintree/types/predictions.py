@@ -47,8 +47,8 @@ class Contribution(TypedDict):
 @dataclass(slots=True)
 class Prediction(ModelResult):
     # A reply leaves out every field that has its default.
-    value: str | float
-    """The answer: a class as text, or a number."""
+    value: str | float | None
+    """The answer: a class as text, or a number. Null for a file's totals and spacer rows."""
     probabilities: dict[str, float] | None = None
     """By class; absent for regression."""
     notes: list[str] = field(default_factory=list)

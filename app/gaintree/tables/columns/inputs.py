@@ -16,8 +16,8 @@ from gaintree.tables.columns.parsed import ParsedColumn
 from gaintree.tables.columns.unknown_codes import suspected_codes
 from gaintree.tables.table import distinct, recode
 
-# The option in which the caller names a column.
-Role = Literal["ignore", "categorical", "ordered", "numeric", "weight", "group", "time"]
+# The option in which the caller names a column; or `feature`, for one to keep whatever its type.
+Role = Literal["ignore", "categorical", "ordered", "numeric", "weight", "group", "time", "feature"]
 
 
 @dataclass(eq=False)

@@ -59,6 +59,8 @@ def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Sou
             column.drop_reason = _DROP_REASONS.get(column.role)
         elif column.name in source.ignored and column is not target:
             column.drop_reason = "The file declares that it is no feature."
+        elif source.keeps_every_column and column is not target:
+            column.role = "feature"
     return target
 
 
