@@ -18,7 +18,7 @@ from gaintree.types.drift import Drift, FeatureDrift
 SHIFTED = 0.1
 MUCH_SHIFTED = 0.25
 NOTABLE_SHARE = 0.01
-FALSE_ALARMS = 0.03  # of unchanged tables; under the 5% promised, as the tests are approximate
+FALSE_ALARMS = 0.02  # of unchanged tables; under the 5% promised, as the tests are approximate
 MOST_NOTES = 20
 
 

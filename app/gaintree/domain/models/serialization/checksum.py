@@ -4,12 +4,12 @@ It is of the values and not of their text, so a document may be reformatted or r
 against mistakes, not against forgery.
 """
 
+import json
 import math
 import zlib
 from typing import Any
 
 import numpy as np
-import orjson
 
 from gaintree.domain.types import Json
 
@@ -27,7 +27,7 @@ def checksum_of(document: Json) -> str:
         "decision": [document.get("positive"), document.get("threshold")],
         "evaluation": document["evaluation"],
     }
-    checksum = zlib.crc32(orjson.dumps(_canonical(described), option=orjson.OPT_SORT_KEYS))
+    checksum = zlib.crc32(json.dumps(_canonical(described), sort_keys=True).encode())
     lists = document.get("tree") or document["ensemble"]
     for name in _LISTS:
         numbers = np.add(lists.get(name, ()), 0.0, dtype=np.float64)  # adding zero clears -0.0
