@@ -1,5 +1,6 @@
 """A tree reads as a person would draw it: in bands, and with only the categories of its rows."""
 
+import pickle
 import re
 
 import orjson
@@ -143,3 +144,9 @@ def test_a_leaf_that_a_monotone_constraint_moved_says_so(task):
     for text in (as_text(model), as_rules(model), as_dot(model)):
         (line,) = (line for line in text.splitlines() if MOVED in line)
         assert re.search(r"40( rows|\))", line)
+
+
+def test_a_model_that_has_been_written_out_can_be_pickled():
+    model = fit(PLANS, **CART)
+    text = as_text(model)
+    assert as_text(pickle.loads(pickle.dumps(model))) == text

@@ -221,15 +221,16 @@ class Explainer:
         return list(map(self._edge, self._splits.path_to(end)[1:]))
 
     def _find_edge(self, node: int) -> _Edge:
+        said = self._wording.step(node)
         step: Step = {
-            "condition": self._wording.as_json(node),
+            "condition": self._wording.as_json(node, said),
             "node": node,
             "rows": row_count(self._counts.n_samples[node]),
             "distribution": self._model.distribution(node),
             "value": None,
         }
         column = int(self._splits.column[self._splits.parents[node]])
-        return _Edge(column, self._wording.step(node), step)
+        return _Edge(column, said, step)
 
     def _find_tested_columns(self, end: int) -> tuple[int, ...]:
         """On the way to this node and at it, each once."""
@@ -241,7 +242,8 @@ class Explainer:
         return self._model.tree.blend(as_table, row=0)
 
     def _is_never_seen(self, row: Row, column: int) -> bool:
-        return self._model.features[column].is_never_seen(float(row.values[column]))
+        value = float(row.values[column])
+        return not value >= 0 and self._model.features[column].is_never_seen(value)
 
     def _is_left_out(self, row: Row, column: int, said: Bounds) -> bool:
         """Whether the row has a category of the training table that these words do not cover."""
@@ -262,6 +264,8 @@ def shown_value(
     feature: Feature, value: float, cell: Callable[[int], object], column: int
 ) -> str | float | None:
     """An encoded value in the user's terms. One that was never seen is shown as it was sent."""
+    if value >= 0:  # nearly all are, and this is quick to ask
+        return feature.show(value)
     if feature.is_never_seen(value):
         return cell_text(cell(column))
     return None if math.isnan(value) else feature.show(value)

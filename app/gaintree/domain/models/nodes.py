@@ -32,13 +32,13 @@ def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
 
 def _describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Node]:
     splits, counts = model.tree.splits, model.tree.counts
-    kept = _kept_candidates(model)
+    kept, wording = _kept_candidates(model), model.wording
     for node in nodes:
         is_root = node == 0
         yield {
             "id": node,
             "parent": None if is_root else int(splits.parents[node]),
-            "condition": None if is_root else model.wording.as_json(node),
+            "condition": None if is_root else wording.as_json(node, wording.step(node)),
             "feature": model.tested_feature(node).name if splits.is_split[node] else None,
             "children": int(splits.n_children[node]),
             "value": model.answer(node),

@@ -5,7 +5,6 @@ that can come there. What runs a tree reads `Condition`s, which do.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +24,6 @@ from gaintree.domain.trees.seen_categories import SeenCategoryIndex
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Flags, Floats, Ints
 from gaintree.types import trees as replies
-
-_CACHED_LISTS = 256
 
 
 class Band(NamedTuple):
@@ -51,7 +48,7 @@ class Wording:
         self._splits = tree.splits
         self._features = features
         self._joins_tests = joins_tests
-        self._seen_labels = lru_cache(_CACHED_LISTS)(self._find_seen_labels)
+        self._labels_by_split: dict[int, tuple[str, ...]] = {}
 
     def condition(self, node: int) -> Condition:
         """The one that leads to any node but the root."""
@@ -59,11 +56,14 @@ class Wording:
 
     def step(self, node: int) -> Bounds:
         """What its parent's test asks of any node but the root."""
-        return self._step(node, self.condition(node))
+        split = int(self._splits.parents[node])
+        above = self._bounds_above(split)
+        bounds = self._start(above).narrowed(self.condition(node))
+        return self.simplified(bounds, split, node, above)
 
-    def as_json(self, node: int) -> replies.Condition:
+    def as_json(self, node: int, step: Bounds) -> replies.Condition:
+        """`step` is the node's own."""
         condition = self.condition(node)
-        step = self._step(node, condition)
         is_ordinal_range = condition.feature.has_labels and condition.op in ("<=", ">")
         return {
             "feature": condition.feature.name,
@@ -117,7 +117,7 @@ class Wording:
             return bounds.simplified(reachable)
         column = int(self._splits.column[split])
         at_node = self._seen_labels(node, column)
-        return bounds.as_seen(at_node, self._seen_labels(split, column), reachable)
+        return bounds.as_seen(at_node, self._labels_at_split(split), reachable)
 
     def has_unseen(self, values: Floats, rows: Ints, leaves: Ints) -> Flags:
         """Whether each of these rows has a category that no training row at its leaf had."""
@@ -128,15 +128,10 @@ class Wording:
     def _clause(self, bounds: Bounds, split: int, node: int) -> Clause:
         column, general = int(self._splits.column[split]), bounds
         if self._index is not None and bounds.excluded:
-            at_split = set(self._seen_labels(split, column))
+            at_split = set(self._labels_at_split(split))
             excluded = tuple(label for label in bounds.excluded if label in at_split)
             general = bounds._replace(excluded=excluded or bounds.excluded)
         return Clause(column, self.simplified(bounds, split, node), general)
-
-    def _step(self, node: int, condition: Condition) -> Bounds:
-        split = int(self._splits.parents[node])
-        above = self._bounds_above(split)
-        return self.simplified(self._start(above).narrowed(condition), split, node, above)
 
     def _bounds_above(self, split: int) -> Bounds:
         """What the path to a split asks of its column, as far as that shapes its wording."""
@@ -167,7 +162,13 @@ class Wording:
         seen = self._tree.seen_categories
         return None if seen is None else SeenCategoryIndex(self._splits, seen)
 
-    def _find_seen_labels(self, node: int, column: int) -> tuple[str, ...]:
+    def _labels_at_split(self, split: int) -> tuple[str, ...]:
+        """Kept, since every leaf below it asks for them."""
+        if split not in self._labels_by_split:
+            self._labels_by_split[split] = self._seen_labels(split, int(self._splits.column[split]))
+        return self._labels_by_split[split]
+
+    def _seen_labels(self, node: int, column: int) -> tuple[str, ...]:
         assert self._index is not None
         labels = self._features[column].categories
         return tuple(labels[code] for code in self._index.at(node, column))

@@ -67,23 +67,23 @@ class SeenCategoryIndex:
 
     def at(self, node: int, column: int) -> list[int]:
         """Ascending. A set split at the node or above it must test the column."""
-        first = self._first_rank[node]
-        ranks = np.array([first, first + self._n_leaves_below[node]])
-        start, stop = self._keys.searchsorted(self._first_keys(column, ranks))
-        return sorted(set((self._keys[start:stop] % self._n_codes).tolist()))
+        first_key = (column * self._n_ranks + int(self._first_rank[node])) * self._n_codes
+        end_key = first_key + int(self._n_leaves_below[node]) * self._n_codes
+        keys = self._keys[self._keys.searchsorted(first_key) : self._keys.searchsorted(end_key)]
+        return sorted(set((keys % self._n_codes).tolist()))
 
     def has_unseen(self, values: Floats, rows: Ints, leaves: Ints) -> Flags:
         """Whether each of these rows has a category that no training row at its leaf had."""
-        if len(self._columns) == 0:
+        if len(self._columns) == 0 or len(self._keys) == 0:  # as in an edited document
             return np.zeros(len(rows), np.bool_)
         cells = values[self._columns, rows]
         codes = np.fmin(cells, self._n_codes - 1).astype(np.int64)  # fmin passes over NaN
         keys = self._first_keys(self._columns, self._first_rank[leaves]) + codes
-        is_unseen = self._keys.searchsorted(keys) == self._keys.searchsorted(keys, side="right")
+        is_unseen = self._keys.take(self._keys.searchsorted(keys), mode="clip") != keys
         has_unseen: Flags = (is_unseen & (cells >= 0) & self._is_tested[:, leaves]).any(axis=0)
         return has_unseen
 
-    def _first_keys(self, columns: Ints | int, ranks: Ints) -> Ints:
+    def _first_keys(self, columns: Ints, ranks: Ints) -> Ints:
         return (columns * self._n_ranks + ranks) * self._n_codes
 
 
