@@ -147,6 +147,13 @@ def test_natural_repeats_in_a_coarse_table_lose_nothing(noise):
     assert (model.evaluation.rows, copy_notes(model)) == (3000, [])
 
 
+def test_the_hours_of_a_day_are_no_copies():
+    angles = np.tile(np.arange(24), 20) * np.pi / 12
+    frame = pd.DataFrame({"sin": np.sin(angles), "cos": np.cos(angles)})
+    model = gaintree.fit(frame.assign(y=np.random.default_rng(0).random(24).tolist() * 20))
+    assert (model.evaluation.r2 > 0.9, copy_notes(model)) == (True, [])
+
+
 @pytest.mark.parametrize("algorithm", ["auto", "cart"])
 def test_min_leaf_counts_weights(algorithm):
     frame = numbers(200, 3, 0).assign(w=100, y=lambda rows: rows.a > 0)

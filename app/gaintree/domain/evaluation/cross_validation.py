@@ -110,7 +110,7 @@ def fit_and_validate(
     scores = score(held_out, classes, validation.method, decision, weights, clusters)
     if any(each.ensemble for each in by_fold):
         _add_comparisons(cast(Scores, scores), by_fold, data.classes, decision, weights)
-    return Validated(estimator, scores, held_out)
+    return Validated(estimator, scores, held_out._replace(weights=weights))
 
 
 def _as_one_leaf(

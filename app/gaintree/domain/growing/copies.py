@@ -22,6 +22,8 @@ Keys = NDArray[np.uint64]
 FEWEST_REPEATS = 0.01  # of the rows; fewer cannot move a score
 MOST_EXPANDED = 200_000  # rows; the counts of a larger total are parted into about so many
 FEWEST_WITH_FACTOR = 10  # distinct rows: so many counts seldom share a factor by chance
+MOST_GRID_CELLS = 100  # more distinct rows are enough to learn from, even as copies
+FEWEST_PER_GRID_CELL = 10
 _SAMPLED_ROWS = 10_000
 _SAMPLED_REPEATS = 1000
 
@@ -51,8 +53,10 @@ def as_observations(data: Dataset) -> Observations:
 
     by_row = data.row_weights.astype(np.int64) if has_counts else np.ones(len(data), np.int64)
     distinct = _distinct_rows(data, keys, by_row)
-    reduced = distinct._replace(counts=distinct.counts // _common_factors(data, distinct))
-    counts = np.ones_like(reduced.counts) if _are_copies(data, reduced) else reduced.counts
+    counts = distinct.counts
+    if not _is_small_grid(data, distinct):
+        reduced = distinct._replace(counts=counts // _common_factors(data, distinct))
+        counts = np.ones_like(counts) if _are_copies(data, reduced) else reduced.counts
     if np.array_equal(counts, distinct.counts):
         natural = _expanded(data, np.arange(len(data)), by_row, data.row_weights)
         return Observations(natural if has_counts else data, 0)
@@ -102,6 +106,18 @@ def _distinct_rows(data: Dataset, keys: Keys, counts: Ints) -> _Distinct:
         counts=np.bincount(place_of, counts)[order].astype(np.int64),
         weights=sum_by(place_of, data.row_weights, len(firsts))[order],
     )
+
+
+def _is_small_grid(data: Dataset, distinct: _Distinct) -> bool:
+    """A few cells that are each met often, such as the hours of a day by their sine and cosine.
+
+    Unlike measurements, such rows share the values of most columns with each other.
+    """
+    n_distinct = len(distinct.rows)
+    if n_distinct > MOST_GRID_CELLS or distinct.counts.mean() < FEWEST_PER_GRID_CELL:
+        return False
+    n_values = [len(np.unique(cells)) for cells in data.values[:, distinct.rows]]
+    return bool(len(n_values) and np.median(n_values) < 0.8 * n_distinct)
 
 
 def _common_factors(data: Dataset, distinct: _Distinct) -> Ints:
