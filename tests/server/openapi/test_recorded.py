@@ -119,6 +119,8 @@ def make_mistakes(recorder):
         recorder.send(name, 412, headers={"if-match": '"another"'})
     for name, _ in recorder.having("413"):
         recorder.send(name, 413, content=b"x" * (MAX_BYTES + 1))
+    for name, _ in recorder.having("415"):
+        recorder.send(name, 415, headers={"content-encoding": "br"})
     for name, operation in recorder.having("400", "422"):
         mistake = {"params": {"seperator": ";"}} if operation.parameters("query") else {"json": {}}
         recorder.send(name, 400 if operation.path.startswith("/v2") else 422, **mistake)

@@ -11,8 +11,9 @@ _CAUSES = {
     404: "No model, alias, job or version goes by that name.",
     408: "The body stopped coming.",
     409: "An alias names the model.",
-    412: "The alias does not name the model in `If-Match`. Nothing was changed.",
+    412: "The alias is not as `If-Match` or `If-None-Match` asks. Nothing was changed.",
     413: "The request is past a limit of size.",
+    415: "The body's `Content-Encoding` is not one of those in `Accept-Encoding`.",
     422: "Something that was sent cannot be used. The reply says what, and what to send instead.",
     429: "Too much work at once. Try again after `Retry-After`.",
     500: "A fault in the server. Its log has it under the `X-Request-ID`.",
@@ -21,7 +22,12 @@ _CAUSES = {
 }
 _RETRY = {"Retry-After": "Seconds to wait."}
 _ASKED = {"Gaintree-Model": "The id of the model that was asked, if the request came that far."}
-_HEADERS = {401: {"WWW-Authenticate": "The kind of key to send."}, 429: _RETRY, 503: _RETRY}
+_HEADERS = {
+    401: {"WWW-Authenticate": "The kind of key to send."},
+    415: {"Accept-Encoding": "The encodings that this body may have."},
+    429: _RETRY,
+    503: _RETRY,
+}
 
 
 def refusals(method: str, path: str, operation: Json) -> Json:
@@ -29,7 +35,7 @@ def refusals(method: str, path: str, operation: Json) -> Json:
     causes = dict(_CAUSES)
     headers = dict(_HEADERS)
     if "Gaintree-Model" in operation["responses"].get("200", {}).get("headers", {}):
-        for status in (408, 413, 422, 429):
+        for status in (408, 413, 415, 422, 429):
             headers[status] = headers.get(status, {}) | _ASKED
     if access.needs_admin(method, path):
         causes[403] = f"The key may only predict. Or: {_NOT_LOCAL.lower()}"
@@ -63,6 +69,7 @@ def _statuses(method: str, path: str, operation: Json) -> list[int]:
         409: operation["operationId"] == "delete_model",
         412: any(parameter["name"] == "If-Match" for parameter in parameters),
         413: has_body,
+        415: has_body,
         422: has_body or "query" in places,
         429: has_body,
         500: True,

@@ -8,7 +8,7 @@ from gaintree.server.api import schemas
 from gaintree.server.api.background import in_background
 from gaintree.server.api.bodies import header, json_request
 from gaintree.server.api.dependencies import ClaimDep, ServiceDep, caller_of
-from gaintree.server.api.headers import entity_tags
+from gaintree.server.api.headers import entity_tags, weak_entity_tags
 from gaintree.server.api.replies import json_reply
 from gaintree.server.api.requests import read_json
 from gaintree.types.aliases import Alias, Aliases, AliasHistory, MovedAlias
@@ -21,6 +21,11 @@ _IF_MATCH = header(
     "The id of the model that the alias must name now, quoted as its ETag is or bare; or `*` for "
     "any. Otherwise nothing changes, and the reply is a 412.",
 )
+_IF_NONE_MATCH = header(
+    "If-None-Match",
+    "`*` if the alias must not exist yet, or the ids of models that it must not name now. "
+    "Otherwise nothing changes, and the reply is a 412.",
+)
 _WITH_ETAG: schemas.Responses = {
     200: {"headers": schemas.reply_headers({"ETag": "The model's id in quotes, for `If-Match`."})}
 }
@@ -30,7 +35,7 @@ _WITH_ETAG: schemas.Responses = {
     "/aliases/{name}",
     response_model=MovedAlias,
     responses=_WITH_ETAG,
-    openapi_extra=json_request(schemas.AliasTarget, _IF_MATCH),
+    openapi_extra=json_request(schemas.AliasTarget, _IF_MATCH, _IF_NONE_MATCH),
 )
 async def put_alias(
     name: AliasName, request: Request, service: ServiceDep, claim: ClaimDep
@@ -38,7 +43,12 @@ async def put_alias(
     """Create an alias or move it: promoting and rolling back are both this."""
     target = await read_json(schemas.AliasTarget, request, service, claim, '{"model_id": "…"}')
     moved = await in_background(
-        service.aliases.put, name, target.model_id, caller_of(request).name, _if_match(request)
+        service.aliases.put,
+        name,
+        target.model_id,
+        caller_of(request).name,
+        _if_match(request),
+        _if_none_match(request),
     )
     return _with_etag(moved)
 
@@ -65,15 +75,19 @@ def get_alias_history(name: AliasName, service: ServiceDep) -> Response:
     "/aliases/{name}",
     status_code=204,
     response_description="It is deleted.",
-    openapi_extra={"parameters": [_IF_MATCH]},
+    openapi_extra={"parameters": [_IF_MATCH, _IF_NONE_MATCH]},
 )
 def delete_alias(name: AliasName, request: Request, service: ServiceDep) -> None:
     """Delete an alias. Its model and its history are kept."""
-    service.aliases.delete(name, _if_match(request))
+    service.aliases.delete(name, _if_match(request), _if_none_match(request))
 
 
 def _if_match(request: Request) -> set[str] | None:
     return entity_tags(request.headers.getlist("if-match"))
+
+
+def _if_none_match(request: Request) -> set[str]:
+    return weak_entity_tags(request.headers.getlist("if-none-match"))
 
 
 def _with_etag(alias: Alias) -> Response:
