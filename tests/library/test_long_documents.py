@@ -74,7 +74,7 @@ def test_a_wrong_entry_in_a_long_list_is_refused(entry, fault):
 
 
 def test_a_document_is_stored_in_parts_that_go_with_its_model(database_url, monkeypatch):
-    monkeypatch.setattr(catalog, "_PART_BYTES", 100)
+    monkeypatch.setattr(long_json, "_PART_BYTES", 100)
     model, database = fit(TENNIS, algorithm="id3", name="é" * 200), Database(database_url)
     database.migrate()
     registry = Registry(database, 10**6)

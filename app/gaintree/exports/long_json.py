@@ -6,7 +6,7 @@ time, to and from NumPy arrays. The work can be cancelled between pieces.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
@@ -20,6 +20,7 @@ from gaintree.domain.progress import check_cancelled
 
 PIECE_BYTES = 2**17
 _PIECE_NUMBERS = 2**15
+_PART_BYTES = 2**20
 _DEEPEST_LIST = 3  # keys lead to it, as in tree.seen_categories.starts
 
 # In valid JSON, a quote that follows a letter ends a string. So neither can match inside one.
@@ -35,6 +36,17 @@ class _LongList(NamedTuple):
     path: tuple[str, ...]  # its keys
     start: int  # of the text between its brackets
     end: int
+
+
+def in_parts(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Whole pieces joined into parts of about a megabyte, to be stored or sent."""
+    part = bytearray()
+    for piece in pieces:
+        if len(part) >= _PART_BYTES:
+            yield bytes(part)
+            part.clear()
+        part += piece
+    yield bytes(part)
 
 
 def json_pieces(value: object) -> Iterator[bytes]:

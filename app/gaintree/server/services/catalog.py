@@ -11,14 +11,13 @@ from gaintree.domain.messages import quote_all
 from gaintree.domain.models.model import Model
 from gaintree.errors import ConflictError
 from gaintree.exports.document import as_json_pieces
+from gaintree.exports.long_json import in_parts
 from gaintree.server.db import aliases, models
 from gaintree.server.db.database import Connection, Database
 from gaintree.server.db.schema import now
 from gaintree.server.services.idempotency import Created, Record, record_nothing
 from gaintree.server.services.names import EXAMPLE, new_id, paged, time_text
 from gaintree.server.services.registry import Registry, no_model
-
-_PART_BYTES = 2**20
 
 
 class Entry(NamedTuple):
@@ -41,7 +40,7 @@ class Entry(NamedTuple):
             is_example=model.name == EXAMPLE,
             search_text=_search_text(model.name, model.target.name),
             summary=_summary_json(model, model_id, created_at),
-            document=_document_parts(model),
+            document=[part.decode() for part in in_parts(as_json_pieces(model))],
         )
 
     def insert(self, connection: Connection) -> None:
@@ -125,17 +124,6 @@ class Catalog:
             if not models.delete(connection, model_id):
                 raise no_model(name)
         self.registry.refresh()
-
-
-def _document_parts(model: Model) -> list[str]:
-    parts = []
-    part = bytearray()
-    for piece in as_json_pieces(model):
-        if len(part) >= _PART_BYTES:
-            parts.append(part.decode())
-            part.clear()
-        part += piece
-    return [*parts, part.decode()]
 
 
 def _summary_json(model: Model, model_id: str, created_at: int) -> str:

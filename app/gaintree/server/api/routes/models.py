@@ -13,9 +13,9 @@ from pydantic import Field
 from gaintree.domain.models.members import one_tree
 from gaintree.domain.models.model import Model
 from gaintree.domain.models.nodes import describe_nodes, under
-from gaintree.domain.models.serialization.writing import document_of
 from gaintree.exports import FORMATS, export
-from gaintree.exports.long_json import json_pieces
+from gaintree.exports.document import as_json_pieces
+from gaintree.exports.long_json import in_parts
 from gaintree.library import loading, training
 from gaintree.library.options import ExportOptions, TrainOptions
 from gaintree.library.uploads import Upload
@@ -168,13 +168,14 @@ async def export_model(
 ) -> Response:
     """The model as text, rules, a drawing, code that runs, or JSON that a server can import."""
     predictor = await predictor_for(request, claim, id)
+    name = await in_background(service.catalog.name_of, predictor.id)
+    model = replace(predictor.model, name=name)
+    given = options.model_dump(exclude_none=True)
+    if given == {"format": "json"}:  # making one string of it would hold the GIL too long
+        parts = in_parts(await in_background(as_json_pieces, model))
+        return await streamed(request, claim, parts, "application/json; charset=utf-8", _INERT)
 
     def reply() -> Response:
-        model = replace(predictor.model, name=service.catalog.name_of(predictor.id))
-        given = options.model_dump(exclude_none=True)
-        if given == {"format": "json"}:  # making one string of it would hold the GIL too long
-            document = b"".join(json_pieces(document_of(model)))
-            return Response(document, headers=_INERT, media_type="application/json; charset=utf-8")
         body = export(model, **given)
         charset = "; charset=utf-8" if isinstance(body, str) else ""
         media_type = FORMATS[options.format].media_type + charset
