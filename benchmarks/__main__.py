@@ -14,6 +14,7 @@ SUITES = (
     "frames",
     "serving",
     "wide",
+    "memory",
     "starting",
     "accuracy",
     "coverage",

@@ -9,9 +9,11 @@ from gaintree.tables.table import Table
 
 # Told a table's rows and columns before work on it starts. A server may refuse it for memory.
 Reserve = Callable[[int, int], None]
+# Told the most bytes that the work will hold, before it needs them.
+ReserveBytes = Callable[[int], None]
 
 
-def reserve_nothing(_rows: int, _columns: int) -> None:
+def reserve_nothing(*_size: int) -> None:
     """In a process of the caller's own, memory is the caller's concern."""
 
 

@@ -26,6 +26,7 @@ from gaintree.domain.kernels.histogram.binning import MOST_BINS
 from gaintree.domain.kernels.histogram.layout import Bins
 from gaintree.domain.learners.ensembles import MOST_VALUES, Standardised, check_size
 from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Hyperparameters, Learner
+from gaintree.domain.learners.memory import FitMemory
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import DEEPEST, Ensemble, Scale
 from gaintree.domain.types import Ints
@@ -67,6 +68,21 @@ MOST_STEP_ROUNDS = 50  # between those reports
 MANY_ROWS = 100_000  # from here on, chance has so little sway that every column is tried
 MOST_CELLS = 150_000_000  # of the scores, or of the histograms
 
+# What validation is expected to choose, at most.
+_EXPECTED_LEAVES = 48
+_EXPECTED_ROUNDS = 400
+_EXPECTED_VALUES = 600_000
+# Measured peaks, in bytes.
+_ROW_BYTES = 350
+_CELL_BYTES = 12
+_SCORE_BYTES = 16  # for each row and output
+_SUM_BYTES = 4  # for each leaf, bin and output, and one more for the hessians
+_LEAF_BYTES = 460  # with the split above it
+_VALUE_BYTES = 50
+# The same in a document.
+_LEAF_LETTERS = 96
+_VALUE_LETTERS = 25
+
 
 def check_limits(whole: Dataset, params: Hyperparameters) -> None:
     """Refuse a table that has no room for the smallest model that the options allow."""
@@ -80,6 +96,19 @@ def check_limits(whole: Dataset, params: Hyperparameters) -> None:
             f"Boosting keeps a score for each row and class, and a sum for each leaf, bin and "
             f"class, and here that is over the limit of {MOST_CELLS:,}. Use algorithm=forest."
         )
+
+
+def memory(data: Dataset, params: Hyperparameters) -> FitMemory:
+    outputs = outputs_of(data.classes)
+    leaves = _EXPECTED_LEAVES if params.max_leaves == NO_LIMIT else params.max_leaves
+    leaves = min(leaves, len(data))
+    n_leaves = leaves * (params.trees or _EXPECTED_ROUNDS)
+    if not params.trees:  # each round then costs so much that there are fewer
+        n_leaves = min(n_leaves, len(data) * 2, _EXPECTED_VALUES // outputs)
+    rows = len(data) * (_ROW_BYTES + _CELL_BYTES * len(data.values) + _SCORE_BYTES * outputs)
+    sums = _SUM_BYTES * min(MOST_CELLS, leaves * expected_bins(data) * (outputs + 1))
+    model = n_leaves * (_LEAF_BYTES + _VALUE_BYTES * outputs)
+    return FitMemory(rows + sums + model, n_leaves * (_LEAF_LETTERS + _VALUE_LETTERS * outputs))
 
 
 def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) -> Ensemble:
@@ -205,5 +234,6 @@ LEARNER = Learner(
     {"classification": "entropy", "regression": "squared_error"},
     ("trees", "learning_rate", "max_leaves", *MONOTONE_OPTIONS),
     check_limits=check_limits,
+    memory=memory,
     prunes_by_default=False,
 )

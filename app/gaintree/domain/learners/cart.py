@@ -1,5 +1,7 @@
 """CART: two-way splits on Gini or squared error, and cost-complexity pruning."""
 
+import math
+
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.candidates import with_candidates
 from gaintree.domain.growing.exact.grower import grow
@@ -8,7 +10,7 @@ from gaintree.domain.growing.exact.partitioning import root_of
 from gaintree.domain.growing.holdout import FEWEST_ROWS
 from gaintree.domain.growing.monotone import made_monotone
 from gaintree.domain.growing.pruning import ccp_alphas, limit_leaves
-from gaintree.domain.growing.selection import prune_by_validation
+from gaintree.domain.growing.selection import FOLDS, HELD_OUT_ROWS, prune_by_validation
 from gaintree.domain.kernels.layout import GINI, SQUARED_ERROR
 from gaintree.domain.learners.learner import (
     MONOTONE_OPTIONS,
@@ -16,6 +18,7 @@ from gaintree.domain.learners.learner import (
     Hyperparameters,
     Learner,
 )
+from gaintree.domain.learners.memory import FitMemory, exact_tree_memory
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Ints
@@ -46,9 +49,16 @@ def fit(data: Dataset, rows: Ints, params: Hyperparameters, progress: Progress) 
     return tree
 
 
+def memory(data: Dataset, params: Hyperparameters) -> FitMemory:
+    """Pruning grows the trees of all its folds together."""
+    n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(data))) if params.prune else 0
+    return exact_tree_memory(data, len(data) * (1 + n_folds * (FOLDS - 1) / FOLDS), params.prune)
+
+
 LEARNER = Learner(
     "cart",
     fit,
     {"classification": "gini", "regression": "squared_error"},
     (*TREE_OPTIONS, *MONOTONE_OPTIONS),
+    memory=memory,
 )

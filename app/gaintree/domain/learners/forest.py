@@ -18,6 +18,7 @@ from gaintree.domain.growing.histogram.sampling import binning_for
 from gaintree.domain.growing.histogram.unbinning import ensemble_of
 from gaintree.domain.learners.ensembles import Standardised, check_size
 from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Hyperparameters, Learner
+from gaintree.domain.learners.memory import FitMemory
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import DEEPEST, Ensemble
 from gaintree.domain.types import Ints
@@ -26,6 +27,16 @@ TREES = 100  # unless the options say otherwise
 ROWS_PER_LEAST_LEAF = 15_000  # a larger table gets larger leaves, which bounds the model's size
 PRIOR_SHARE = 1e-3  # what the classes' own shares count for, so that none is ruled out
 MOST_LISTED_CLASSES = 64  # in a leaf, however many rows it has
+
+# Measured peaks, in bytes.
+_NODE_BYTES = 230
+_LISTED_CLASS_BYTES = 32  # at each node
+_ROW_BYTES = 250
+_BAG_BYTES = 5  # for each row and tree
+_CELL_BYTES = 10
+# The same in a document.
+_NODE_LETTERS = 48
+_VALUE_LETTERS = 14
 
 
 def check_limits(whole: Dataset, params: Hyperparameters) -> None:
@@ -39,8 +50,7 @@ def settle(whole: Dataset, params: Hyperparameters, progress: Progress) -> Hyper
     if size.leaves > FEW_LEAVES:
         table = Standardised.of(whole, np.arange(len(whole)), params)
         binning = binning_for(table.data, params.directions)
-        # One tree shows how large they get. It takes more to judge smaller ones.
-        trial_params = replace(params, trees=1 if params.min_leaf else TRIAL_TREES)
+        trial_params = replace(params, trees=_trial_trees(params))
         size = smallest_size(_grow(table, binning, trial_params, progress.part(0.8)), progress)
     progress.finish()
     return replace(params, forest_size=size)
@@ -63,6 +73,22 @@ def fit(whole: Dataset, rows: Ints, params: Hyperparameters, progress: Progress)
         found = ensemble_of(trees, binning, base, table.spread / len(trees), "value")
     progress.finish()
     return table.counted(found)
+
+
+def memory(data: Dataset, params: Hyperparameters) -> FitMemory:
+    size = params.forest_size or _full_size(data, params)
+    n_trees = (params.trees or TREES) if params.forest_size else _trial_trees(params)
+    n_leaves = n_trees * size.leaves
+    n_listed = min(data.classes, _listed_classes(data, size)) if data.classes > 2 else 1
+    nodes = 2 * n_leaves * (_NODE_BYTES + _LISTED_CLASS_BYTES * n_listed)
+    rows = len(data) * (_ROW_BYTES + _BAG_BYTES * n_trees + _CELL_BYTES * len(data.values))
+    document = n_leaves * (2 * _NODE_LETTERS + _VALUE_LETTERS * n_listed)
+    return FitMemory(nodes + rows, document if params.forest_size else 0.0)
+
+
+def _trial_trees(params: Hyperparameters) -> int:
+    """One tree shows how large they get. It takes more to judge smaller ones."""
+    return 1 if params.min_leaf else TRIAL_TREES
 
 
 def _grow(
@@ -112,5 +138,6 @@ LEARNER = Learner(
     ("trees", *MONOTONE_OPTIONS),
     check_limits=check_limits,
     settle=settle,
+    memory=memory,
     prunes_by_default=False,
 )

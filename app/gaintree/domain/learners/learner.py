@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.growing.histogram.forest_size import ForestSize
+from gaintree.domain.learners.memory import FitMemory, exact_tree_memory
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.trees.tree import Tree
@@ -48,6 +49,10 @@ class Comparison(NamedTuple):
     ensemble: Callable[[Floats], Floats] | None  # from [columns, rows] to [rows, classes or 1]
 
 
+def one_tree_memory(data: Dataset, params: Hyperparameters) -> FitMemory:
+    return exact_tree_memory(data, len(data), params.prune)
+
+
 @dataclass(frozen=True, eq=False)
 class Learner:
     name: str
@@ -61,6 +66,8 @@ class Learner:
     check_limits: Callable[[Dataset, Hyperparameters], None] | None = None
     # Makes, on the whole table, the choices that the model and its folds must share.
     settle: Callable[[Dataset, Hyperparameters, Progress], Hyperparameters] | None = None
+    # What a fit takes. With `params` that are not yet settled, what settling them takes.
+    memory: Callable[[Dataset, Hyperparameters], FitMemory] = one_tree_memory
     is_textbook: bool = False  # its leaves are written as the books write them, by their class
     prunes_by_default: bool = True
     few_whole_numbers_are_categories: bool = False

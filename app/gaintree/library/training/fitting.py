@@ -12,7 +12,9 @@ from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.types import Json
 from gaintree.library.options import TrainOptions
+from gaintree.library.sources import ReserveBytes, reserve_nothing
 from gaintree.library.training.learners import decision_for, hyperparameters_for
+from gaintree.library.training.memory import peak_bytes
 from gaintree.library.training.training_set import TrainingSet
 
 _SETTLING_SHARE = 0.1  # of the progress
@@ -32,14 +34,18 @@ class Fitter:
         self.decision = decision_for(training_set, options)
         self.params = hyperparameters_for(training_set, options, self.decision)
 
-    def fit(self, progress: Progress) -> tuple[Estimator, Evaluation | None]:
+    def fit(
+        self, progress: Progress, reserve: ReserveBytes = reserve_nothing
+    ) -> tuple[Estimator, Evaluation | None]:
         """There is no evaluation if the caller wants none, or if no rows can be held out."""
         training_set, learner, params = self.training_set, self.training_set.learner, self.params
         data = self._observations()
         if learner.check_limits:
             learner.check_limits(data, params)
         if learner.settle:
+            reserve(peak_bytes(data, learner, params, is_evaluated=False))
             params = learner.settle(data, params, progress.part(_SETTLING_SHARE))
+        reserve(peak_bytes(data, learner, params, self.options.evaluate))
         progress = progress.part(1 - progress.done)
         if self.options.evaluate:
             validation = validation_for(data, training_set.group_name, training_set.time_name)

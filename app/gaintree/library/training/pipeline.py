@@ -4,7 +4,7 @@ from gaintree.domain.growing.rounding import merge_near_numbers
 from gaintree.domain.models.model import Model
 from gaintree.domain.progress import Progress
 from gaintree.library.options import TrainOptions
-from gaintree.library.sources import Reserve, TableSource, reserve_nothing
+from gaintree.library.sources import Reserve, ReserveBytes, TableSource, reserve_nothing
 from gaintree.library.training.describing import describe
 from gaintree.library.training.features import encode_features
 from gaintree.library.training.fitting import Fitter
@@ -25,6 +25,7 @@ def train(
     limits: Limits,
     reserve: Reserve = reserve_nothing,
     progress: Progress | None = None,
+    reserve_bytes: ReserveBytes = reserve_nothing,
 ) -> Model:
     progress = progress or Progress()
 
@@ -35,7 +36,7 @@ def train(
 
     merge_near_numbers(training_set.data)
     fitter = Fitter(training_set, options)
-    estimator, evaluation = fitter.fit(progress.part(_FITTING_SHARE))
+    estimator, evaluation = fitter.fit(progress.part(_FITTING_SHARE), reserve_bytes)
     return describe(estimator, evaluation, fitter, source.sha256())
 
 

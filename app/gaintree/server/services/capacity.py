@@ -10,11 +10,13 @@ import psutil
 from gaintree.domain.progress import Progress
 from gaintree.errors import BusyError
 
-# Measured peaks, rounded up: of reading for each byte sent, and of a fit for each cell and row.
+# Measured peaks, rounded up: of reading for each byte sent, and of a table for each cell and row.
+# A fit then claims what its learner estimates.
 BYTES_PER_BYTE = 4
 BYTES_PER_CELL = 28
 BYTES_PER_ROW = 300
 SMALL_BYTES = 2**20  # work of this size is never refused for memory
+SMALL_FIT_BYTES = 2**24  # nor is a fit of this size, which is about the least that any takes
 _CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
@@ -60,6 +62,9 @@ class Claim:
         self.progress.advance(0)  # work that was cancelled while its table was read ends here
         self._hold(rows * (columns * BYTES_PER_CELL + BYTES_PER_ROW))
 
+    def for_bytes(self, size: int) -> None:
+        self._hold(size, may_refuse=size > SMALL_FIT_BYTES)
+
     def for_fit(self) -> None:
         capacity = self._capacity
         with capacity.lock:
@@ -79,14 +84,14 @@ class Claim:
             self._capacity.fits -= self._fits
             self._bytes = self._fits = 0
 
-    def _hold(self, size: int) -> None:
+    def _hold(self, size: int, may_refuse: bool = True) -> None:
         """Raise the claim to so many bytes. It never shrinks."""
         if size <= max(self._bytes, SMALL_BYTES):
             return
         capacity = self._capacity
         with capacity.lock:
             held_by_others = capacity.held - self._bytes
-            if held_by_others and held_by_others + size > capacity.memory:
+            if may_refuse and held_by_others and held_by_others + size > capacity.memory:
                 raise BusyError(
                     "Other work holds the memory that this table needs (GAINTREE_MEMORY_BYTES). "
                     "Try again shortly."

@@ -12,6 +12,7 @@ from gaintree.domain.learners.auto.candidates import choose_kind
 from gaintree.domain.learners.auto.distillation import TaughtTrees
 from gaintree.domain.learners.auto.exact import ExactTrees, full_tree, grower_params, one_leaf
 from gaintree.domain.learners.auto.finishing import CRITERIA, leaf_rule
+from gaintree.domain.learners.auto.memory import memory
 from gaintree.domain.learners.auto.teacher import Teacher, fit_teacher
 from gaintree.domain.learners.learner import (
     MONOTONE_OPTIONS,
@@ -114,5 +115,6 @@ LEARNER = Learner(
     (*TREE_OPTIONS, *MONOTONE_OPTIONS),
     compare=compare,
     settle=settle,
+    memory=memory,
     stand_ins={"classification": id3.LEARNER, "regression": cart.LEARNER},
 )
