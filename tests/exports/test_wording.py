@@ -83,13 +83,22 @@ def test_each_rule_of_telco_lists_just_the_categories_of_its_rows(options):
     for each in predictions(model, table, explain=True):
         rows_by_leaf.setdefault(each["leaf"], []).append(each["row"])
         assert "no training row" not in each["reason"]
+
+    def under_parent(node, name):
+        splits = model.tree.splits
+        leaves = (leaf for leaf in rows_by_leaf if splits.parents[node] in splits.path_to(leaf))
+        return {row[name] for leaf in leaves for row in rows_by_leaf[leaf]}
+
     labelled = {feature.name for feature in model.features if feature.has_labels}
     n_checked = 0
     for leaf in describe_segments(model, sorted_leaves(model, "rows", descending=True)):
         for name, is_negated, labels in filter(None, map(categories_in, leaf["rule"])):
             if name in labelled:
-                assert not is_negated
-                assert labels == {row[name] for row in rows_by_leaf[leaf["id"]]}
+                own = {row[name] for row in rows_by_leaf[leaf["id"]]}
+                if is_negated:  # it names those of the leaf's siblings
+                    assert not labels & own and labels <= under_parent(leaf["id"], name)
+                else:
+                    assert labels == own
                 n_checked += 1
     assert n_checked > 10
 

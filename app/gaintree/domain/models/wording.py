@@ -117,7 +117,8 @@ class Wording:
             return bounds.simplified(reachable)
         column = int(self._splits.column[split])
         at_node = self._seen_labels(node, column)
-        return bounds.as_seen(at_node, self._labels_at_split(split), reachable)
+        is_one_step = bool(self._splits.parents[node] == split)
+        return bounds.as_seen(at_node, self._labels_at_split(split), reachable, is_one_step)
 
     def has_unseen(self, values: Floats, rows: Ints, leaves: Ints) -> Flags:
         """Whether each of these rows has a category that no training row at its leaf had."""

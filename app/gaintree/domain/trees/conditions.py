@@ -119,18 +119,24 @@ class Bounds(NamedTuple):
         return self
 
     def as_seen(
-        self, at_node: tuple[str, ...], at_split: tuple[str, ...], reachable: tuple[str, ...] | None
+        self,
+        at_node: tuple[str, ...],
+        at_split: tuple[str, ...],
+        reachable: tuple[str, ...] | None,
+        is_one_step: bool,
     ) -> "Bounds":
         """Simplified, given the categories of the training rows at its node and at its first test.
 
         It names those at the node; or, if they are fewer, all that go another way from that test,
-        provided that rows had each of them there.
+        provided that rows had each of them there. Over more than one step a few are named outright,
+        since a later test of another column may already rule the others out.
         """
         taken = self.admitted(at_node)
         if not taken:
             return self._replace(takes_known=False) if self.takes_unknown else self
         by_taken = self._replace(allowed=taken, excluded=())
-        if len(taken) <= FEW_LABELS:
+        is_negation = is_one_step and self.allowed is None
+        if len(taken) <= FEW_LABELS and not is_negation:
             return by_taken
         labels = reachable or self.feature.categories
         if self.allowed is None:
