@@ -16,6 +16,10 @@ RELATIVE_TOLERANCE = 1e-14
 # or to this much, since a sum or a sine errs by the size of its inputs and not of its result. In a
 # column whose range is under 1, it is a share of that range.
 ABSOLUTE_TOLERANCE = 1e-11
+# Most columns are written with few decimals. Up to this size no two such numbers are near.
+_FEW_DECIMALS = 6
+_LARGEST_PLAIN = 1e7
+_ROWS_AT_ONCE = 1 << 14  # which stay in the cache
 
 
 def merge_near_numbers(data: Dataset) -> None:
@@ -24,9 +28,19 @@ def merge_near_numbers(data: Dataset) -> None:
 
     def merge(start: int, stop: int) -> None:
         for column in numbers[start:stop]:
-            _merge(data.values[column])
+            if not _has_few_decimals(data.values[column]):  # which is far quicker than sorting
+                _merge(data.values[column])
 
     in_slices(merge, len(numbers), len(numbers) * len(data))
+
+
+def _has_few_decimals(values: Floats) -> bool:
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        part = values[start : start + _ROWS_AT_ONCE]
+        plain = part.clip(-_LARGEST_PLAIN, _LARGEST_PLAIN).round(_FEW_DECIMALS)
+        if not ((plain == part) | np.isnan(part)).all():
+            return False
+    return True
 
 
 def _merge(values: Floats) -> None:
@@ -51,16 +65,23 @@ def _near_runs(values: Floats) -> tuple[Floats, Floats]:
     least_tolerance = ABSOLUTE_TOLERANCE * min(1.0, ordered[-1] - ordered[0])
     most_tolerance = max(least_tolerance, RELATIVE_TOLERANCE * max(-ordered[0], ordered[-1]))
     gaps = np.diff(ordered)
-    if not ((gaps > 0) & (gaps <= most_tolerance)).any():  # the usual case
+    places = np.flatnonzero((gaps > 0) & (gaps <= most_tolerance))
+    if len(places) == 0:
         return none, none
 
-    distinct = ordered[np.append(True, gaps > 0)]
-    tolerances = np.maximum(least_tolerance, RELATIVE_TOLERANCE * np.abs(distinct))
-    is_whole = distinct == np.rint(distinct)  # two such are ids or counts, however long
-    is_near = (np.diff(distinct) <= tolerances[1:]) & ~(is_whole[:-1] & is_whole[1:])
-    firsts, lasts = np.flatnonzero(np.diff(is_near, prepend=False, append=False)).reshape(-1, 2).T
-    lows, highs = distinct[firsts], distinct[lasts]
-    padded = np.concatenate(([-np.inf], distinct, [np.inf]))
-    clearances = np.minimum(lows - padded[firsts], padded[lasts + 2] - highs)
-    is_merged = highs - lows <= np.minimum(2 * tolerances[lasts], ROUNDING_SHARE * clearances)
+    def tolerance_at(numbers: Floats) -> Floats:
+        return np.maximum(least_tolerance, RELATIVE_TOLERANCE * np.abs(numbers))
+
+    belows, aboves = ordered[places], ordered[places + 1]
+    are_whole = (belows % 1 == 0) & (aboves % 1 == 0)  # ids or counts, however long
+    is_near = (gaps[places] <= tolerance_at(aboves)) & ~are_whole
+    belows, aboves = belows[is_near], aboves[is_near]
+    # Pairs that share a number are of one run.
+    lows, highs = np.setdiff1d(belows, aboves), np.setdiff1d(aboves, belows)
+    padded = np.concatenate(([-np.inf], ordered, [np.inf]))
+    clearances = np.minimum(
+        lows - padded[ordered.searchsorted(lows)],
+        padded[ordered.searchsorted(highs, "right") + 1] - highs,
+    )
+    is_merged = highs - lows <= np.minimum(2 * tolerance_at(highs), ROUNDING_SHARE * clearances)
     return lows[is_merged], highs[is_merged]
