@@ -7,7 +7,7 @@ from gaintree.domain.learners.learner import Hyperparameters, Learner
 from gaintree.domain.threads import thread_count
 
 # Measured peaks in bytes, rounded up. What reading has freed is seldom given back to the system.
-_LEAST_BYTES = 4e6
+_LEAST_BYTES = 8e6
 _TABLE_CELL_BYTES = 26
 _ANSWER_BYTES = 16  # for each row and class of a batch that is predicted
 _CONFUSION_CELL_BYTES = 40

@@ -16,7 +16,7 @@ BYTES_PER_BYTE = 4
 BYTES_PER_CELL = 28
 BYTES_PER_ROW = 300
 SMALL_BYTES = 2**20  # work of this size is never refused for memory
-SMALL_FIT_BYTES = 2**24  # nor is a fit of this size, which is about the least that any takes
+SMALL_FIT_BYTES = 2**25  # nor is a fit of this size, since the least takes half as much
 _CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
