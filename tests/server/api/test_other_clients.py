@@ -67,7 +67,8 @@ def test_curl_with_http2_is_answered_on_one_connection(server, path, files, expe
 @pytest.mark.parametrize("piece", [1, 10_000], ids=["byte by byte", "at once"])
 def test_pipelined_offers_of_any_protocol_are_all_answered(server, path, piece):
     body = json.dumps(SUNNY_DAY)
-    offers = [("Upgrade", "h2c"), ("Upgrade", "websocket"), ("close, upgrade", "TLS/1.3")]
+    last = "upgrade\r\nConnection: close"
+    offers = [("Upgrade", "h2c"), ("Upgrade", "websocket"), (last, "TLS/1.3")]
     requests = "".join(
         f"POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: {connection}\r\n"
         f"Upgrade: {protocol}\r\nContent-Length: {len(body)}\r\n\r\n{body}"
