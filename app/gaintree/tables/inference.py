@@ -11,6 +11,7 @@ from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.columns.parsed import ParsedColumn
 from gaintree.tables.columns.roles import assign_roles
 from gaintree.tables.columns.total_row import find_total_row
+from gaintree.tables.columns.traces import read_traces_as_blanks
 from gaintree.tables.columns.types import STRAY_CELL_ADVICE, ordered_feature
 from gaintree.tables.formats.header import no_rows
 from gaintree.tables.options import ColumnOptions, ReadOptions
@@ -27,7 +28,7 @@ def infer_columns(
     Those of numbers, dates or times have their feature. The rest hold every cell as a text.
     """
     columns = [InputColumn(parsed) for parsed in _parsed_columns(table, read_options)]
-    target = assign_roles(columns, options, table.source)
+    target = assign_roles(columns, options, table.source, table.notes)
     read_dashes_as_blanks(columns, target, table.notes)
     faults: dict[InputColumn, str] = {}
     for column in columns:
@@ -36,6 +37,7 @@ def infer_columns(
             if column is target:
                 column.feature = _target_feature(column, options.task, is_declared_categorical)
             else:
+                read_traces_as_blanks(column, table.notes)
                 column.feature = _feature(column, is_declared_categorical)
         except InvalidInputError as error:
             faults[column] = str(error)

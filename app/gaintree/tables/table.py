@@ -211,11 +211,16 @@ def distinct(values: Floats) -> Floats:
     return known[is_first]
 
 
+def span_of(values: Floats) -> float:
+    """The greatest known value less the least. Python's floats overflow to infinity in silence."""
+    return float(np.fmax.reduce(values)) - float(np.fmin.reduce(values))
+
+
 def recode(values: Floats, convert: Callable[[Floats], Floats]) -> Floats:
     """Convert the distinct values, and give each cell the result for its own. NaN stays."""
     known = distinct(values)
     converted = convert(known)
-    if len(known) == 0 or known[-1] - known[0] > _LARGEST_LOOKUP or (known % 1).any():
+    if len(known) == 0 or span_of(known) > _LARGEST_LOOKUP or (known % 1).any():
         return np.append(converted, np.nan)[known.searchsorted(values)]
     # Small whole numbers index an array, which is far quicker than searching. Its last is for NaN.
     lookup = np.full(int(known[-1] - known[0]) + 2, np.nan)

@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.domain.learners import LEARNERS
+from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.types import Flags, Floats, Task
 from gaintree.library.options import TrainOptions
+from gaintree.library.training.frequencies import find_count_column
 from gaintree.library.training.targets import encode_target, without_absent_classes
 from gaintree.tables.columns.inputs import InputColumn, Role
 from gaintree.tables.columns.weights import as_counts, checked_weights
@@ -79,7 +81,7 @@ def type_columns(table: Table, options: TrainOptions, limits: Limits) -> TypedTa
         may_guess_time=not options.time,
     )
 
-    weight_column = typed.with_role("weight")
+    weight_column = typed.with_role("weight") or _counts_as_weights(typed)
     if weight_column is None:
         return typed
 
@@ -90,3 +92,15 @@ def type_columns(table: Table, options: TrainOptions, limits: Limits) -> TypedTa
         table.notes.append(f"Rows whose weight is zero were left out: {weightless:,}.")
     target = without_absent_classes(target_column, target, kept)
     return replace(typed, target=target, kept=kept, weights=as_counts(weights[kept]))
+
+
+def _counts_as_weights(typed: TypedTable) -> InputColumn | None:
+    """In a table of counts, give their column the role of the weight."""
+    column = find_count_column(typed.all_columns, typed.target_column)
+    if column:
+        column.role, column.drop_reason = "weight", "It says how many times each row was observed."
+        typed.notes.append(
+            f"This is a table of counts, so each row counts as many times as {quote(column.name)} "
+            "says. To make that column a feature instead, list it in numeric."
+        )
+    return column

@@ -1,7 +1,5 @@
 """Dashes that stand for blanks. In one column a dash may be a value; in several it is a habit."""
 
-from dataclasses import replace
-
 from gaintree.domain.messages import quote, quote_all
 from gaintree.domain.schema.text import PADDING
 from gaintree.tables.columns.inputs import InputColumn
@@ -36,7 +34,7 @@ def read_dashes_as_blanks(
         with_values.add(target)
     for column in read:
         if column not in with_values:
-            _add_blanks(column, dashes)
+            column.add_blanks(dashes)
     names = [column.name for column in found if column not in with_values]
     notes.append(
         f"{quote(dashes[0])} is read as unknown in {quote_all(names)}. Where it is a value, list "
@@ -69,10 +67,3 @@ def _is_dash_a_value(column: InputColumn, n_dashes: int) -> bool:
         return True
     has_one_mark = not raw.plain_count and len(raw.counts_without_blanks()) - n_dashes < 2
     return has_one_mark or raw.has_text("+")
-
-
-def _add_blanks(column: InputColumn, blanks: tuple[str, ...]) -> None:
-    parsed = column.parsed
-    own = (*parsed.options.missing_by_column.get(column.name, ()), *blanks)
-    options = replace(parsed.options, missing_by_column={column.name: own})
-    column.parsed = ParsedColumn(parsed.table, parsed.column, options)

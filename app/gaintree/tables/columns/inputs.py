@@ -1,7 +1,7 @@
 """A column of a training table, on its way to being a feature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -52,6 +52,13 @@ class InputColumn:
         """The feature of a column that is known to be encoded."""
         assert self.feature is not None
         return self.feature
+
+    def add_blanks(self, blanks: tuple[str, ...]) -> None:
+        """Read these texts as unknown too, as if they were listed in `missing` for this column."""
+        parsed = self.parsed
+        own = (*parsed.options.missing_by_column.get(self.name, ()), *blanks)
+        options = replace(parsed.options, missing_by_column={self.name: own})
+        self.parsed = ParsedColumn(parsed.table, parsed.column, options)
 
     def encode(self) -> Feature:
         """Replace `values` with what a tree compares. This can be done only once."""

@@ -41,7 +41,7 @@ _BELOW = re.compile(r"[<≤]|\b(?:under|below|less|fewer|younger|up to)\b")
 _ABOVE = re.compile(r"[>≥+]|(?<![a-z])(?:over|above|more|older|plus|greater|up)\b")
 _JOINING_WORD = re.compile(
     "to|and|or|than|from|between|under|below|less|fewer|younger|up|over|above|more|older|plus"
-    "|greater|old|st|nd|rd|th|inf|e"
+    "|greater|old|st|nd|rd|th|inf"
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
 # Spans of time are in days.
@@ -117,6 +117,7 @@ def _bands(texts: list[str]) -> Sequence[tuple[float, ...]] | None:
         bands.append(band)
     words = {word for text in texts for word in _LETTERS.findall(text)}
     units = {word.removesuffix("s") for word in words if not _JOINING_WORD.fullmatch(word)}
+    units.discard("e")  # as in 1e3
     overlap = any(first.high > second.low for first, second in pairwise(sorted(bands)))
     if overlap or len(units - _UNIT_SIZES.keys()) > 1 or len(set(bands)) < len(bands):
         return None
@@ -130,7 +131,7 @@ def _band(text: str) -> _Band | None:
     if len(amounts) not in (1, 2):
         return None
     words_before = _LETTERS.findall(text[: amounts[0].start()])
-    if not all(map(_JOINING_WORD.fullmatch, words_before)):  # a name, such as Store 12
+    if not all(map(_JOINING_WORD.fullmatch, words_before)):  # a name, such as Store 12 or E2E3
         return None
 
     first, last = amounts[0], amounts[-1]

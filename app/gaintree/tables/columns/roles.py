@@ -1,5 +1,6 @@
 """What the caller, or the file, says of each column: the target, the weights, those to ignore."""
 
+import re
 from collections.abc import Iterator
 
 from gaintree.domain.messages import quote
@@ -17,9 +18,13 @@ _DROP_REASONS: dict[Role, str] = {
     "time": "It is the time: validation learns from earlier rows and scores later ones.",
 }
 _NO_COLUMN = "none"  # as the group or the time, it turns off the search for one
+_TARGET_HEADER = re.compile(r"(?i)y|class|label|target|outcome")
+_FEWEST_ROWS_FOR_STAMP = 30  # fewer rows may well be all of one class
 
 
-def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Source) -> InputColumn:
+def assign_roles(
+    columns: list[InputColumn], options: ColumnOptions, source: Source, notes: list[str]
+) -> InputColumn:
     """Set each column's role and direction, and drop those that are no features.
 
     Returns the target.
@@ -41,7 +46,7 @@ def assign_roles(columns: list[InputColumn], options: ColumnOptions, source: Sou
             column.order = options.ordered[name]
 
     if options.target is None:
-        target = _default_target(columns, source)
+        target = _default_target(columns, source, notes)
     else:
         target = find(options.target, option="target")
     if target.role in _DROP_REASONS or target.role == "ordered":
@@ -81,8 +86,8 @@ def _says_no_column(name: str, names: list[str]) -> bool:
     return name.lower() == _NO_COLUMN and name not in names
 
 
-def _default_target(columns: list[InputColumn], source: Source) -> InputColumn:
-    """The column that the file declares so, or else the last that has no other use."""
+def _default_target(columns: list[InputColumn], source: Source, notes: list[str]) -> InputColumn:
+    """The column that the file declares so, or else the last that varies and has no other use."""
     candidates = [
         column
         for column in columns
@@ -91,7 +96,26 @@ def _default_target(columns: list[InputColumn], source: Source) -> InputColumn:
     for column in candidates:
         if column.name == source.target:
             return column
-    return candidates[-1] if candidates else columns[-1]
+    if not candidates:
+        return columns[-1]
+    last = candidates[-1]
+    # Passing over it must leave a target and a feature.
+    target = next((column for column in reversed(candidates[1:]) if not _is_stamp(column)), last)
+    if target is not last:
+        notes.append(
+            f"The target is {quote(target.name)}, since {quote(last.name)} is the same in every "
+            "row; target changes that."
+        )
+    return target
+
+
+def _is_stamp(column: InputColumn) -> bool:
+    """Whether it is one value throughout, such as an export's date, and no target of one class."""
+    values = column.values
+    if len(values) < _FEWEST_ROWS_FOR_STAMP or _TARGET_HEADER.fullmatch(column.name):
+        return False
+    is_of_one_kind = column.parsed.column.plain_count in (0, len(values))
+    return bool(is_of_one_kind and (values == values[0]).all() and not column.parsed.is_blank.any())
 
 
 def _set_direction(column: InputColumn, option: str, target: InputColumn) -> None:

@@ -24,9 +24,13 @@ STRAY_CELL_ADVICE = (
 FEW_VALUES = 10
 _NEARLY_ALL = 0.9
 _FEWEST_MEASUREMENTS = 5
+_FEWEST_CELLS_EACH = 5  # on average, of the values of a column of labels
 _MOST_BLANK_MARKERS = 2  # different texts that one column may use for unknown
 
 _LEADING_ZERO = re.compile(r"0[0-9]+")
+# Such as 136A or C536379. An O or an I is more likely a slip for a digit.
+_LETTERED_CODE = re.compile(r"[0-9]+[A-HJ-NP-Z]|[A-HJ-NP-Z][A-Z]*-?[0-9]+")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _PAST_A_DAY = re.compile(r"(?:2[4-9]|[3-5][0-9]):[0-9]{2}")
 _CENSORED = re.compile(r"(?i)[<>≤≥]=? ?-?[0-9.,]+(?:e[+-]?[0-9]+)?|[+-]?(?:inf|infinity|∞)")
 
@@ -166,7 +170,12 @@ def _is_of_kind(parsed: ParsedColumn, kind: _Kind, fits: Flags, forced: bool) ->
     mean_unknown = (are_censored or stray_texts <= _MOST_BLANK_MARKERS) and _are_measurements(
         values, fitting_cells, has_fractions, are_censored
     )
-    if forced or are_slips or mean_unknown:
+    are_labels = (
+        kind == "number"
+        and not (has_fractions or are_censored)
+        and _are_labels(list(compress(parsed.texts, is_stray)), stray_cells, values, fitting_cells)
+    )
+    if forced or ((are_slips or mean_unknown) and not are_labels):
         raise parsed.error_at_first(
             is_stray,
             f"is not a {kind} like the rest of its column. {STRAY_CELL_ADVICE}",
@@ -176,6 +185,17 @@ def _is_of_kind(parsed: ParsedColumn, kind: _Kind, fits: Flags, forced: bool) ->
         f"{quote(column.name)} is read as categories, since beside {kind}s it holds {example}."
     )
     return False
+
+
+def _are_labels(strays: list[str], stray_cells: int, values: int, cells: int) -> bool:
+    """Whether texts among whole numbers were meant: codes that recur, or a word among few values.
+
+    `values` and `cells` count the numbers.
+    """
+    if all(map(_LETTERED_CODE.fullmatch, strays)):
+        return stray_cells > 1
+    numbers_are_labels = values < FEW_VALUES and cells >= _FEWEST_CELLS_EACH * values
+    return numbers_are_labels and all(map(_WORD.fullmatch, strays))
 
 
 def _are_measurements(values: int, cells: int, has_fractions: bool, are_censored: bool) -> bool:

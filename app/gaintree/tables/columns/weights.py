@@ -30,7 +30,7 @@ def checked_weights(values: Floats, name: str, source: Source, is_used: Flags) -
 def as_counts(weights: Floats) -> Floats:
     """Whole weights count rows. Others get a mean of 1, so that their unit does not matter."""
     are_whole = not (weights % 1).any()
-    if are_whole and weights.max() * len(weights) < _LARGEST_TOTAL:
+    if are_whole and weights.max() < _LARGEST_TOTAL / len(weights):
         return weights
     scaled: Floats = weights / weights.max()  # first, so that their sum cannot overflow
     scaled /= scaled.mean()

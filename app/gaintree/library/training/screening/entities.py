@@ -23,7 +23,7 @@ from gaintree.library.training.screening.groups import Groups, groups_of
 from gaintree.library.training.screening.headers import ID_HEADER, PEOPLE_HEADER
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
-from gaintree.tables.table import distinct
+from gaintree.tables.table import distinct, span_of
 
 _FEWEST_PEOPLE = 10  # two for each fold
 _FEWEST_ENTITIES = 50  # a few dozen values are a vocabulary, however they are spelled
@@ -74,14 +74,15 @@ def _as_suspect(column: InputColumn, typed: TypedTable) -> _Suspect | None:
 
     # There are no more values than their span, which is known without sorting.
     values = typed.kept_values(column)
-    span = np.fmax.reduce(values) - np.fmin.reduce(values) + 1
+    span = span_of(values) + 1
     if np.isnan(span) or span < fewest:
         return None
     is_known = ~np.isnan(values)
     count, rows = len(distinct(values)), np.count_nonzero(is_known)
     if not fewest <= count <= (1 - _LEAST_REPEATED) * rows:
         return None
-    are_in_runs = int(np.count_nonzero(np.diff(values[is_known]))) < count
+    known = values[is_known]
+    are_in_runs = int(np.count_nonzero(known[1:] != known[:-1])) < count
     has_sign = is_named or are_in_runs
     if column.is_numeric and not has_sign and count < span / 2:
         return None  # numbers that were handed out would leave few gaps

@@ -3,16 +3,18 @@
 import numpy as np
 
 from gaintree.domain.evaluation.probing import Probe
+from gaintree.domain.schema.text import EXACT_WHOLE
 from gaintree.domain.types import Floats
 from gaintree.library.training.screening import evidence
 from gaintree.library.training.screening.evidence import GLANCE_ROWS
 from gaintree.library.training.screening.headers import NAME_HEADER, NUMBERING_HEADER
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
-from gaintree.tables.table import distinct
+from gaintree.tables.table import distinct, span_of
 
 _FEWEST_ROWS = 10  # in fewer, real values are often all different
 _FEW_TEXTS = 20  # so many are categories, unless they all differ
+_MOST_GAPS = 0.05  # for each row: the numbers of rows that were removed from a numbered table
 _MANY_CELLS = 1000
 _PROSE_SPACES = 4  # in a text, on average
 _TELLING_REPEATS = 10  # if chance would give a measure so many, one with none is no measure
@@ -37,7 +39,8 @@ def why_number_id(column: InputColumn) -> str | None:
     numbers = distinct(column.values)
     if NUMBERING_HEADER.fullmatch(column.name):
         return "It is an id or a row number: whole numbers that never repeat."
-    counts_up = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(numbers)
+    gaps = span_of(numbers) + 1 - len(numbers)
+    counts_up = numbers[0] in (0, 1) and gaps <= _MOST_GAPS * len(numbers)
     if counts_up and len(numbers) >= _FEWEST_ROWS:
         return "It is a row number: it counts the rows."
     return None
@@ -85,12 +88,12 @@ def _why_serial_in_class(column: InputColumn, typed: TypedTable) -> str | None:
         return None
     values, target = typed.kept_values(column), typed.kept_values(typed.target_column)
     sizes = np.bincount(target.astype(np.int64))
-    first = np.fmin.reduce(values)
-    if sizes.max() < _FEWEST_ROWS or np.fmax.reduce(values) - first + 1 != sizes.max():
+    if sizes.max() < _FEWEST_ROWS or span_of(values) + 1 != sizes.max():
         return None
     # In classes of one size it gives nothing away, and may well be a dose or a day.
     if sizes.min() == sizes.max() and not NUMBERING_HEADER.fullmatch(column.name):
         return None
+    first = np.fmin.reduce(values)
     counts = np.concatenate([first + np.arange(size) for size in sizes])
     if np.array_equal(values[np.lexsort((values, target))], counts):
         return "It is a row number: it counts the rows of each class."
@@ -102,6 +105,8 @@ def _why_unnamed_id(column: InputColumn, typed: TypedTable) -> str | None:
     if typed.kept_count < evidence.FEWEST_ROWS or not _are_distinct_whole_numbers(column.values):
         return None
     numbers = distinct(column.values)
+    if span_of(numbers) >= EXACT_WHOLE:  # floats this large are all whole, and are no ids
+        return None
     repeats_by_chance = len(numbers) / 2 / np.median(np.diff(numbers))
     if repeats_by_chance < _TELLING_REPEATS:
         return None

@@ -18,7 +18,7 @@ from gaintree.library.training.screening.headers import (
 from gaintree.library.training.screening.times import is_in_order, is_period
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
-from gaintree.tables.table import distinct, recode
+from gaintree.tables.table import distinct, recode, span_of
 
 _MOST_BLANK = 0.05  # a date of record is there for nearly every row
 _DAYS_IN_YEAR = 365.25
@@ -88,7 +88,7 @@ def _from_one(column: InputColumn, typed: TypedTable) -> Timeline | None:
     else:
         return None
     values = typed.kept_values(column)
-    return Timeline([column], values, _span(values) / ticks_in_year)
+    return Timeline([column], values, span_of(values) / ticks_in_year)
 
 
 def _ticks_in_year(column: InputColumn) -> float | None:
@@ -126,7 +126,7 @@ def _act_as_dates(days: Floats, column: InputColumn) -> bool:
     """Salaries can lie in a clock's range too, but are seldom sorted and leave most days empty."""
     if DATE_HEADER.fullmatch(column.name) or is_in_order(column.values):
         return True
-    return len(distinct(days)) > _WORKING_DAYS * _span(days)
+    return len(distinct(days)) > _WORKING_DAYS * span_of(days)
 
 
 def _parts_by_date(columns: list[InputColumn]) -> list[dict[str, InputColumn]]:
@@ -157,7 +157,7 @@ def _from_parts(columns: dict[str, InputColumn], typed: TypedTable) -> Timeline 
     is_whole_date = "year" in parts and len(parts) > 1
     if not (is_whole_date or is_in_order(values)):
         return None
-    years = _span(numbers["year"]) if "year" in parts else 1.0
+    years = span_of(numbers["year"]) if "year" in parts else 1.0
     return Timeline([columns[part] for part in parts], values, years, parts == ["year"])
 
 
@@ -176,7 +176,3 @@ def _are_part(values: Floats, part: str) -> bool:
 
 def _are_between(values: Floats, least: float, most: float) -> bool:
     return bool(least <= np.fmin.reduce(values) and np.fmax.reduce(values) <= most)
-
-
-def _span(values: Floats) -> float:
-    return float(np.fmax.reduce(values) - np.fmin.reduce(values))

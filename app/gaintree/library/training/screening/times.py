@@ -36,7 +36,7 @@ def given_times(column: InputColumn, typed: TypedTable) -> Times:
             f"In {where}, the time {name} is blank. Fill it in, or remove the row."
         )
     values = column.values[typed.kept]
-    if np.ptp(values) == 0:
+    if values.min() == values.max():
         raise InvalidInputError(f"time: {name} is the same in every row, so no rows are later.")
     return Times(column.name, values)
 
