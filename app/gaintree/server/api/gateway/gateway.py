@@ -54,6 +54,8 @@ class Gateway:
         started = time.perf_counter()
         headers: Headers = dict(scope["headers"])
         method = scope["method"]
+        if method == "HEAD":  # older FastAPI has no HEAD; the server leaves the body out
+            scope = {**scope, "method": "GET"}
         path = scope["path"].removeprefix(scope.get("root_path", ""))
         request_id = headers.get(b"x-request-id")
         if request_id is None or not _GIVEN_ID.fullmatch(request_id):
