@@ -2,10 +2,13 @@
 
 import pickle
 import re
+from dataclasses import replace
+from functools import partial
 
 import orjson
 import pytest
 
+from gaintree.domain.models.explaining import Explainer, Row
 from gaintree.domain.models.segments import describe_segments, sorted_leaves
 from gaintree.domain.models.working import working_of
 from gaintree.errors import InvalidInputError
@@ -13,6 +16,7 @@ from gaintree.exports.document import as_json
 from gaintree.exports.dot import as_dot
 from gaintree.exports.text import as_rules, as_text
 from gaintree.library.loading import load, load_foreign
+from gaintree.library.predictor import Predictor
 from tests.support.models import fit, from_csv, limits, mixed_rows, predictions, scored, to_csv
 from tests.support.needs import DATA, needs_data
 
@@ -159,3 +163,25 @@ def test_a_model_that_has_been_written_out_can_be_pickled():
     model = fit(PLANS, **CART)
     text = as_text(model)
     assert as_text(pickle.loads(pickle.dumps(model))) == text
+
+
+def test_rows_that_share_a_leaf_are_each_explained_by_their_own_categories():
+    model = fit(to_csv(mixed_rows(400)), **CART)
+    rows = [row[:-1] for row in mixed_rows(400, seed=1)[1:]]
+    predictor = Predictor("local", model)
+    batch = predictor.checked(
+        predictor.encoder.encode_cells([tuple(row[c] for c in model.required) for row in rows])
+    )
+    explainer = Explainer(model)
+    shared = predictions(model, rows, explain=True)
+    objects = predictor.as_objects(batch, explain=True)
+    assert sum("no training row here had" in each["reason"] for each in shared) > 20
+    for index, (found, as_object) in enumerate(zip(shared, objects, strict=True)):
+        row = Row(batch.values[:, index], partial(batch.cell, index), found["leaf"], flags=0)
+        reason = explainer.reason(row, model.probabilities(row.node))
+        assert found["reason"] == as_object.reason == reason
+        assert found["path"] == as_object.path == explainer.path(row)
+
+    as_stored_before = replace(model, estimator=replace(model.tree, seen_categories=None))
+    cheaper = Predictor("local", as_stored_before).writer.microseconds(batch, explain=True)
+    assert predictor.writer.microseconds(batch, explain=True) > cheaper

@@ -128,7 +128,7 @@ def _places_under(model: Model, parent: _Place) -> list[_Place]:
     if not model.tree.splits.is_split[parent.node]:
         return []
     n_samples = model.tree.counts.n_samples
-    bands = list(model.wording.bands(parent.node))
+    bands = model.wording.bands(parent.node)
     by_weight = sorted((band.node for band in bands), key=lambda node: -n_samples[node])
     heaviest = set(by_weight[:MOST_BRANCHES])
     places = []

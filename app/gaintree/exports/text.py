@@ -60,7 +60,7 @@ def as_text(model: Model) -> str:
 
 def as_rules(model: Model) -> str:
     """The rules that cover most rows come first."""
-    premises, n_samples = _premises(model), model.tree.counts.n_samples
+    premises, n_samples = _premises(model), model.tree.counts.n_samples.tolist()
     rules = [
         f"IF {premises[leaf]} THEN {model.target.name} = {_answer_text(model, leaf)} "
         f"({_support_text(model, leaf)}){_remark(model, leaf)}"
@@ -73,7 +73,7 @@ def _lines_under(
     model: Model, split: int, depth: int, never_unknown: frozenset[str]
 ) -> list[_Line]:
     """The last first, for a stack."""
-    return [_Line(band, depth, never_unknown) for band in model.wording.bands(split)][::-1]
+    return [_Line(band, depth, never_unknown) for band in reversed(model.wording.bands(split))]
 
 
 def _remark(model: Model, leaf: int) -> str:
@@ -92,7 +92,7 @@ def _leaf_text(model: Model, leaf: int) -> str:
         figures = class_figures(model, leaf)
         return f"{risk_text(model, figures)} ({figures.counts(row_name(model))}) → {figures.answer}"
     answer = _answer_text(model, leaf)
-    n_samples = float(model.tree.counts.n_samples[leaf])
+    n_samples = model.tree.counts.n_samples.item(leaf)
     distribution = model.distribution(leaf)
     n_wrong = 0 if distribution is None else short_count(n_samples - distribution.get(answer, 0))
     if n_wrong:
@@ -121,8 +121,9 @@ def _premises(model: Model) -> dict[int, str]:
         if not splits.is_split[path.node]:
             premises[path.node] = _premise(model, path)
             continue
-        name = model.tested_feature(path.node).name
-        first_tests = {name: path.node} | path.first_tests
+        name, first_tests = model.tested_feature(path.node).name, path.first_tests
+        if name not in first_tests:
+            first_tests = first_tests | {name: path.node}
         for child in reversed(splits.children_of(path.node)):
             bounds = narrowed(path.bounds, model.wording.condition(child))
             clause = None if bounds[name].lists_labels else bounds[name].simplified().text()
@@ -143,19 +144,19 @@ def _premise(model: Model, path: _Path) -> str:
 def _support_text(model: Model, leaf: int) -> str:
     """The training rows behind a rule, and how well they agree."""
     counts, unit = model.tree.counts, row_name(model)
-    rows = counted(counts.n_samples[leaf], unit)
-    if isinstance(model, MemberModel):
-        return rows
-    if model.classes:
+    if model.classes and not isinstance(model, MemberModel):
         figures = class_figures(model, leaf)
         if figures.is_unanimous:
-            return f"{rows}, confidence 100%"
+            return f"{counted(figures.n_samples, unit)}, confidence 100%"
         return f"{chance_text(model, figures.label, figures.probability)}; {figures.counts(unit)}"
-    mean = f"{model.mean(leaf):.4g}"
-    spread = f"{counts.impurity[leaf] ** 0.5:.4g}"
-    if mean == f"{model.answer(leaf):.4g}":
+    rows = counted(counts.n_samples.item(leaf), unit)
+    if isinstance(model, MemberModel):
+        return rows
+    mean, answer = model.mean(leaf), model.answer(leaf)
+    spread = f"{counts.impurity.item(leaf) ** 0.5:.4g}"
+    if mean == answer or f"{mean:.4g}" == f"{answer:.4g}":
         return f"{rows}, spread {spread}"
-    return f"{rows}, mean {mean}, spread {spread}"
+    return f"{rows}, mean {mean:.4g}, spread {spread}"
 
 
 def _joined_lines(lines: list[str]) -> str:

@@ -39,6 +39,7 @@ from gaintree.python.notebook import model_html
 from gaintree.python.sources import FrameSource, RowSource, source_of
 from gaintree.tables.options import Limits
 from gaintree.types import Drift, Evaluation, Prediction, Scored, Summary
+from gaintree.types.trees import Node
 
 
 def fit(table: TableLike, **options: Any) -> "LocalModel":
@@ -110,7 +111,7 @@ class LocalModel(Summary):
         source = source_of(table, options)
         return Drift.of(with_polars(scoring.measure_drift, self._model, source, _limits()))
 
-    def tree(self, node: int = 0, depth: int | None = None, tree: int = 0) -> list[Json]:
+    def tree(self, node: int = 0, depth: int | None = None, tree: int = 0) -> list[Node]:
         model = one_tree(self._model, tree)
         return list(describe_nodes(model, under(model, node, depth)))
 

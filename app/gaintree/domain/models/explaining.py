@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,13 +24,15 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import cell_text
 from gaintree.domain.trees.conditions import Bounds
 from gaintree.domain.trees.tree import Blend
-from gaintree.domain.types import Floats, Ints, Json
+from gaintree.domain.types import Floats
 from gaintree.types.predictions import Branch, Step
 
 MOST_BRANCHES = 20  # that are listed for a blended row
 MOST_LABELS = 8  # in one clause of a reason
 _CACHED_NODES = 2048
-_UNSEEN_AT_LEAF = 8  # a row's flag, beside those of the traversal and OUT_OF_RANGE
+
+# A row's categories that no training row at its leaf had, each as its column and its code.
+Unseen = tuple[tuple[int, float], ...]
 
 
 class Row(NamedTuple):
@@ -54,6 +56,15 @@ class _Edge(NamedTuple):
     step: Step  # its `value` is None, and is filled in for each row
 
 
+class _Rule(NamedTuple):
+    """The reason of a leaf, in parts."""
+
+    claim: str
+    clauses: list[Clause]
+    texts: list[str]  # of those clauses
+    only_seen: list[tuple[int, frozenset[int]]]  # of those that have any, with their columns
+
+
 class Explainer:
     """Keeps what it has worked out for each node, since the rows of a batch share their paths."""
 
@@ -65,11 +76,12 @@ class Explainer:
         self._clauses = lru_cache(_CACHED_NODES)(self._wording.rule)
         self._edge = lru_cache(_CACHED_NODES)(self._find_edge)
         self._tested_columns = lru_cache(_CACHED_NODES)(self._find_tested_columns)
-        self.plain_reason = lru_cache(_CACHED_NODES)(self._find_plain_reason)
+        self._rule = lru_cache(_CACHED_NODES)(self._find_rule)
+        self.shared_reason = lru_cache(_CACHED_NODES)(self._find_shared_reason)
 
-    def flags(self, values: Floats, rows: Ints, leaves: Ints) -> Ints:
-        """Set for each row whose leaf's plain reason may leave out one of its categories."""
-        return np.where(self._wording.has_unseen(values, rows, leaves), _UNSEEN_AT_LEAF, 0)
+    def only_seen(self, leaf: int) -> list[tuple[int, frozenset[int]]]:
+        """The columns in which a row may be `unseen_among` a leaf's categories, with those."""
+        return self._rule(leaf).only_seen
 
     def notes(self, row: Row) -> list[str]:
         """The unknown and never-seen values that decided the row's way, from the root down."""
@@ -98,15 +110,26 @@ class Explainer:
             notes.append(f"{quote(self._model.features[column].name)} is {remark}.")
         return notes
 
-    # RENAME: this and `path` give `Step`s. Say so, with no cast, once the replies take those.
-    def steps(self, end: int) -> list[tuple[int, Json]]:
-        """The steps down to a node, each with the column whose value is to be filled in."""
-        steps = [(edge.column, edge.step) for edge in self._edges_to(end)]
-        return cast("list[tuple[int, Json]]", steps)
+    def step(self, node: int) -> Step:
+        """The one that leads to a node, with no value."""
+        return self._edge(node).step
 
-    def path(self, row: Row) -> list[Json]:
+    def steps(self, leaf: int, unseen: Unseen) -> list[tuple[int, Step]]:
+        """Of rows with no unusual value, each with the column whose value is to be filled in."""
+        values = dict(unseen)
+        steps = []
+        node = leaf
+        while node:
+            column, said, step = self._edge(node)
+            if column in values:
+                step = _with_own_text(step, said, values[column])
+            steps.append((column, step))
+            node = self._splits.parents.item(node)
+        return steps[::-1]
+
+    def path(self, row: Row) -> list[Step]:
         """The steps from the root to where the row's one path ends."""
-        return cast("list[Json]", self._steps_for(row, self._splits.path_to(row.node)[1:]))
+        return self._steps_for(row, self._splits.path_to(row.node)[1:])
 
     def branches(self, row: Row) -> list[Branch]:
         """The heaviest branches of a blended row, each from where its path forks."""
@@ -127,25 +150,35 @@ class Explainer:
 
     def reason(self, row: Row, probabilities: Floats) -> str:
         """One sentence. Repeated tests of a column are one range."""
-        if not row.flags:
-            return self.plain_reason(row.node)
         clauses = [self._clause_text(row, clause) for clause in self._clauses(row.node)]
         if self._splits.is_split[row.node]:
             clauses.append(self._fork_clause(row) if row.is_blended else self._stop_clause(row))
-        return self._sentence(row.node, clauses, probabilities)
+        return _sentence(self._claim(row.node, probabilities), clauses)
 
-    def _find_plain_reason(self, node: int) -> str:
-        """The reason of every row that reaches this node with no unusual value."""
-        clauses = [each.said.text(MOST_LABELS, say_unknown=False) for each in self._clauses(node)]
-        return self._sentence(node, clauses)
+    def _find_shared_reason(self, leaf: int, unseen: Unseen) -> str:
+        """The reason of every row that reaches this leaf with no unusual value."""
+        rule, values = self._rule(leaf), dict(unseen)
+        if not unseen:
+            return _sentence(rule.claim, rule.texts)
+        texts = rule.texts.copy()
+        for place, clause in enumerate(rule.clauses):
+            if clause.column in values and _is_left_out(clause.said, values[clause.column]):
+                texts[place] = _left_out_clause(clause.said.feature, values[clause.column])
+        return _sentence(rule.claim, texts)
+
+    def _find_rule(self, leaf: int) -> _Rule:
+        clauses = self._clauses(leaf)
+        texts = [each.said.text(MOST_LABELS, say_unknown=False) for each in clauses]
+        only_seen = [(c.column, c.only_seen) for c in clauses if c.only_seen is not None]
+        return _Rule(self._claim(leaf), clauses, texts, only_seen)
 
     def _clause_text(self, row: Row, clause: Clause) -> str:
         column, feature = clause.column, clause.said.feature
-        value = row.values[column]
+        value = row.values.item(column)
         if math.isnan(value):
             return self._unknown_clause(row, column)
-        if self._is_left_out(row, column, clause.said):
-            return f"{feature.name} = {feature.show(value)} (which no training row here had)"
+        if _is_left_out(clause.said, value):
+            return _left_out_clause(feature, value)
         is_new_to_flag = bool(feature.flag) and value not in feature.flag
         is_new = is_new_to_flag or self._is_never_seen(row, column)
         bounds = clause.general if is_new else clause.said
@@ -175,15 +208,14 @@ class Explainer:
         unknown = self._unknown_clause(row, int(self._splits.column[row.node]))
         return f"{unknown}, which blends {joined(parts)}"
 
-    def _sentence(self, node: int, clauses: list[str], probabilities: Floats | None = None) -> str:
+    def _claim(self, node: int, probabilities: Floats | None = None) -> str:
         if self._model.classes:
             answer, basis = self._class_claim(node, probabilities)
         else:
             answer, basis = self._number_claim(node)
         if is_moved(self._model, node):
             basis += f"; {MOVED}"
-        because = joined(clauses) if clauses else "the tree found no column worth testing"
-        return f"{self._model.target.name} is {answer} ({basis}) because {because}."
+        return f"{self._model.target.name} is {answer} ({basis})"
 
     def _class_claim(self, node: int, probabilities: Floats | None) -> tuple[str, str]:
         """The answer, and what it rests on."""
@@ -210,26 +242,19 @@ class Explainer:
         return [self._step_for(row, self._edge(node)) for node in nodes]
 
     def _step_for(self, row: Row, edge: _Edge) -> Step:
-        value = self._shown(row, edge.column)
-        step = edge.step | {"value": value}
-        if self._is_left_out(row, edge.column, edge.said):
-            own = Bounds(edge.said.feature, allowed=(str(value),))
-            step["condition"] = step["condition"] | {"text": own.text(say_unknown=False)}
-        return step
-
-    def _edges_to(self, end: int) -> list[_Edge]:
-        return list(map(self._edge, self._splits.path_to(end)[1:]))
+        step = edge.step | {"value": self._shown(row, edge.column)}
+        return _with_own_text(step, edge.said, row.values.item(edge.column))
 
     def _find_edge(self, node: int) -> _Edge:
         said = self._wording.step(node)
         step: Step = {
             "condition": self._wording.as_json(node, said),
             "node": node,
-            "rows": row_count(self._counts.n_samples[node]),
+            "rows": row_count(self._counts.n_samples.item(node)),
             "distribution": self._model.distribution(node),
             "value": None,
         }
-        column = int(self._splits.column[self._splits.parents[node]])
+        column = self._splits.column.item(self._splits.parents.item(node))
         return _Edge(column, said, step)
 
     def _find_tested_columns(self, end: int) -> tuple[int, ...]:
@@ -242,22 +267,48 @@ class Explainer:
         return self._model.tree.blend(as_table, row=0)
 
     def _is_never_seen(self, row: Row, column: int) -> bool:
-        value = float(row.values[column])
+        value = row.values.item(column)
         return not value >= 0 and self._model.features[column].is_never_seen(value)
-
-    def _is_left_out(self, row: Row, column: int, said: Bounds) -> bool:
-        """Whether the row has a category of the training table that these words do not cover."""
-        value = row.values[column]
-        if not (said.lists_labels and value >= 0):
-            return False
-        label = said.feature.categories[int(value)]
-        if said.allowed is None:
-            return not said.takes_known or label in said.excluded
-        return not said.takes_known or label not in said.allowed
 
     def _shown(self, row: Row, column: int) -> str | float | None:
         feature = self._model.features[column]
-        return shown_value(feature, float(row.values[column]), row.cell, column)
+        return shown_value(feature, row.values.item(column), row.cell, column)
+
+
+def unseen_among(only_seen: list[tuple[int, frozenset[int]]], cells: list[float]) -> Unseen:
+    """Of a row with no unusual value."""
+    unseen: Unseen = ()
+    for column, codes in only_seen:
+        if cells[column] not in codes:
+            unseen += ((column, cells[column]),)
+    return unseen
+
+
+def _sentence(claim: str, clauses: list[str]) -> str:
+    because = joined(clauses) if clauses else "the tree found no column worth testing"
+    return f"{claim} because {because}."
+
+
+def _is_left_out(said: Bounds, value: float) -> bool:
+    """Whether the value is a category of the training table that these words do not cover."""
+    if not (said.lists_labels and value >= 0):
+        return False
+    label = said.feature.categories[int(value)]
+    if said.allowed is None:
+        return not said.takes_known or label in said.excluded
+    return not said.takes_known or label not in said.allowed
+
+
+def _left_out_clause(feature: Feature, value: float) -> str:
+    return f"{feature.name} = {feature.show(value)} (which no training row here had)"
+
+
+def _with_own_text(step: Step, said: Bounds, value: float) -> Step:
+    """The step, naming the row's own category if its text leaves that out."""
+    if not _is_left_out(said, value):
+        return step
+    text = f"{said.feature.name} = {said.feature.show(value)}"
+    return step | {"condition": step["condition"] | {"text": text}}
 
 
 def shown_value(

@@ -37,17 +37,21 @@ def class_figures(model: Model, node: int, probabilities: Floats | None = None) 
     """A row that blends the branches below the node has `probabilities` of its own."""
     if probabilities is None:
         probabilities = model.probabilities(node)
-    answer = int(model.decision.answers(probabilities[np.newaxis])[0])
+        answer = int(model.node_answers.item(node))
+    else:
+        answer = int(model.decision.answers(probabilities[np.newaxis])[0])
     code = model.decision.positive if model.leads_with_risk else answer
     counts = model.tree.by_class
-    entries = counts.entries_of(node)
-    is_of_class = counts.classes[entries] == code  # true of one entry, or of none
+    class_count = 0.0
+    for entry in range(counts.starts.item(node), counts.starts.item(node + 1)):
+        if counts.classes.item(entry) == code:
+            class_count = counts.class_counts.item(entry)
     return ClassFigures(
         answer=model.classes[answer],
         label=model.classes[code],
-        probability=float(probabilities[code]),
-        class_count=short_count(counts.class_counts[entries][is_of_class].sum()),
-        n_samples=short_count(counts.n_samples[node]),
+        probability=probabilities.item(code),
+        class_count=short_count(class_count),
+        n_samples=short_count(counts.n_samples.item(node)),
     )
 
 
@@ -107,7 +111,7 @@ def counted(count: float, unit: str) -> str:
 
 def short_count(count: float) -> float:
     """A count of rows for a text: whole, or to two places."""
-    return row_count(round(float(count), 2))
+    return int(count) if count % 1 == 0 else row_count(round(float(count), 2))
 
 
 def percent(share: float) -> str:

@@ -54,7 +54,7 @@ class Model:
     profiles: tuple[Profile, ...] = ()  # of each feature and then of the answers; or none
     data_sha256: str | None = None  # of the training table, as it was sent
 
-    @property
+    @unlocked_property
     def tree(self) -> Tree:
         """The tree of a model that has only one."""
         assert isinstance(self.estimator, Tree)
@@ -68,7 +68,7 @@ class Model:
     def n_trees(self) -> int:
         return self.estimator.splits.n_trees
 
-    @property
+    @unlocked_property
     def classes(self) -> tuple[str, ...]:
         return self.target.categories
 
@@ -176,7 +176,7 @@ class Model:
         """Whether a leaf is written by its probability of the positive class, or by its class."""
         if len(self.classes) != 2 or (self.is_textbook and self.decision.threshold is None):
             return False
-        probabilities = self.tree.probabilities(np.flatnonzero(self.tree.splits.is_leaf))
+        probabilities = self._two_class_probabilities[self.tree.splits.is_leaf]
         is_certain = (probabilities == 0) | (probabilities == 1)
         return not is_certain.all()
 
@@ -185,41 +185,48 @@ class Model:
         """By node, a number or a class's code. The class follows the threshold, if there is one."""
         if self.decision.threshold is None:
             return self.tree.answers.value
-        return self.decision.answers(self.tree.probabilities(np.arange(len(self.tree))))
+        return self.decision.answers(self._two_class_probabilities)
+
+    @unlocked_property
+    def _two_class_probabilities(self) -> Floats:
+        """[nodes, 2]. With more classes such a table could be far larger than the tree."""
+        return self.tree.probabilities(np.arange(len(self.tree)))
 
     def answer(self, node: int) -> str | float:
-        value = float(self.node_answers[node])
+        value = self.node_answers.item(node)
         return self.classes[int(value)] if self.classes else value
 
     def probabilities(self, node: int) -> Floats:
         """[classes]"""
-        probabilities: Floats = self.tree.probabilities(np.array([node]))[0]
+        if len(self.classes) == 2:
+            probabilities: Floats = self._two_class_probabilities[node]
+        else:
+            probabilities = self.tree.probabilities(np.array([node]))[0]
         return probabilities
 
     def mean(self, node: int) -> float:
         """Of a regression node's own rows, which need not be its answer."""
         counts = self.tree.counts
         assert isinstance(counts, NumberCounts)
-        return float(counts.mean[node])
+        return float(counts.mean.item(node))
 
     def distribution(self, node: int) -> dict[str, float] | None:
         """A node's training rows by class. Among many classes, those with none are left out."""
         classes = self.classes
         if not classes:
             return None
-        counts = self.tree.by_class
-        entries = counts.entries_of(node)
-        codes = counts.classes[entries].tolist()
         by_class: dict[str, float] = {}
         if len(classes) <= MOST_LISTED:
             by_class = dict.fromkeys(classes, 0)
-        for code, rows in zip(codes, counts.class_counts[entries].tolist(), strict=True):
-            by_class[classes[code]] = row_count(rows)
+        counts = self.tree.by_class
+        for entry in range(counts.starts.item(node), counts.starts.item(node + 1)):
+            label = classes[counts.classes.item(entry)]
+            by_class[label] = row_count(counts.class_counts.item(entry))
         return by_class
 
     def tested_feature(self, node: int) -> Feature:
         """Of a split."""
-        return self.features[int(self.tree.splits.column[node])]
+        return self.features[self.tree.splits.column.item(node)]
 
     @unlocked_property
     def wording(self) -> Wording:
@@ -237,5 +244,7 @@ def check_two_classes(option: str, target: Feature) -> None:
 
 def row_count(rows: float) -> float:
     """A count of rows for showing: whole, unless unknown values spread rows over branches."""
+    if rows % 1 == 0:  # nearly all are, and rounding is slow
+        return int(rows)
     rounded = round(float(rows), 6)
     return int(rounded) if rounded % 1 == 0 else rounded

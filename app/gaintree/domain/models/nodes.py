@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import cast
 
 import numpy as np
 
 from gaintree.domain.models.members import MemberModel
 from gaintree.domain.models.model import MOST_LISTED, Model, row_count
-from gaintree.domain.types import Floats, Json
+from gaintree.domain.types import Floats
 from gaintree.errors import InvalidInputError
 from gaintree.types.trees import Candidate, Node
 
@@ -25,29 +24,24 @@ def under(model: Model, root: int, depth: int | None) -> list[int]:
     return nodes
 
 
-# RENAME: once `LocalModel.tree` gives `Node`s, delete this and give `_describe_nodes` its name.
-def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Json]:
-    return cast("Iterator[Json]", _describe_nodes(model, nodes))
-
-
-def _describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Node]:
+def describe_nodes(model: Model, nodes: Iterable[int]) -> Iterator[Node]:
     splits, counts = model.tree.splits, model.tree.counts
     kept, wording = _kept_candidates(model), model.wording
     for node in nodes:
         is_root = node == 0
         yield {
             "id": node,
-            "parent": None if is_root else int(splits.parents[node]),
+            "parent": None if is_root else splits.parents.item(node),
             "condition": None if is_root else wording.as_json(node, wording.step(node)),
             "feature": model.tested_feature(node).name if splits.is_split[node] else None,
-            "children": int(splits.n_children[node]),
+            "children": splits.n_children.item(node),
             "value": model.answer(node),
-            "rows": row_count(counts.n_samples[node]),
+            "rows": row_count(counts.n_samples.item(node)),
             "distribution": model.distribution(node),
             "probabilities": _probabilities(model, node) if model.classes else None,
             "mean": None if model.classes else model.mean(node),
             "scores": model.scores(node) if isinstance(model, MemberModel) else None,
-            "impurity": None if isinstance(model, MemberModel) else float(counts.impurity[node]),
+            "impurity": None if isinstance(model, MemberModel) else counts.impurity.item(node),
             "candidates": _candidates(model, kept[node]) if node in kept else [],
         }
 

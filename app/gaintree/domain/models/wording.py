@@ -4,8 +4,9 @@ A text names only the categories that training rows had at its node, so it need 
 that can come there. What runs a tree reads `Condition`s, which do.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,14 +17,15 @@ from gaintree.domain.threads import unlocked_property
 from gaintree.domain.trees.conditions import (
     MOST_LABELS_SHOWN,
     Bounds,
-    Condition,
-    bounds_of,
     condition_of,
+    labels_of,
 )
 from gaintree.domain.trees.seen_categories import SeenCategoryIndex
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Flags, Floats, Ints
 from gaintree.types import trees as replies
+
+_CACHED_NODES = 2048
 
 
 class Band(NamedTuple):
@@ -39,6 +41,19 @@ class Clause(NamedTuple):
     column: int
     said: Bounds  # simplified
     general: Bounds  # true also of a value that training never saw
+    # The categories of the node's training rows, if the path lets others come there too.
+    only_seen: frozenset[int] | None = None
+
+
+# By column, what a path asks of it and the split that first tests it.
+_Path = dict[int, tuple[Bounds, int]]
+
+
+class _Above(NamedTuple):
+    """What the path to a split asks of its column, as far as that shapes its wording."""
+
+    start: Bounds  # a range of ordered categories starts from those that the path has left
+    reachable: tuple[str, ...] | None = None  # the categories, if it rules any out
 
 
 class Wording:
@@ -48,23 +63,28 @@ class Wording:
         self._splits = tree.splits
         self._features = features
         self._joins_tests = joins_tests
-        self._labels_by_split: dict[int, tuple[str, ...]] = {}
+        # Kept, since every node below asks for them.
+        self.condition = lru_cache(_CACHED_NODES)(
+            partial(condition_of, tree.splits, tree.counts.unknown_shares, features)
+        )
+        self._paths: dict[int, _Path] = {}
+        self._bounds_above = lru_cache(_CACHED_NODES)(self._find_bounds_above)
+        self._labels_at_split = lru_cache(_CACHED_NODES)(self._find_labels_at_split)
 
-    def condition(self, node: int) -> Condition:
-        """The one that leads to any node but the root."""
-        return condition_of(self._splits, self._tree.counts.unknown_shares, self._features, node)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._tree, self._features, self._joins_tests)  # without the caches
 
     def step(self, node: int) -> Bounds:
         """What its parent's test asks of any node but the root."""
-        split = int(self._splits.parents[node])
+        split = self._splits.parents.item(node)
         above = self._bounds_above(split)
-        bounds = self._start(above).narrowed(self.condition(node))
-        return self.simplified(bounds, split, node, above)
+        bounds = above.start.narrowed(self.condition(node))
+        return self.simplified(bounds, split, node, above.reachable)
 
     def as_json(self, node: int, step: Bounds) -> replies.Condition:
         """`step` is the node's own."""
         condition = self.condition(node)
-        is_ordinal_range = condition.feature.has_labels and condition.op in ("<=", ">")
+        is_ordinal_range = condition.op in ("<=", ">") and condition.feature.has_labels
         return {
             "feature": condition.feature.name,
             "op": "in" if is_ordinal_range else condition.op,
@@ -75,24 +95,21 @@ class Wording:
 
     def rule(self, node: int) -> list[Clause]:
         """In the order in which the path to the node first tests their columns."""
-        path = self._splits.path_to(node)
-        first_tests: dict[str, int] = {}
-        for split in path[:-1]:
-            first_tests.setdefault(self._tested(split).name, split)
-        by_column = bounds_of(map(self.condition, path[1:]))
-        return [self._clause(by_column[name], test, node) for name, test in first_tests.items()]
+        return [self._clause(bounds, split, node) for bounds, split in self._path(node).values()]
 
-    def bands(self, split: int) -> Iterator[Band]:
+    def bands(self, split: int) -> list[Band]:
         """A split's branches as they are drawn, from left to right."""
-        above = self._bounds_above(split)
-        pending = [(split, self._start(above))]
+        start, reachable = self._bounds_above(split)
+        bands = []
+        pending = [(split, start)]
         while pending:
             node, bounds = pending.pop()
             if node == split or self._is_joined[node]:
-                children = reversed(self._splits.children_of(node))
-                pending += [(child, bounds.narrowed(self.condition(child))) for child in children]
+                for child in reversed(self._splits.children_of(node)):
+                    pending.append((child, bounds.narrowed(self.condition(child))))
             else:
-                yield Band(node, self.simplified(bounds, split, node, above))
+                bands.append(Band(node, self.simplified(bounds, split, node, reachable)))
+        return bands
 
     @unlocked_property
     def depth(self) -> int:
@@ -103,22 +120,15 @@ class Wording:
         return int(depths.max())
 
     def simplified(
-        self, bounds: Bounds, split: int, node: int, above: Bounds | None = None
+        self, bounds: Bounds, split: int, node: int, reachable: tuple[str, ...] | None = None
     ) -> Bounds:
         """`bounds` are those from a split of their column down to a node.
 
-        `above` are those of the path to that split, if it may test the column too.
+        `reachable` are the categories that can come to that split, if not all can.
         """
-        reachable = None
-        if above and above.lists_labels:
-            reachable = above.admitted(above.feature.categories)
-        is_of_sets = bounds.lists_labels and self._splits.kind[split] != EACH_CATEGORY
-        if self._index is None or not is_of_sets:
+        if not self._is_worded_as_seen(bounds, split):
             return bounds.simplified(reachable)
-        column = int(self._splits.column[split])
-        at_node = self._seen_labels(node, column)
-        is_one_step = bool(self._splits.parents[node] == split)
-        return bounds.as_seen(at_node, self._labels_at_split(split), reachable, is_one_step)
+        return self._as_seen(bounds, split, node, self._seen_codes(node, split), reachable)
 
     def has_unseen(self, values: Floats, rows: Ints, leaves: Ints) -> Flags:
         """Whether each of these rows has a category that no training row at its leaf had."""
@@ -126,29 +136,70 @@ class Wording:
             return np.zeros(len(rows), np.bool_)
         return self._index.has_unseen(values, rows, leaves)
 
+    def _is_worded_as_seen(self, bounds: Bounds, split: int) -> bool:
+        if not bounds.lists_labels or self._tree.seen_categories is None:
+            return False
+        return bool(self._splits.kind.item(split) != EACH_CATEGORY)
+
+    def _as_seen(
+        self,
+        bounds: Bounds,
+        split: int,
+        node: int,
+        seen_codes: list[int],
+        reachable: tuple[str, ...] | None = None,
+    ) -> Bounds:
+        at_node = labels_of(bounds.feature, seen_codes)
+        is_one_step = self._splits.parents.item(node) == split
+        return bounds.as_seen(at_node, self._labels_at_split(split), reachable, is_one_step)
+
     def _clause(self, bounds: Bounds, split: int, node: int) -> Clause:
-        column, general = int(self._splits.column[split]), bounds
-        if self._index is not None and bounds.excluded:
-            at_split = set(self._labels_at_split(split))
-            excluded = tuple(label for label in bounds.excluded if label in at_split)
-            general = bounds._replace(excluded=excluded or bounds.excluded)
-        return Clause(column, self.simplified(bounds, split, node), general)
+        column = self._splits.column.item(split)
+        if not self._is_worded_as_seen(bounds, split):
+            return Clause(column, bounds.simplified(), bounds)
+        general = bounds
+        if excluded := tuple(filter(self._labels_at_split(split).__contains__, bounds.excluded)):
+            general = bounds.with_labels(bounds.allowed, excluded)
+        codes = self._seen_codes(node, split)
+        only_seen = frozenset(codes) if len(codes) < bounds.n_admitted else None
+        return Clause(column, self._as_seen(bounds, split, node, codes), general, only_seen)
 
-    def _bounds_above(self, split: int) -> Bounds:
-        """What the path to a split asks of its column, as far as that shapes its wording."""
-        splits, feature = self._splits, self._tested(split)
-        bounds = Bounds(feature)
-        has_few_labels = len(feature.categories) <= MOST_LABELS_SHOWN
-        if feature.type == "ordinal" or (splits.kind[split] == CATEGORY_SET and has_few_labels):
-            for node in splits.path_to(split)[1:]:
-                if splits.column[splits.parents[node]] == splits.column[split]:
-                    bounds = bounds.narrowed(self.condition(node))
-        return bounds
+    def _find_bounds_above(self, split: int) -> _Above:
+        column = self._splits.column.item(split)
+        feature = self._features[column]
+        if feature.type == "ordinal":
+            bounds = self._path_bounds(split, column)
+            return _Above(Bounds(feature, bounds.above, bounds.up_to))
+        has_few_labels = 0 < len(feature.categories) <= MOST_LABELS_SHOWN
+        if has_few_labels and self._splits.kind.item(split) == CATEGORY_SET:
+            bounds = self._path_bounds(split, column)
+            if bounds.lists_labels:
+                return _Above(Bounds(feature), bounds.admitted(feature.categories))
+        return _Above(Bounds(feature))
 
-    @staticmethod
-    def _start(above: Bounds) -> Bounds:
-        """A range of ordered categories starts from those that the path has left."""
-        return Bounds(above.feature, above.above, above.up_to)
+    def _path_bounds(self, node: int, column: int) -> Bounds:
+        """What the path to a node asks of one column."""
+        path = self._path(node)
+        return path[column][0] if column in path else Bounds(self._features[column])
+
+    def _path(self, node: int) -> _Path:
+        """It goes on from the nearest split above whose path is kept."""
+        splits, paths = self._splits, self._paths
+        if len(paths) > _CACHED_NODES:
+            paths = self._paths = {}
+        below = []
+        while node and node not in paths:
+            below.append(node)
+            node = splits.parents.item(node)
+        path = paths.get(node, {})
+        for child in reversed(below):
+            column, condition = splits.column.item(node), self.condition(child)
+            bounds, first_test = path.get(column) or (Bounds(condition.feature), node)
+            path = path | {column: (bounds.narrowed(condition), first_test)}
+            node = child
+            if splits.is_split[node]:
+                paths[node] = path
+        return path
 
     @unlocked_property
     def _is_joined(self) -> Flags:
@@ -163,16 +214,11 @@ class Wording:
         seen = self._tree.seen_categories
         return None if seen is None else SeenCategoryIndex(self._splits, seen)
 
-    def _labels_at_split(self, split: int) -> tuple[str, ...]:
-        """Kept, since every leaf below it asks for them."""
-        if split not in self._labels_by_split:
-            self._labels_by_split[split] = self._seen_labels(split, int(self._splits.column[split]))
-        return self._labels_by_split[split]
+    def _find_labels_at_split(self, split: int) -> frozenset[str]:
+        feature = self._features[self._splits.column.item(split)]
+        return frozenset(labels_of(feature, self._seen_codes(split, split)))
 
-    def _seen_labels(self, node: int, column: int) -> tuple[str, ...]:
+    def _seen_codes(self, node: int, split: int) -> list[int]:
+        """The categories of a node's training rows, in the column that a split tests."""
         assert self._index is not None
-        labels = self._features[column].categories
-        return tuple(labels[code] for code in self._index.at(node, column))
-
-    def _tested(self, split: int) -> Feature:
-        return self._features[int(self._splits.column[split])]
+        return self._index.at(node, self._splits.column.item(split))

@@ -1,7 +1,8 @@
 """The one description of a tree's conditions, for explanations and every export."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from gaintree.domain.kernels.layout import CATEGORY_SET, EACH_CATEGORY, THRESHOLD
@@ -39,24 +40,29 @@ def condition_of(
 ) -> Condition:
     """The condition of any node but the root."""
     check_cancelled()  # every export and description of a tree comes here for each node
-    parent = int(splits.parents[node])
-    feature = features[splits.column[parent]]
-    kind = splits.kind[parent]
-    branch = node - int(splits.first_child[parent])
-    share = float(unknown_shares[node])
+    parent = splits.parents.item(node)  # `item` is the quickest way to a Python number
+    feature = features[splits.column.item(parent)]
+    kind = splits.kind.item(parent)
+    branch = node - splits.first_child.item(parent)
+    share = unknown_shares.item(node)
     op: Operator
     if kind == THRESHOLD:
         op = "<=" if branch == 0 else ">"
-        return Condition(feature, op, float(splits.threshold[parent]), unknown_share=share)
+        return Condition(feature, op, splits.threshold.item(parent), (), share)
     if kind == EACH_CATEGORY:
         label = feature.categories[splits.categories_of(parent)[branch]]
         return Condition(feature, "=", labels=(label,), unknown_share=share)
     if kind == CATEGORY_SET:
         op = "in" if branch == 0 else "not in"
-        labels = tuple(feature.categories[code] for code in splits.categories_of(parent).tolist())
+        labels = labels_of(feature, splits.categories_of(parent).tolist())
         return Condition(feature, op, labels=labels, unknown_share=share)
     op = "is known" if branch == 0 else "is unknown"
     return Condition(feature, op, unknown_share=share)
+
+
+def labels_of(feature: Feature, codes: list[int]) -> tuple[str, ...]:
+    labels = feature.categories
+    return tuple([labels[code] for code in codes])
 
 
 class Bounds(NamedTuple):
@@ -89,23 +95,31 @@ class Bounds(NamedTuple):
         stop = math.floor(max(min(self.up_to, len(labels)), -1)) + 1
         return labels[start:stop]
 
+    @property
+    def n_admitted(self) -> int:
+        """How many of its column's categories are within these bounds."""
+        if self.allowed is not None:
+            return len(self.allowed)
+        return len(self.feature.categories) - len(set(self.excluded))
+
     def narrowed(self, condition: Condition) -> "Bounds":
-        above, up_to = self.above, self.up_to
-        allowed, excluded = self.allowed, self.excluded
-        match condition.op:
-            case "<=":
-                up_to = min(up_to, condition.threshold)
-            case ">":
-                above = max(above, condition.threshold)
+        feature, above, up_to, allowed, excluded, takes_known, takes_unknown = self
+        _, op, threshold, labels, unknown_share = condition
+        match op:
+            case "<=" if threshold < up_to:
+                up_to = threshold
+            case ">" if threshold > above:
+                above = threshold
             case "=" | "in":
-                allowed = self.admitted(condition.labels)
+                allowed = self.admitted(labels)
             case "not in" if allowed is not None:
-                allowed = _without(allowed, condition.labels)
+                allowed = _without(allowed, labels)
             case "not in":
-                excluded += condition.labels
-        takes_known = self.takes_known and condition.op != "is unknown"
-        takes_unknown = self.takes_unknown and condition.unknown_share == 1
-        return Bounds(self.feature, above, up_to, allowed, excluded, takes_known, takes_unknown)
+                excluded += labels
+            case "is unknown":
+                takes_known = False
+        takes_unknown = takes_unknown and unknown_share == 1
+        return Bounds(feature, above, up_to, allowed, excluded, takes_known, takes_unknown)
 
     def simplified(self, reachable: tuple[str, ...] | None = None) -> "Bounds":
         """As a person would say it: "= male" for "!= female", and "= 1" for "> 0.5".
@@ -121,7 +135,7 @@ class Bounds(NamedTuple):
     def as_seen(
         self,
         at_node: tuple[str, ...],
-        at_split: tuple[str, ...],
+        at_split: frozenset[str],
         reachable: tuple[str, ...] | None,
         is_one_step: bool,
     ) -> "Bounds":
@@ -134,20 +148,19 @@ class Bounds(NamedTuple):
         taken = self.admitted(at_node)
         if not taken:
             return self._replace(takes_known=False) if self.takes_unknown else self
-        by_taken = self._replace(allowed=taken, excluded=())
         is_negation = is_one_step and self.allowed is None
         if len(taken) <= FEW_LABELS and not is_negation:
-            return by_taken
+            return self.with_labels(allowed=taken)
         labels = reachable or self.feature.categories
         if self.allowed is None:
             others = self.excluded if reachable is None else _without(labels, self.admitted(labels))
         elif len(labels) - len(self.allowed) < len(taken):
             others = _without(labels, self.allowed)
         else:
-            return by_taken
-        if 0 < len(others) < len(taken) and not _without(others, at_split):
-            return self._replace(allowed=None, excluded=others)
-        return by_taken
+            return self.with_labels(allowed=taken)
+        if 0 < len(others) < len(taken) and at_split.issuperset(others):
+            return self.with_labels(excluded=others)
+        return self.with_labels(allowed=taken)
 
     def text(self, most_labels: int | None = None, say_unknown: bool = True) -> str:
         name, show = self.feature.name, self.feature.show
@@ -180,8 +193,13 @@ class Bounds(NamedTuple):
             labels = _without(labels, self.excluded)
         if self.allowed is None:
             return labels
-        allowed = set(self.allowed)
-        return tuple(label for label in labels if label in allowed)
+        return tuple(filter(set(self.allowed).__contains__, labels))
+
+    def with_labels(
+        self, allowed: tuple[str, ...] | None = None, excluded: tuple[str, ...] = ()
+    ) -> "Bounds":
+        feature, above, up_to, _, _, takes_known, takes_unknown = self
+        return Bounds(feature, above, up_to, allowed, excluded, takes_known, takes_unknown)
 
     def _as_flag_value(self) -> "Bounds":
         inside = [value for value in self.feature.flag if self.above < value <= self.up_to]
@@ -203,8 +221,8 @@ class Bounds(NamedTuple):
         if not taken:
             return self
         if len(taken) <= most_named or not others:
-            return self._replace(allowed=taken, excluded=())
-        return self._replace(allowed=None, excluded=others)
+            return self.with_labels(allowed=taken)
+        return self.with_labels(excluded=others)
 
 
 def narrowed(bounds: dict[str, Bounds], condition: Condition) -> dict[str, Bounds]:
@@ -214,17 +232,8 @@ def narrowed(bounds: dict[str, Bounds], condition: Condition) -> dict[str, Bound
     return bounds | {name: so_far.narrowed(condition)}
 
 
-def bounds_of(path: Iterable[Condition]) -> dict[str, Bounds]:
-    """By column, in the order in which the path first tests them."""
-    bounds: dict[str, Bounds] = {}
-    for condition in path:
-        bounds = narrowed(bounds, condition)
-    return bounds
-
-
 def _without(labels: tuple[str, ...], removed: tuple[str, ...]) -> tuple[str, ...]:
-    gone = set(removed)
-    return tuple(label for label in labels if label not in gone)
+    return tuple(filterfalse(set(removed).__contains__, labels))
 
 
 def _label_range(labels: tuple[str, ...]) -> str:
@@ -238,7 +247,9 @@ def _comparison(for_one: str, for_many: str, labels: tuple[str, ...], most: int 
     """Such as `= red`, or `in {red, green, 3 more}`."""
     if len(labels) == 1:
         return f"{for_one} {labels[0]}"
-    shown = [f'"{label}"' if "," in label else label for label in labels[:most]]
+    shown = labels[:most]
+    if "," in "".join(shown):
+        shown = tuple(f'"{label}"' if "," in label else label for label in shown)
     if len(shown) < len(labels):
-        shown.append(f"{len(labels) - len(shown)} more")
+        shown += (f"{len(labels) - len(shown)} more",)
     return for_many + " {" + ", ".join(shown) + "}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from gaintree.domain.arrays import owners, starts_of
 from gaintree.domain.kernels.layout import CATEGORY_SET
 from gaintree.domain.kernels.trees.traversal import hand_down
+from gaintree.domain.threads import unlocked_property
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.traversal import apply
 from gaintree.domain.types import Flags, Floats, Ints
@@ -62,15 +64,24 @@ class SeenCategoryIndex:
         self._n_codes = int(seen.categories.max(initial=0)) + 2
         ranks = self._first_rank[owners(seen.starts)]
         self._keys = np.sort(self._first_keys(seen.columns, ranks) + seen.categories)
-        self._columns = set_columns(splits)[:, None]
-        self._is_tested = np.array([_is_below_set_split(splits, c) for c in self._columns[:, 0]])
+        self._splits = splits
+        # Memory views, whose items are Python numbers and so are quicker to take one at a time.
+        self._starts = seen.starts.data
+        self._entry_columns = seen.columns.data
+        self._entry_categories = seen.categories.data
 
     def at(self, node: int, column: int) -> list[int]:
         """Ascending. A set split at the node or above it must test the column."""
-        first_key = (column * self._n_ranks + int(self._first_rank[node])) * self._n_codes
-        end_key = first_key + int(self._n_leaves_below[node]) * self._n_codes
-        keys = self._keys[self._keys.searchsorted(first_key) : self._keys.searchsorted(end_key)]
-        return sorted(set((keys % self._n_codes).tolist()))
+        start, end = self._starts[node], self._starts[node + 1]
+        if start < end:  # a leaf's own entries are in order already
+            start = bisect_left(self._entry_columns, column, start, end)
+            end = bisect_right(self._entry_columns, column, start, end)
+            return self._entry_categories[start:end].tolist()
+        n_codes, keys = self._n_codes, self._keys.data
+        first_key = (column * self._n_ranks + self._first_rank.item(node)) * n_codes
+        end_key = first_key + self._n_leaves_below.item(node) * n_codes
+        keys = keys[bisect_left(keys, first_key) : bisect_left(keys, end_key)]
+        return sorted({key % n_codes for key in keys})
 
     def has_unseen(self, values: Floats, rows: Ints, leaves: Ints) -> Flags:
         """Whether each of these rows has a category that no training row at its leaf had."""
@@ -82,6 +93,16 @@ class SeenCategoryIndex:
         is_unseen = self._keys.take(self._keys.searchsorted(keys), mode="clip") != keys
         has_unseen: Flags = (is_unseen & (cells >= 0) & self._is_tested[:, leaves]).any(axis=0)
         return has_unseen
+
+    @unlocked_property
+    def _columns(self) -> Ints:
+        """[set columns, 1]"""
+        return set_columns(self._splits)[:, None]
+
+    @unlocked_property
+    def _is_tested(self) -> Flags:
+        """[set columns, nodes]"""
+        return np.array([_is_below_set_split(self._splits, c) for c in self._columns[:, 0]])
 
     def _first_keys(self, columns: Ints, ranks: Ints) -> Ints:
         return (columns * self._n_ranks + ranks) * self._n_codes
