@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.exports.serving import SCRIPTS, Served, assert_same
+from tests.exports.serving import DATABASES, SCRIPTS, Served, assert_same
 from tests.support.models import to_csv
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
@@ -63,3 +63,27 @@ def test_letters_for_booleans_and_blanks_by_column(coded, engine, run):
     ]
     found = run(coded, rows, {"member": "TEXT", "code": "TEXT", "count": "INTEGER"})
     assert_same(rows, found, coded.predict(rows), engine)
+
+
+@pytest.mark.parametrize("last", ["2025-01", "2025-01-01 07:30:00"], ids=["days", "moments"])
+def test_months_and_quarters_get_an_answer(last, server, engine, run):
+    months = [f"{year}-{month:02}" for year in (1999, 2024) for month in range(1, 13)]
+    table = to_csv([["x", "y"], *([cell, f"c{n}"] for n, cell in enumerate([*months, last]))])
+    served = Served.train(server.http, table, algorithm="cart", prune=False)
+    assert served.model.features[0].type == "date" and served.model.tree.n_leaves == 25
+    cells = [
+        *months,
+        last,
+        " 2024-05 ",
+        "2024Q1",
+        "2024q2",
+        "2024-Q3",
+        "1999Q4",
+        "2024-06-20",
+        None,
+    ]
+    rows = [{"x": cell} for cell in cells]
+    assert_same(rows, run(served, rows, {"x": "TEXT"}), served.predict(rows), engine)
+    if engine in (*DATABASES, "pmml"):
+        no_periods = [{"x": cell} for cell in ("2024-13", "2024-00", "2024Q5", "1234-01")]
+        assert run(served, no_periods, {"x": "TEXT"}) == [None] * 4

@@ -52,6 +52,8 @@ _FORMATTED_NUMBERS = [
     "*[０-９]*",  # in full-width digits
 ]
 THOUSANDS_AFTER_POINT = "*[.][0-9][0-9][0-9]"  # 1.234, where the decimal mark is a comma
+# What turns a lowered 2024q2 into its first month, 2024-04.
+QUARTER_STARTS = {"q1": "-01", "q2": "-04", "q3": "-07", "q4": "-10"}
 
 
 class DoubtfulTexts(NamedTuple):

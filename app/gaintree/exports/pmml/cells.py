@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from gaintree.domain.schema.features import Feature
 from gaintree.exports.matching import (
+    QUARTER_STARTS,
     all_spellings,
     as_regex,
     blank_spellings,
@@ -14,6 +15,7 @@ from gaintree.exports.matching import (
 _TRIMMED = " \t\r\n\v\f"  # by trimBlanks
 _HAS_CONTROL_CHARACTER = r"(?s)^.*[\x01-\x08\x0e-\x1f].*$"  # JPMML trims these too
 _UTC_DATE_OR_EMPTY = r"^(\d{4}-\d\d-\d\d([t ]\d\d:\d\d(:\d\d([.]\d+)?(z|[+]00(:?00)?)?)?)?)?$"
+_MONTH = r"^((?:19|20)\d\d-(?:0[1-9]|1[0-2]))$"
 # Where the pairs of digits after the year start in 2024-03-25T07:30:00, counting from 1.
 _MONTH_AND_DAY = (6, 9)
 _TIME_OF_DAY = (12, 15, 18)
@@ -51,9 +53,17 @@ def _category(feature: Feature) -> Element:
     return _trimmed(feature) if feature.case_sensitive else _lowered(feature)
 
 
+def _date_text(feature: Feature) -> Element:
+    """Lowered. A month such as 2024-03, or a quarter such as 2024Q1, becomes its first day."""
+    text = _lowered(feature)
+    for quarter, first_month in QUARTER_STARTS.items():
+        text = _apply("replace", text, rf"^(\d{{4}})-?{quarter}$", f"$1{first_month}")
+    return _apply("replace", text, _MONTH, "$1-01")
+
+
 def _date_digits(feature: Feature) -> Element:
     """2024-03-25 as 20240325, since evaluators differ in their date functions."""
-    padded = _apply("concat", _trimmed(feature), _MIDNIGHT)
+    padded = _apply("concat", _date_text(feature), _MIDNIGHT)
     year = _apply("substring", padded, 1, 4)
     starts = _MONTH_AND_DAY + _TIME_OF_DAY if feature.has_time else _MONTH_AND_DAY
     pairs = (_apply("substring", padded, start, 2) for start in starts)
@@ -68,7 +78,7 @@ def _is_no_blank_marker(feature: Feature) -> Element:
 
 def _is_doubtful(feature: Feature) -> Element:
     if feature.type == "date":
-        is_readable = _matches(_lowered(feature), _UTC_DATE_OR_EMPTY)
+        is_readable = _matches(_date_text(feature), _UTC_DATE_OR_EMPTY)
         return _apply("and", _is_no_blank_marker(feature), _apply("not", is_readable))
     text = _category(feature)
     globs, exceptions = doubtful_texts(feature, _TRIMMED)

@@ -11,6 +11,7 @@ from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import BOOLEANS
 from gaintree.domain.schema.times import time_text
 from gaintree.exports.matching import (
+    QUARTER_STARTS,
     THOUSANDS_AFTER_POINT,
     all_spellings,
     blank_spellings,
@@ -32,6 +33,11 @@ class _Readable(NamedTuple):
 
 
 _DAY = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
+_PERIODS = [
+    f"{century}[0-9][0-9]{part}"
+    for century in ("19", "20")
+    for part in ("-0[1-9]", "-1[0-2]", "q[1-4]", "-q[1-4]")
+]
 _AFTER_DAY = "???????????"  # passes over a day and its separator
 _MINUTE = "[0-9][0-9]:[0-5][0-9]"
 _SECOND = f"{_MINUTE}:[0-5][0-9]"
@@ -42,7 +48,7 @@ _READABLE = {
         forbidden=["*[^0-9.e+-]*", "*[^e][+-]*", "*[.e]*[.]*", "e*"],
     ),
     "date": _Readable(
-        required=[_DAY, f"{_DAY}[t ]{_MINUTE}*"],
+        required=[_DAY, f"{_DAY}[t ]{_MINUTE}*", *_PERIODS],
         # A letter other than z, or an offset from UTC.
         forbidden=[f"{_AFTER_DAY}*[a-y]*", f"{_AFTER_DAY}*[+-]*[1-9]*"],
     ),
@@ -148,11 +154,20 @@ class TidyRow:
         return f"CASE WHEN {number} NOT IN ({blanks}) THEN {number} END"
 
     def _date(self, feature: Feature) -> str:
-        traits, cell = self._traits, self._column(feature)
+        """A month such as 2024-03, or a quarter such as 2024Q1, stands for its first day."""
+        syntax, traits, cell = self._syntax, self._traits, self._column(feature)
         if traits.bad_date_is_null:
             cell = traits.trimmed.format(cell)
+        text = self._text(feature, lower=True)
+        month = f"REPLACE({text}, '-q', 'q')"
+        for quarter, first_month in QUARTER_STARTS.items():
+            month = f"REPLACE({month}, '{quarter}', '{first_month}')"
+        first_day = syntax.concatenated(month, "'-01'")
         conversion = traits.to_timestamp if feature.has_time else traits.to_date
-        return conversion.format(cell)
+        return (
+            f"CASE WHEN {text} LIKE '____-__' OR {text} LIKE '____q_' "
+            f"THEN {conversion.format(first_day)} ELSE {conversion.format(cell)} END"
+        )
 
     def _time(self, feature: Feature) -> str:
         """Both 07:30 and 07:30:00 as 73000."""

@@ -50,6 +50,11 @@ class Syntax:
     def cell_as_double(self, cell: str) -> str:
         return (self.traits.cell_to_double or self.traits.to_double).format(cell)
 
+    def concatenated(self, *texts: str) -> str:
+        if self.dialect == "sqlite":  # it has had CONCAT only since 3.44
+            return f"({' || '.join(texts)})"
+        return f"CONCAT({', '.join(texts)})"
+
     def greatest(self, terms: Sequence[str]) -> str:
         if self.dialect == "mssql":
             rows = ", ".join(f"({term})" for term in terms)
