@@ -5,6 +5,7 @@ the next call unless it failed or grew, and it ends when its input closes, howev
 """
 
 import atexit
+import contextvars
 import faulthandler
 import math
 import os
@@ -20,11 +21,13 @@ from typing import IO, Any, NamedTuple, TypeVar, cast
 
 import psutil
 
-from gaintree.errors import GaintreeError
+from gaintree.errors import CancelledError, GaintreeError
 
 Result = TypeVar("Result")
 
-MOST_AT_ONCE = 4
+MOST_AT_ONCE = 4  # in each queue
+_FIRST_QUEUE_BYTES = 2**15
+_QUEUE_GROWTH = 4  # each queue takes inputs up to so many times as large as the one before it
 _MOST_IDLE = 2
 _MOST_IDLE_GROWTH = 2**28  # bytes; an allocator is slow to give memory back
 _WATCH_SECONDS = 0.02
@@ -54,16 +57,36 @@ class TimeCapError(CrashError):
     """The call needed more time than its cap."""
 
 
-def isolated(caps: Caps, work: Callable[..., Result], *arguments: Any) -> Result:
-    """The function, its arguments and its result must be fit for pickling."""
-    with _pool.slots:
+def _never_cancelled() -> None:
+    pass
+
+
+def isolated(
+    caps: Caps,
+    work: Callable[..., Result],
+    *arguments: Any,
+    input_bytes: int = 0,
+    check_cancelled: Callable[[], None] = _never_cancelled,
+) -> Result:
+    """The function, its arguments and its result must be fit for pickling.
+
+    A call waits only for others whose input is about as large as its own. It ends, whether it is
+    waiting or running, when `check_cancelled` raises `CancelledError`.
+    """
+    slots = _pool.slots_for(input_bytes)
+    check_cancelled()
+    while not slots.acquire(timeout=_WATCH_SECONDS):
+        check_cancelled()
+    try:
         child = _pool.take()
         try:
-            result = child.call(caps, work, arguments)
+            result = child.call(caps, work, arguments, check_cancelled)
         except BaseException:
             child.end()
             raise
         _pool.give_back(child)
+    finally:
+        slots.release()
     if isinstance(result, GaintreeError):
         raise result
     return cast(Result, result)
@@ -85,10 +108,16 @@ class _Child:
         # On Windows, `process` may be a virtual environment's launcher. So the interpreter itself
         # says which process it is, in its first reply.
         self._interpreter: psutil.Process | None = None
-        self._cap_error: CrashError | None = None
+        self._why_killed: CrashError | CancelledError | None = None
         self.memory_at_start = 0
 
-    def call(self, caps: Caps, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def call(
+        self,
+        caps: Caps,
+        work: Callable[..., Any],
+        arguments: tuple[Any, ...],
+        check_cancelled: Callable[[], None],
+    ) -> Any:
         # The function goes first: importing it counts against no cap, and is no input's fault.
         pid = self._exchange((work, caps))
         if self._interpreter is None:
@@ -97,7 +126,11 @@ class _Child:
         if not self.memory_at_start:
             self.memory_at_start = memory_before
         done = threading.Event()
-        watch = threading.Thread(target=self._watch, args=(caps, memory_before, done), daemon=True)
+        watch = threading.Thread(
+            target=contextvars.copy_context().run,  # the check may read the caller's context
+            args=(self._watch, caps, memory_before, check_cancelled, done),
+            daemon=True,
+        )
         watch.start()
         try:
             result = self._exchange(arguments)
@@ -106,8 +139,8 @@ class _Child:
         finally:
             done.set()
             watch.join()
-        if self._cap_error:
-            raise self._cap_error
+        if self._why_killed:
+            raise self._why_killed
         if isinstance(result, CrashError):
             raise result
         return result
@@ -138,15 +171,25 @@ class _Child:
         _send(message, self._calls)
         return pickle.load(self._replies)
 
-    def _watch(self, caps: Caps, memory_before: int, done: threading.Event) -> None:
-        """Kill the child if it passes a cap before it is done."""
+    def _watch(
+        self,
+        caps: Caps,
+        memory_before: int,
+        check_cancelled: Callable[[], None],
+        done: threading.Event,
+    ) -> None:
+        """Kill the child if it passes a cap, or is cancelled, before it is done."""
         deadline = time.monotonic() + caps.seconds
         while not done.wait(_WATCH_SECONDS):
             if self.memory() - memory_before > caps.memory:
-                self._cap_error = MemoryCapError()
+                self._why_killed = MemoryCapError()
             elif time.monotonic() > deadline:
-                self._cap_error = TimeCapError()
-            if self._cap_error:
+                self._why_killed = TimeCapError()
+            try:
+                check_cancelled()
+            except CancelledError as error:
+                self._why_killed = error
+            if self._why_killed:
                 self._kill()
                 return
 
@@ -172,8 +215,14 @@ class _Pool:
     """Threads share `idle` without a lock, since a list's `pop` and `append` are atomic."""
 
     def __init__(self) -> None:
-        self.slots = threading.Semaphore(MOST_AT_ONCE)
         self.idle: list[_Child] = []
+        self._slots: dict[int, threading.Semaphore] = {}  # by the largest input of their queue
+
+    def slots_for(self, input_bytes: int) -> threading.Semaphore:
+        most_bytes = _FIRST_QUEUE_BYTES
+        while input_bytes > most_bytes:
+            most_bytes *= _QUEUE_GROWTH
+        return self._slots.setdefault(most_bytes, threading.Semaphore(MOST_AT_ONCE))
 
     def take(self) -> _Child:
         while True:
@@ -202,7 +251,7 @@ class _Pool:
         for child in self.idle:
             child.process.poll()  # finds that it is no child of ours, and so stops tracking it
             child.close_pipes()
-        self.slots = threading.Semaphore(MOST_AT_ONCE)
+        self._slots = {}
         self.idle = []
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gaintree.domain.messages import quote
+from gaintree.domain.progress import check_cancelled
 from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.process.isolation import (
     AbortError,
@@ -45,7 +46,15 @@ def decode(
     caps = _caps_for(len(data), limits)
     out_of_memory = f"{caps.memory:,} bytes of memory"
     try:
-        return isolated(caps, work, data, limits, *arguments)
+        return isolated(
+            caps,
+            work,
+            data,
+            limits,
+            *arguments,
+            input_bytes=len(data),
+            check_cancelled=check_cancelled,
+        )
     except TimeCapError:
         raise _too_large(kind, f"{caps.seconds:,} seconds") from None
     except MemoryCapError:
