@@ -73,7 +73,7 @@ def test_boosting_does_exactly_what_it_is_told():
 @ENSEMBLES
 def test_size_limits_hold(algorithm):
     model = fit(to_csv(mixed_rows(900, classes=2)), algorithm=algorithm, max_depth=3, min_leaf=30)
-    assert model.summary()["depth"] == 3
+    assert model.as_summary().depth == 3
     assert model.ensemble.n_samples.min() >= 30
 
 
@@ -217,11 +217,11 @@ def test_a_document_gives_the_same_model_and_each_tree_can_be_seen(algorithm, cl
     stored = export(model, "json")
     again = loading.load_foreign(orjson.loads(stored), limits())
     assert predictions(again, ROWS, explain=True) == predictions(model, ROWS, explain=True)
-    assert (again.summary(), export(again, "json")) == (model.summary(), stored)
-    assert sum(f["importance"] for f in model.summary()["features"]) == pytest.approx(1)
+    assert (again.as_summary(), export(again, "json")) == (model.as_summary(), stored)
+    assert sum(f.importance for f in model.as_summary().features) == pytest.approx(1)
     listed = [nodes(one_tree(again, number)) for number in range(6)]
     assert (
-        sum(not node["children"] for each in listed for node in each) == model.summary()["leaves"]
+        sum(not node["children"] for each in listed for node in each) == model.as_summary().leaves
     )
     assert "tree 4 of 6" in export(again, "svg", tree=4)
     assert export(again, "rules", tree=5).count("IF") == one_tree(again, 5).tree.n_leaves

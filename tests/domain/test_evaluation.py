@@ -28,7 +28,7 @@ def test_noise_scores_at_the_baseline_however_well_it_is_memorised(algorithm, si
     model = fit(noise(size), algorithm=algorithm, evaluate=True)
     assert model.evaluation["accuracy"] == pytest.approx(0.5, abs=0.04)
     assert method in model.evaluation["method"]
-    assert model.summary()["rows"] == size
+    assert model.as_summary().rows == size
     assert any("no better than the baseline" in note for note in model.notes)
     assert model.tree.n_leaves <= 3 if algorithm == "auto" else model.tree.n_leaves > 100
 

@@ -94,14 +94,14 @@ def test_only_the_textbooks_prune_a_split_that_parts_risk_and_changes_no_answer(
     assert fit(table, algorithm=algorithm, prune=False).tree.n_leaves == (
         1 if algorithm == "c45" else 2
     )
-    summary = fit(table, algorithm=algorithm, prune=True).summary()
-    expected = (1, 0) if summary["algorithm"] in ("id3", "c45") else (2, 1)
-    assert (summary["leaves"], summary["features"][0]["importance"]) == expected
+    summary = fit(table, algorithm=algorithm, prune=True).as_summary()
+    expected = (1, 0) if summary.algorithm in ("id3", "c45") else (2, 1)
+    assert (summary.leaves, summary.features[0].importance) == expected
 
 
 def test_rows_without_a_target_are_left_out_and_counted():
     model = fit("c,y / a,p / b, / b,n / a,?")
-    assert model.summary()["rows"] == 2
+    assert model.as_summary().rows == 2
     assert "2 rows have no target and were left out." in model.notes
 
 
@@ -116,10 +116,10 @@ def test_a_classifier_refuses_a_fractional_target(algorithm):
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_size_limits_hold_and_the_working_survives_them(algorithm):
     table = to_csv(mixed_rows(600, blanks=0.05))
-    assert fit(table, algorithm=algorithm, max_depth=2).summary()["depth"] == 2
+    assert fit(table, algorithm=algorithm, max_depth=2).as_summary().depth == 2
     model = fit(table, algorithm=algorithm, max_leaves=7)
     assert 4 <= model.tree.n_leaves <= 7
-    assert sum(feature["importance"] for feature in model.summary()["features"]) == pytest.approx(1)
+    assert sum(feature.importance for feature in model.as_summary().features) == pytest.approx(1)
     assert all(node["candidates"] for node in nodes(model) if node["feature"])
 
 
@@ -164,7 +164,7 @@ def test_class_weights_do_not_apply_to_regression():
 def test_a_chain_thousands_deep_trains_stores_loads_predicts_and_exports():
     rows = [[x + 0.5, "ab"[x % 2]] for x in range(3000)]
     model = loading.load(as_json(fit(to_csv([["x", "y"], *rows]), algorithm="cart", prune=False)))
-    assert model.summary()["depth"] == 2999
+    assert model.as_summary().depth == 2999
     assert answers(model, [row[:1] for row in rows]) == [row[1] for row in rows]
     assert "2998 < x <= 2999" in predictions(model, [[2998.5]], explain=True)[0]["reason"]
     assert max(len(export(model)) for export in (as_text, as_rules, as_sql)) < 2_000_000

@@ -24,7 +24,7 @@ def test_a_stored_or_imported_model_is_exactly_the_model(algorithm, classes):
     for again in (loading.load(stored), loading.load_foreign(orjson.loads(stored), limits())):
         assert_same_tree(model.tree, again.tree)
         assert predictions(again, ROWS, explain=True) == predictions(model, ROWS, explain=True)
-        assert (again.summary(), as_json(again)) == (model.summary(), stored)
+        assert (again.as_summary(), as_json(again)) == (model.as_summary(), stored)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ for algorithm, classes in zip("id3 c45 cart cart auto auto".split(), (3, 2, 3, 0
     for size in (2, 400, 25_000):
         rows = mixed_rows(size, 0, 0.02, classes)
         model = fit(to_csv(rows), algorithm=algorithm, evaluate=size < 1000)
-        predictions(model, [[None] * 6, rows[1][:-1]], explain=True), model.summary()
+        predictions(model, [[None] * 6, rows[1][:-1]], explain=True), model.as_summary()
         size < 1000 and nodes(model)
 assert set(compiled().values()) == {1}, compiled()
 """

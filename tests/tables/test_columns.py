@@ -190,4 +190,4 @@ def test_a_row_of_totals_is_left_out():
     model = fit(f"{table} / Total,7,7.5 / ,,")
     assert "The totals in line 5 were left out." in model.notes
     assert text(f"{table} / Total,7,7.5") == text(table)
-    assert fit("loss,y / partial,p / total,n").summary()["rows"] == 2
+    assert fit("loss,y / partial,p / total,n").as_summary().rows == 2

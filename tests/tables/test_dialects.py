@@ -47,8 +47,8 @@ def cells(table, **options):
 def test_a_file_gives_its_names_and_every_row(name, names, first, count):
     header, *rows = cells(INPUTS / name)
     assert (header, rows[0], len(rows)) == (names.split(), first, count)
-    summary = fit(INPUTS / name).summary()
-    assert (summary["target"], summary["rows"]) == (header[-1], count)
+    summary = fit(INPUTS / name).as_summary()
+    assert (summary.target, summary.rows) == (header[-1], count)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_curled_quote_or_dash_is_another_spelling():
 
 def test_a_bare_na_among_quoted_texts_or_booleans_is_unknown():
     model = fit(INPUTS / "r-na-target.csv")
-    assert (model.classes, model.summary()["rows"]) == (("a", "b"), 4)
+    assert (model.classes, model.as_summary().rows) == (("a", "b"), 4)
     table = '"land","ok","y" / "NA",TRUE,"p" / NA,NA,"n" / "DE",FALSE,"n" / "say ""NA""",TRUE,"n"'
     land, ok = fit(table).features
     assert (land.categories, land.missing) == (("DE", "NA", 'say "NA"'), 1)

@@ -101,7 +101,7 @@ def test_a_faulty_file_is_refused_with_the_cause(table, named):
 
 
 def test_options_settle_what_is_ambiguous():
-    assert fit("sunny,p / rain,n / sunny,p", header=False).summary()["rows"] == 3
+    assert fit("sunny,p / rain,n / sunny,p", header=False).as_summary().rows == 3
     assert fit("2023,2024,y / 1,2,p / 3,4,n", header=True).columns == ("2023", "2024")
     assert fit("a y / 1 p / 2 n", separator="space").columns == ("a",)
     assert fit("to,do,list / a,b,y / 1,2,p", skip=1).columns == ("a", "b")
@@ -176,7 +176,7 @@ def test_every_reference_table_trains_with_the_types_that_its_values_show():
         left_out = {column["name"] for column in model.ignored}
         # The values of deg-malig are 1, 2 and 3, which do not show that they are grades.
         assert numeric - {"deg-malig"} == set(entry["numeric"]) - left_out, name
-        assert (model.target.name, model.summary()["rows"]) == (entry["target"], entry["rows"])
+        assert (model.target.name, model.as_summary().rows) == (entry["target"], entry["rows"])
         if name == "titanic":
             assert left_out >= {"PassengerId", "Name"}
 

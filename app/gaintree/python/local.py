@@ -39,6 +39,7 @@ from gaintree.python.notebook import model_html
 from gaintree.python.sources import FrameSource, RowSource, source_of
 from gaintree.tables.options import Limits
 from gaintree.types import Drift, Evaluation, Prediction, Scored, Summary
+from gaintree.types.base import Result
 from gaintree.types.trees import Node
 
 
@@ -137,7 +138,7 @@ class LocalModel(Summary):
 
 
 def _local_model(model: Model) -> LocalModel:
-    local = LocalModel.from_summary(_as_a_client_sees(model.summary()))
+    local = LocalModel.of(_as_a_client_sees(vars(model.as_summary())))
     local._predictor = Predictor("local", model)
     return local
 
@@ -148,6 +149,9 @@ def _as_a_client_sees(value: Any) -> Any:
         return {key: _as_a_client_sees(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
         return [_as_a_client_sees(part) for part in value]
+    if isinstance(value, Result):
+        fields = {name: getattr(value, name) for name in value.__dataclass_fields__}
+        return value.of(_as_a_client_sees(fields))
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value

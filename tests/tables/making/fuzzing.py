@@ -72,7 +72,7 @@ def headers(chance):
         [{}] * 4 + [{"header": False}, {"header": True}, {"skip": 1}, {"separator": separator}]
     )
     model = fit(data, LIMITS, algorithm="cart", prune=False, **options)
-    assert 0 < model.summary()["rows"] <= len(lines)
+    assert 0 < model.as_summary().rows <= len(lines)
     assert scored(model, data, keep_dialect=True, **options)
 
 
@@ -114,7 +114,7 @@ def model_documents(chance):
     else:
         document = _with_one_change(document, chance)
     model = loading.load_foreign(document, LIMITS)
-    assert orjson.dumps(model.summary())
+    assert orjson.dumps(model.as_summary())
     for form in exports.FORMATS:
         with suppress(InvalidInputError):
             assert exports.export(model, form)

@@ -138,13 +138,6 @@ class Model:
             evaluation=Evaluation.of(self.evaluation) if self.evaluation else None,
         )
 
-    # RENAME: once its callers take a Summary, delete this and give `as_summary` its name.
-    def summary(self) -> Json:
-        summary = self.as_summary()
-        names = FeatureSummary.__match_args__
-        features = [{name: getattr(each, name) for name in names} for each in summary.features]
-        return vars(summary) | {"features": features, "evaluation": self.evaluation}
-
     def _feature_summaries(self) -> list[FeatureSummary]:
         importances = self.importances.tolist()
         required = set(self.required)
