@@ -67,7 +67,7 @@ def test_letters_for_booleans_and_blanks_by_column(coded, engine, run):
 
 @pytest.mark.parametrize("last", ["2025-01", "2025-01-01 07:30:00"], ids=["days", "moments"])
 def test_months_and_quarters_get_an_answer(last, server, engine, run):
-    months = [f"{year}-{month:02}" for year in (1999, 2024) for month in range(1, 13)]
+    months = [f"{year}-{month:02}" for year in (1999, 2010) for month in range(1, 13)]
     table = to_csv([["x", "y"], *([cell, f"c{n}"] for n, cell in enumerate([*months, last]))])
     served = Served.train(server.http, table, algorithm="cart", prune=False)
     assert served.model.features[0].type == "date" and served.model.tree.n_leaves == 25
@@ -82,6 +82,7 @@ def test_months_and_quarters_get_an_answer(last, server, engine, run):
         "2024-06-20",
         None,
     ]
+    cells += [f"{year}{part}" for year in range(2000, 2014) for part in ("-01", "-12", "Q1")]
     rows = [{"x": cell} for cell in cells]
     assert_same(rows, run(served, rows, {"x": "TEXT"}), served.predict(rows), engine)
     if engine in (*DATABASES, "pmml"):

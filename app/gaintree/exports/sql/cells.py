@@ -156,18 +156,18 @@ class TidyRow:
     def _date(self, feature: Feature) -> str:
         """A month such as 2024-03, or a quarter such as 2024Q1, stands for its first day."""
         syntax, traits, cell = self._syntax, self._traits, self._column(feature)
-        if traits.bad_date_is_null:
-            cell = traits.trimmed.format(cell)
         text = self._text(feature, lower=True)
         month = f"REPLACE({text}, '-q', 'q')"
         for quarter, first_month in QUARTER_STARTS.items():
             month = f"REPLACE({month}, '{quarter}', '{first_month}')"
         first_day = syntax.concatenated(month, "'-01'")
         conversion = traits.to_timestamp if feature.has_time else traits.to_date
-        return (
-            f"CASE WHEN {text} LIKE '____-__' OR {text} LIKE '____q_' "
-            f"THEN {conversion.format(first_day)} ELSE {conversion.format(cell)} END"
-        )
+        is_period = f"{text} LIKE '____-__' OR {text} LIKE '____q_'"
+        when_period = f"WHEN {is_period} THEN {conversion.format(first_day)}"
+        if traits.bad_date_is_null:  # so a whole date, which is the usual, can be tried first
+            whole_date = conversion.format(traits.trimmed.format(cell))
+            return f"COALESCE({whole_date}, CASE {when_period} END)"
+        return f"CASE {when_period} ELSE {conversion.format(cell)} END"
 
     def _time(self, feature: Feature) -> str:
         """Both 07:30 and 07:30:00 as 73000."""
