@@ -115,9 +115,13 @@ class TreeWriter:
 
     def as_objects(self, batch: Batch, rows: Ints, explain: bool) -> list[Prediction]:
         nodes, flags = self._apply(batch, rows)
-        predictions = self._formatter.as_objects(self.answers(batch, rows))
+        is_all_usual = len(flags.nonzero()[0]) == 0
+        answers = self._answers_at(nodes) if is_all_usual else self.answers(batch, rows)
+        predictions = self._formatter.as_objects(answers)
         if explain:
             self._explain_usual(predictions, batch, rows, nodes.tolist(), flags.tolist())
+        if is_all_usual:
+            return predictions
         for place, row, answer in self._unusual_rows(batch, rows, nodes, flags):
             details = self._unusual_details(row, answer, explain)
             if explain:
@@ -207,15 +211,16 @@ class TreeWriter:
             return list(map(cached.__getitem__, nodes))
         except KeyError:
             new = list(set(nodes) - cached.keys())
-        written = dict(zip(new, self._formatter.as_json(self._answers_at(new)), strict=True))
+        answers = self._answers_at(np.array(new))
+        written = dict(zip(new, self._formatter.as_json(answers), strict=True))
         if (len(cached) + len(written)) * self._answer_bytes <= _CACHE_BYTES:
             cached.update(written)
         return [written[node] if node in written else cached[node] for node in nodes]
 
-    def _answers_at(self, nodes: list[int]) -> PredictionArrays:
+    def _answers_at(self, nodes: Ints) -> PredictionArrays:
         if not self.model.classes:
             return PredictionArrays(self.tree.answers.value[nodes], np.empty((len(nodes), 0)))
-        return self.model.predictions(self.tree.probabilities(np.array(nodes)))
+        return self.model.predictions(self.tree.probabilities(nodes))
 
     def _filled_templates(
         self, batch: Batch, rows: Ints, nodes: list[int], flags: list[int]
