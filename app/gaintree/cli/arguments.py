@@ -100,7 +100,9 @@ def _add_train(commands: Commands) -> None:
         "--time", metavar="COLUMN", help="validate on later rows than were learned; or none"
     )
     train.add_argument(
-        "--positive", metavar="CLASS", help="the class looked for; default: the rarer"
+        "--positive",
+        metavar="CLASS",
+        help="the class looked for; default: a rare one, or else the one that says yes",
     )
     train.add_argument("--threshold", type=float, help=_THRESHOLD)
     train.add_argument("--class-weight", action="append", help="balanced, or CLASS:WEIGHT repeated")

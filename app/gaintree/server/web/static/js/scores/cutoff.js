@@ -86,7 +86,7 @@ export function cutoffCard(model, cutoff) {
   });
   const reset = button("Back to the model's own", () => cutoff.choose(null));
   const buildIn = button("Train again with it built in", () =>
-    attempt(buildIn, alert, () => trainAgain(model, { threshold: cutoff.value }, buildIn)),
+    attempt(buildIn, alert, () => trainAgain(model, { threshold: cutoff.value, positive }, buildIn)),
   );
 
   function show(threshold) {

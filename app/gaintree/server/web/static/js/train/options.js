@@ -74,7 +74,7 @@ export function treeOptions() {
 export function rowOptions() {
   return foldedGroup(
     "Classes, weights, groups and time",
-    textField("positive", "The rarer", "Of two classes"),
+    textField("positive", "Automatic", "Of two classes"),
     textField("threshold", "0.5", "A probability from 0 to 1"),
     textField("class_weight", "None", "balanced, or yes:3; no:1"),
     menuField("weight", {}, "None", "A column of counts or weights"),
