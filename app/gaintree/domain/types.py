@@ -5,9 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gaintree.types.base import Task as Task  # RENAME: import these two from gaintree.types
-from gaintree.types.trees import Criterion as Criterion
-
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Ids = NDArray[np.uint32]

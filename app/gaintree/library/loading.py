@@ -20,7 +20,7 @@ from gaintree.library.options import Algorithm
 from gaintree.tables.formats import FORMATS
 from gaintree.tables.formats.json_text import parse_json
 from gaintree.tables.options import Limits
-from gaintree.types.documents import Document as Document  # RENAME: OpenAPI is to import it itself
+from gaintree.types.documents import Document
 
 _adapter = cache(TypeAdapter)  # building one takes longer than validating a small document
 

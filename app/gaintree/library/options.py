@@ -19,11 +19,11 @@ from pydantic_core import core_schema
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import nearest, quote
 from gaintree.domain.schema.text import cell_text
-from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError
 from gaintree.exports import FORMATS
 from gaintree.exports.sql import Dialect
 from gaintree.tables.options import ColumnOptions, ReadOptions
+from gaintree.types.base import Task
 
 
 def one_of(names: Iterable[str]) -> GetPydanticSchema:
@@ -186,7 +186,10 @@ class TrainOptions(FileOptions):
         None, description='`balanced`, or a weight for each class: `{"yes": 3}`, or `yes:3`.'
     )
     positive: str | None = Field(
-        None, description="Of two classes, the one that is looked for. Default: the rarer."
+        None,
+        description="Of two classes, the one that is looked for. Default: one with under a third "
+        "of the rows, unless it is 0, false or no; or else the one that says yes; or else the "
+        "second.",
     )
     threshold: Threshold | None = Field(
         None, description=f"{_THRESHOLD} Default: the likelier class."

@@ -2,7 +2,6 @@
 
 from gaintree.domain.messages import joined, quote
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError
 from gaintree.tables.columns.conventions import check_decimal_is_settled, with_conventions
 from gaintree.tables.columns.dashes import read_dashes_as_blanks
@@ -16,6 +15,7 @@ from gaintree.tables.columns.types import STRAY_CELL_ADVICE, ordered_feature
 from gaintree.tables.formats.header import no_rows
 from gaintree.tables.options import ColumnOptions, ReadOptions
 from gaintree.tables.table import Table
+from gaintree.types.base import Task
 
 _MOST_FAULTS_SHOWN = 20
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from gaintree.domain.schema.schema import Names
 from gaintree.domain.schema.text import tidy
-from gaintree.domain.types import Task
 from gaintree.errors import InvalidInputError, TooLargeError
+from gaintree.types.base import Task
 
 
 @dataclass(frozen=True)

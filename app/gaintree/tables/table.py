@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from gaintree.domain.schema.text import UNKNOWN
 from gaintree.domain.types import Flags, Floats, Ints
+from gaintree.types.tables import Reading
 
 _CACHED_ROWS = 2**15  # so many codes stay in the processor's cache
 _LARGEST_LOOKUP = 2**16
@@ -27,7 +27,7 @@ class Source:
     names: list[str]
     frame: pl.LazyFrame  # its columns are named "0", "1", …
     rows: int
-    reading: dict[str, Any]  # how the file was read, for the reply
+    reading: Reading  # how the file was read, for the reply
     locate: Callable[[int], str] = _row_by_number  # where a row is in the file, for messages
     names_are_certain: bool = True  # the format says which cells are names
     point_is_usual: bool = True  # 1.234 is a fraction unless its own column shows otherwise

@@ -12,6 +12,7 @@ from gaintree.domain.messages import quote_all
 from gaintree.errors import InvalidInputError
 from gaintree.tables.decoding import damaged, decode
 from gaintree.tables.options import Limits
+from gaintree.types.tables import Compression
 
 # How such files start.
 GZIP = b"\x1f\x8b"
@@ -24,7 +25,7 @@ _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "conten
 _ARCHIVE = "zip archive, or xlsx or ODS workbook,"
 
 
-def unpacked(data: bytes, limits: Limits) -> tuple[bytes, str | None]:
+def unpacked(data: bytes, limits: Limits) -> tuple[bytes, Compression | None]:
     """The file inside, and how it was packed. A workbook is a zip archive that stays whole."""
     if data.startswith(GZIP):
         return _gunzipped(data, limits), "gzip"

@@ -53,7 +53,7 @@ class CsvStyle(NamedTuple):
 
 def style_of(table: Table, options: ReadOptions) -> CsvStyle:
     """The style that the spreadsheet which saved this table will open correctly."""
-    separator = table.source.reading.get("separator", ",")
+    separator = table.source.reading.get("separator") or ","
     columns = (ParsedColumn(table, column, options) for column in table.columns)
     mark = options.decimal or proved_decimal(columns)
     # Spreadsheets part cells by semicolons where the comma is the decimal mark.

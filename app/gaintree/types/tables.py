@@ -6,13 +6,15 @@ from typing_extensions import TypedDict
 
 from gaintree.types.base import Cell, FeatureType, Task
 
+Compression = Literal["gzip", "zip"]
+
 
 class Reading(TypedDict):
     """What was found out about a file, or done to it, on the way to a table."""
 
     format: str
     """The kind of file."""
-    compression: NotRequired[Literal["gzip", "zip"] | None]
+    compression: NotRequired[Compression | None]
     """How it was packed, if it was."""
     encoding: NotRequired[str | None]
     """Of a text file."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from gaintree.domain.threads import in_parallel
 from gaintree.domain.trees.decision import LIKELIEST, Decision
 from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Floats, Ints, Json
+from gaintree.domain.types import Floats, Ints
 from gaintree.types.scores import MainScores, Scores, SizeScores
 
 FOLDS = 5
@@ -32,7 +32,7 @@ class Validation(NamedTuple):
 
 class Validated(NamedTuple):
     estimator: Estimator
-    scores: Json
+    scores: Scores
     held_out: Outcomes  # each held-out row's prediction
 
 
@@ -109,7 +109,7 @@ def fit_and_validate(
     clusters = clusters_of(data.holdout, rows)
     scores = score(held_out, classes, validation.method, decision, weights, clusters)
     if any(each.ensemble for each in by_fold):
-        _add_comparisons(cast(Scores, scores), by_fold, data.classes, decision, weights)
+        _add_comparisons(scores, by_fold, data.classes, decision, weights)
     return Validated(estimator, scores, held_out._replace(weights=weights))
 
 

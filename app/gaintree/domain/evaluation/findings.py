@@ -1,7 +1,6 @@
 """Notes on a trained model: it is no better than guessing, has a leak, or misses a class."""
 
 import math
-from typing import cast
 
 import numpy as np
 
@@ -27,7 +26,7 @@ LEAK_UNEXPLAINED = 0.04
 
 def findings(model: Model, answers: AnswerSample) -> list[str]:
     """What the figures say, in plain words. `answers` are on rows like the training rows."""
-    scores = cast(Scores | None, model.evaluation)  # RENAME: no cast, once the model says Scores
+    scores = model.evaluation
     if scores is None:
         notes = [_leak(model, None), _missed_classes(model, None, answers)]
     elif "accuracy" in scores:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from gaintree.domain.evaluation.intervals import (
 )
 from gaintree.domain.evaluation.ranking import Auc, Ranking, auc_within_folds, calibration
 from gaintree.domain.trees.decision import LIKELIEST, Decision
-from gaintree.domain.types import Floats, Ints, Json
+from gaintree.domain.types import Floats, Ints
 from gaintree.types.scores import (
     ClassificationScores,
     ClassScores,
@@ -94,20 +94,18 @@ def score(
     decision: Decision = LIKELIEST,
     weights: Floats | None = None,
     clusters: Sequence[Clusters] = (),
-) -> Json:  # RENAME: Scores, once its callers in the library say so
+) -> Scores:
     """Rows of one of the `clusters` may err together, which widens the intervals."""
     if weights is None:
         weights = np.ones(len(found.actual))
     if found.folds is not None:  # each has a model of its own
         clusters = [*clusters, Clusters(found.folds, widening=1.0)]
-    scores: Scores
-    if classes:
-        scores = _classification_scores(found, classes, method, weights, clusters)
-        if len(found.risk):
-            _add_two_class_scores(scores, found, classes, decision, weights, clusters)
-    else:
-        scores = _regression_scores(found, method, weights, clusters)
-    return cast(Json, scores)
+    if not classes:
+        return _regression_scores(found, method, weights, clusters)
+    scores = _classification_scores(found, classes, method, weights, clusters)
+    if len(found.risk):
+        _add_two_class_scores(scores, found, classes, decision, weights, clusters)
+    return scores
 
 
 def main_scores(found: Outcomes, classes: int, positive: int, weights: Floats) -> MainScores:

@@ -11,7 +11,8 @@ from gaintree.domain.kernels.exact.codes import gather_codes
 from gaintree.domain.kernels.exact.sorting import pack_keys, unpack_keys
 from gaintree.domain.kernels.layout import NEW_VALUE, UNKNOWN, Columns, Frontier
 from gaintree.domain.threads import in_slices, unlocked_property
-from gaintree.domain.types import Floats, Ids, Ints, Task
+from gaintree.domain.types import Floats, Ids, Ints
+from gaintree.types.base import Task
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,9 +28,10 @@ from gaintree.domain.learners.ensembles import MOST_VALUES, Standardised, check_
 from gaintree.domain.learners.learner import MONOTONE_OPTIONS, Hyperparameters, Learner
 from gaintree.domain.learners.memory import FitMemory
 from gaintree.domain.progress import Progress
-from gaintree.domain.trees.ensemble import DEEPEST, Ensemble, Scale
+from gaintree.domain.trees.ensemble import DEEPEST, Ensemble
 from gaintree.domain.types import Ints
 from gaintree.errors import TooLargeError
+from gaintree.types.predictions import Scale
 
 
 class _Shape(NamedTuple):

@@ -11,7 +11,9 @@ from gaintree.domain.learners.memory import FitMemory, exact_tree_memory
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.trees.tree import Tree
-from gaintree.domain.types import Criterion, Floats, Ints, Task
+from gaintree.domain.types import Floats, Ints
+from gaintree.types.base import Task
+from gaintree.types.trees import Criterion
 
 TREE_OPTIONS = ("prune", "max_leaves")
 MONOTONE_OPTIONS = ("increasing", "decreasing")

@@ -68,6 +68,7 @@ def one_tree(model: Model, number: int | None) -> Model:
         algorithm=model.algorithm,
         task="regression",
         criterion=model.criterion,
+        reading=model.reading,
         options=model.options,
         caption=f"{name}, tree {number:,} of {model.n_trees:,}",
         ensemble_classes=model.classes,

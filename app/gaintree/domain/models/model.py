@@ -1,7 +1,7 @@
 """A trained model: its trees, and all that is needed to read rows for it and to describe it."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from gaintree.domain.types import Floats, Json
 from gaintree.errors import InvalidInputError
 from gaintree.types.base import Task
 from gaintree.types.models import FeatureSummary, Summary
-from gaintree.types.scores import Evaluation
+from gaintree.types.scores import Evaluation, Scores
 from gaintree.types.tables import Ignored, Reading
 from gaintree.types.trees import Criterion
 
@@ -41,13 +41,12 @@ class Model:
     algorithm: str
     task: Task
     criterion: Criterion  # what `impurity` and the gains measure
+    reading: Reading
     name: str | None = None
     options: Json = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    # RENAME: these three are `Ignored`, `Reading` and `Scores`, once training gives those.
-    ignored: tuple[dict[str, str], ...] = ()
-    reading: Json = field(default_factory=dict)
-    evaluation: Json | None = None
+    ignored: tuple[Ignored, ...] = ()
+    evaluation: Scores | None = None
     rows: int = 0  # in training
     decision: Decision = LIKELIEST
     is_textbook: bool = False  # its leaves are written by their class, not by their risk
@@ -131,10 +130,10 @@ class Model:
             leaves=self.estimator.n_leaves,
             depth=self.estimator.splits.depth,
             features=self._feature_summaries(),
-            ignored=cast("list[Ignored]", list(self.ignored)),
+            ignored=list(self.ignored),
             options=self.options,
             notes=list(self.notes),
-            reading=cast(Reading, self.reading),
+            reading=self.reading,
             evaluation=Evaluation.of(self.evaluation) if self.evaluation else None,
         )
 

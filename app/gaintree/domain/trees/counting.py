@@ -11,7 +11,8 @@ from gaintree.domain.kernels.trees.traversal import BLENDED
 from gaintree.domain.trees.counts import ClassCounts, Counts, NumberCounts
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.traversal import apply
-from gaintree.domain.types import Criterion, Flags, Floats, Ints
+from gaintree.domain.types import Flags, Floats, Ints
+from gaintree.types.trees import Criterion
 
 
 class Arrivals(NamedTuple):

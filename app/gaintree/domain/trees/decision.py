@@ -31,10 +31,6 @@ class Decision(NamedTuple):
         is_positive = outputs[:, self.positive] >= self.threshold
         return np.where(is_positive, self.positive, 1 - self.positive).astype(np.float64)
 
-    def with_threshold(self, threshold: float, classes: Sequence[str]) -> "Decision":
-        self.check_positive("threshold", classes)
-        return self._replace(threshold=threshold)
-
     def check_positive(self, option: str, classes: Sequence[str]) -> None:
         """Refuses an option whose meaning would hang on an arbitrary choice of class."""
         if self.is_arbitrary:

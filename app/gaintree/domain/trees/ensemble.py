@@ -13,7 +13,7 @@ from gaintree.domain.trees.answers import PROBABILITY_DIGITS
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Floats, Ints
-from gaintree.types.predictions import Scale as Scale  # RENAME: import it from gaintree.types
+from gaintree.types.predictions import Scale
 
 DEEPEST = 64
 _TOGETHER = 512  # pairs of a row and a tree that move at once

@@ -13,6 +13,7 @@ from gaintree.domain.trees.ensemble import Estimator
 from gaintree.domain.trees.tree import Tree
 from gaintree.domain.types import Json
 from gaintree.library.training.fitting import Evaluation, Fitter
+from gaintree.types.scores import Scores
 
 
 def describe(
@@ -51,13 +52,15 @@ def describe(
     return replace(with_profiles(model, data.values, data.weights, answers, held_out), notes=notes)
 
 
-def _with_leaf_cutoffs(scores: Json, estimator: Estimator, decision: Decision) -> Json:
+def _with_leaf_cutoffs(scores: Scores, estimator: Estimator, decision: Decision) -> Scores:
     """Adds the cut-offs that fall between a single tree's own leaves."""
-    if not (scores.get("cutoffs") and isinstance(estimator, Tree)):
+    if "accuracy" not in scores or not isinstance(estimator, Tree):
+        return scores
+    if not (held_out_cutoffs := scores.get("cutoffs")):
         return scores
     leaves = np.flatnonzero(estimator.splits.is_leaf)
     risks = estimator.probabilities(leaves)[:, decision.positive]
-    cutoffs = leaf_cutoffs(scores["cutoffs"], risks, estimator.counts.n_samples[leaves])
+    cutoffs = leaf_cutoffs(held_out_cutoffs, risks, estimator.counts.n_samples[leaves])
     return scores | {"leaf_cutoffs": cutoffs}
 
 

@@ -10,18 +10,18 @@ from gaintree.domain.growing.copies import as_observations
 from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.progress import Progress
 from gaintree.domain.trees.ensemble import Estimator
-from gaintree.domain.types import Json
 from gaintree.library.options import TrainOptions
 from gaintree.library.sources import ReserveBytes, reserve_nothing
 from gaintree.library.training.learners import decision_for, hyperparameters_for
 from gaintree.library.training.memory import peak_bytes
 from gaintree.library.training.training_set import TrainingSet
+from gaintree.types.scores import Scores
 
 _SETTLING_SHARE = 0.1  # of the progress
 
 
 class Evaluation(NamedTuple):
-    scores: Json
+    scores: Scores
     held_out: Outcomes  # each held-out row's prediction
 
 

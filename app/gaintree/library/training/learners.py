@@ -50,7 +50,8 @@ def decision_for(training_set: TrainingSet, options: TrainOptions) -> Decision:
     decision = default_decision(target.categories, training_set.data.class_counts)
     if options.threshold is None:
         return decision
-    return decision.with_threshold(options.threshold, target.categories)
+    decision.check_positive("threshold", target.categories)
+    return decision._replace(threshold=options.threshold)
 
 
 def hyperparameters_for(

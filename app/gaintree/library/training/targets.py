@@ -8,13 +8,14 @@ from gaintree.domain.learners.learner import Learner
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
 from gaintree.domain.schema.text import UNKNOWN, number_text
-from gaintree.domain.types import Flags, Floats, Task
+from gaintree.domain.types import Flags, Floats
 from gaintree.errors import InvalidInputError
 from gaintree.library.training.quantities import is_quantity
 from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.columns.spellings import misspelled_twin, punctuated_twin, twins_note
 from gaintree.tables.options import Limits
 from gaintree.tables.table import distinct
+from gaintree.types.base import Task
 
 LARGEST_TARGET = 1e100  # so that sums of squares stay finite
 

@@ -8,7 +8,7 @@ from gaintree.domain.growing.dataset import Dataset
 from gaintree.domain.learners.learner import Learner
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.types import Floats, Ints, Json
+from gaintree.domain.types import Floats, Ints
 from gaintree.errors import InvalidInputError, TooLargeError
 from gaintree.library.training.notes import notes_on_reading
 from gaintree.library.training.screening.groups import Groups
@@ -16,6 +16,7 @@ from gaintree.library.training.screening.times import Times
 from gaintree.library.training.typed_table import TypedTable
 from gaintree.tables.columns.inputs import InputColumn
 from gaintree.tables.options import Limits
+from gaintree.types.tables import Ignored, Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,9 @@ class TrainingSet:
     directions: Ints | None  # by feature: 1 if increasing, -1 if decreasing
     group_name: str  # the column of `data.groups`, if there are any
     time_name: str  # the column of `data.times`
-    ignored: tuple[dict[str, str], ...]
+    ignored: tuple[Ignored, ...]
     notes: list[str]
-    reading: Json
+    reading: Reading
 
 
 def build_training_set(
@@ -109,7 +110,7 @@ def _directions(columns: list[InputColumn]) -> Ints | None:
     return directions if directions.any() else None
 
 
-def _reading(typed: TypedTable) -> Json:
+def _reading(typed: TypedTable) -> Reading:
     merged = sum(
         len(spellings)
         for column in typed.all_columns

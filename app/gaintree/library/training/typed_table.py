@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.domain.learners import LEARNERS
 from gaintree.domain.messages import quote
 from gaintree.domain.schema.features import Feature
-from gaintree.domain.types import Flags, Floats, Task
+from gaintree.domain.types import Flags, Floats
 from gaintree.library.options import TrainOptions
 from gaintree.library.training.frequencies import find_count_column
 from gaintree.library.training.targets import encode_target, without_absent_classes
@@ -17,6 +17,7 @@ from gaintree.tables.columns.weights import as_counts, checked_weights
 from gaintree.tables.inference import infer_columns
 from gaintree.tables.options import Limits
 from gaintree.tables.table import Table
+from gaintree.types.base import Task
 
 
 @dataclass(eq=False)

@@ -11,9 +11,10 @@ from gaintree.domain.growing.histogram.ensemble import BinnedEnsemble
 from gaintree.domain.kernels.histogram.binning import unbin_nodes
 from gaintree.domain.kernels.histogram.layout import CODES, NodePool
 from gaintree.domain.kernels.layout import LeafValues, Routes
-from gaintree.domain.trees.ensemble import Ensemble, Scale
+from gaintree.domain.trees.ensemble import Ensemble
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.types import Floats, Ints
+from gaintree.types.predictions import Scale
 
 SMALLEST_SHARE = 0.01  # of its likeliest class, what another needs to stay in a leaf
 # The shares of many classes are most of a forest's document, so they are kept short: each to this

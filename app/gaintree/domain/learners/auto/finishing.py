@@ -17,7 +17,9 @@ from gaintree.domain.trees.answers import ParentPrior, TeacherPrior
 from gaintree.domain.trees.counting import count, send_down
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import Method, Tree
-from gaintree.domain.types import Criterion, Floats, Task
+from gaintree.domain.types import Floats
+from gaintree.types.base import Task
+from gaintree.types.trees import Criterion
 
 CRITERIA: Mapping[Task, Criterion] = {"classification": "entropy", "regression": "squared_error"}
 

@@ -17,7 +17,9 @@ from gaintree.domain.trees.ensemble import Ensemble, Estimator
 from gaintree.domain.trees.seen_categories import SeenCategories
 from gaintree.domain.trees.splits import Splits
 from gaintree.domain.trees.tree import Method, Tree
-from gaintree.domain.types import Criterion, Floats, Ints, Json, Task
+from gaintree.domain.types import Floats, Ints, Json
+from gaintree.types.base import Task
+from gaintree.types.trees import Criterion
 
 
 def model_of(document: Json, criteria: Mapping[Task, Criterion], is_textbook: bool) -> Model:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from gaintree.domain.types import Json
 from gaintree.exports.document import as_json
-from gaintree.library import loading, training
+from gaintree.library import training
 from gaintree.library.uploads import Upload
 from gaintree.server.api.bodies import TENNIS_CSV
 from gaintree.server.api.gateway import access
@@ -20,6 +20,7 @@ from gaintree.server.api.openapi.refusals import refusals
 from gaintree.server.api.schemas import REFERENCE, reply_headers
 from gaintree.server.services.names import EXAMPLE
 from gaintree.server.services.service import Service
+from gaintree.types.documents import Document
 from gaintree.types.inference import ProtocolError
 from gaintree.types.operations import Problem
 
@@ -79,7 +80,7 @@ def describe(app: FastAPI, service: Service) -> Json:
 
 def _shapes_outside_routes() -> Json:
     """The schemas that no route declares to FastAPI."""
-    undeclared = (Problem, ProtocolError, loading.Document)
+    undeclared = (Problem, ProtocolError, Document)
     _, named = TypeAdapter.json_schemas(
         [(shape, "validation", TypeAdapter(shape)) for shape in undeclared],
         ref_template=REFERENCE,
