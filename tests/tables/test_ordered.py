@@ -7,6 +7,7 @@ import random
 import numpy as np
 import pytest
 
+import gaintree
 from gaintree.domain.learners import LEARNERS
 from gaintree.errors import InvalidInputError
 from gaintree.library.options import TrainOptions, checked
@@ -193,3 +194,18 @@ def test_the_command_and_a_form_take_the_order_as_json(server, tmp_path):
     for summary in (json.loads(done.stdout), by_form.json()):
         (feature,) = summary["features"]
         assert (feature["type"], feature["categories"]) == ("ordinal", ["S", "M", "L"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ordered": {"x": ["S", "M", "L"]}},
+        {"missing": {"x": ["M"]}},
+        {"missing": ["none", {"x": ["M"]}]},
+    ],
+)
+def test_a_model_with_options_by_column_opens_again(options, tmp_path):
+    (tmp_path / "sizes.csv").write_bytes(table_of(["S", "M", "L"]))
+    model = gaintree.fit(tmp_path / "sizes.csv", algorithm="cart", **options)
+    model.save(tmp_path / "model.json")
+    assert options.items() <= gaintree.load(tmp_path / "model.json").options.items()

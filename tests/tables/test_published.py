@@ -114,3 +114,17 @@ def test_the_largest_numbers_raise_no_warning(options, repeats):
     table = to_csv([["x", "w", "y"], *rows])
     model = fit(table, algorithm="cart", evaluate=False, **options)
     assert model.classes == ("a", "b")
+
+
+def test_a_table_of_counts_has_not_drifted_from_itself():
+    model = gaintree.fit(admissions(), target="Admit", algorithm="cart")
+    assert model.options["weight"] == "Freq"
+    assert model.drift(admissions()).prediction_psi < 0.01
+
+
+def test_a_few_visits_to_the_doctor_are_a_quantity():
+    random = np.random.default_rng(0)
+    illness = random.uniform(0, 3, 1000)
+    visits = random.geometric(1 / (1 + illness / 3)).clip(max=10) - 1
+    table = to_csv([["illness", "visits"], *zip(illness, visits, strict=True)])
+    assert fit(table, algorithm="cart", max_depth=1).task == "regression"

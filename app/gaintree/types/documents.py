@@ -31,6 +31,8 @@ _Count = Annotated[int, _Constraints(ge=0, lt=2**31)]
 _Rows = Annotated[float, _Constraints(ge=0, lt=2**31)]
 _Indexes = Annotated[list[_Index], _FAIL_FAST]
 _Numbers = Annotated[list[float], _FAIL_FAST]
+_ByColumn = dict[str, list[str]]
+_Option = str | bool | int | float | list[str | _ByColumn] | dict[str, float] | _ByColumn
 
 
 class _NodeLists(TypedDict):
@@ -194,7 +196,7 @@ class Document(TypedDict, closed=True):
     """The columns that it could learn from."""
     columns: list[str]
     """All of the training table's but the target, in order."""
-    options: dict[str, str | bool | int | float | list[str] | dict[str, float]]
+    options: dict[str, _Option]
     """The training options in effect."""
     ignored: list[Ignored]
     """The columns that were left out."""

@@ -70,6 +70,8 @@ def _options_in_effect(fitter: Fitter) -> Json:
     options.pop("name", None)
     options["target"] = fitter.training_set.target.name
     options["task"] = fitter.training_set.data.task
+    if fitter.training_set.weight_name:
+        options["weight"] = fitter.training_set.weight_name
     if "prune" in fitter.training_set.learner.options:
         options["prune"] = fitter.params.prune
     return options

@@ -10,6 +10,8 @@ from gaintree.tables.columns.unknown_codes import suspected_codes
 _MOST_CLASS_NUMBERS = 20  # more different whole numbers than this are a quantity
 _MOST_RATINGS = 11  # from 0 to 10
 _FEWEST_SPREAD_OUT = 8  # fewer numbers show no pattern in their gaps
+_FEWEST_COUNTED = 6  # fewer are as likely the stages of a disease
+_MOST_AT_THE_TOP = 0.1  # rows with the highest count, for each row with none
 _MOST_IN_A_TAIL = 0.05  # the share of rows in the top quarter of the range
 _SAMPLED_ROWS = 2000
 # The share of a column's variance that the classes may explain beyond what their order does.
@@ -22,15 +24,25 @@ def is_quantity(column: InputColumn, numbers: Floats) -> bool:
     seldom_repeat = len(numbers) > 2 and len(numbers) > len(values) / 2
     if len(numbers) > _MOST_CLASS_NUMBERS or seldom_repeat:
         return True
-    if len(numbers) < _FEWEST_SPREAD_OUT:
+    if len(numbers) < _FEWEST_COUNTED:
         return False
     numbers = np.setdiff1d(numbers, suspected_codes(values))
     if _spread_out_as_they_grow(numbers):
         return True
     # A count thins out. So do classes that are numbered by size, which the other columns reveal.
-    in_tail = (values > numbers[-1] - np.ptp(numbers) / 4) & (values <= numbers[-1])
-    thins_out = len(numbers) > _MOST_RATINGS and in_tail.mean() < _MOST_IN_A_TAIL
-    return bool(thins_out and not _order_is_arbitrary(column, numbers))
+    return _thins_out(values, numbers) and not _order_is_arbitrary(column, numbers)
+
+
+def _thins_out(values: Floats, numbers: Floats) -> bool:
+    """Whether the highest numbers are rare. So few as could be ratings must be commonest at 0."""
+    values = values[np.isin(values, numbers)]
+    in_tail = values > numbers[-1] - np.ptp(numbers) / 4
+    if len(numbers) > _MOST_RATINGS:
+        return bool(in_tail.mean() < _MOST_IN_A_TAIL)
+    counts = np.unique(values, return_counts=True)[1]
+    starts_at_none = numbers[0] == 0 and counts.argmax() == 0
+    is_rare = counts[-1] < _MOST_AT_THE_TOP * counts[0]
+    return bool(len(numbers) >= _FEWEST_COUNTED and starts_at_none and is_rare)
 
 
 def _spread_out_as_they_grow(numbers: Floats) -> bool:

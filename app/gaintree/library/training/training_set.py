@@ -29,6 +29,7 @@ class TrainingSet:
     target: Feature
     columns: tuple[str, ...]  # the table's, without the target
     directions: Ints | None  # by feature: 1 if increasing, -1 if decreasing
+    weight_name: str  # the column of `data.weights`, if there are any
     group_name: str  # the column of `data.groups`, if there are any
     time_name: str  # the column of `data.times`
     ignored: tuple[Ignored, ...]
@@ -59,6 +60,7 @@ def build_training_set(
         ),
     )
     _check_category_pairs(data, limits)
+    weight_column = typed.with_role("weight")
     return TrainingSet(
         data=data,
         learner=learner,
@@ -66,6 +68,7 @@ def build_training_set(
         target=typed.target,
         columns=tuple(column.name for column in typed.columns),
         directions=_directions(used),
+        weight_name=weight_column.name if weight_column else "",
         group_name=groups.name if groups else "",
         time_name=times.name if times else "",
         ignored=tuple(

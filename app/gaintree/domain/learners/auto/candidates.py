@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.domain.arrays import dot
 from gaintree.domain.growing.dataset import Dataset
+from gaintree.domain.growing.exact.params import NO_LIMIT
 from gaintree.domain.growing.histogram.sampling import sample_of
 from gaintree.domain.growing.holdout import FEWEST_ROWS, Fold
 from gaintree.domain.learners.auto import settings
@@ -41,8 +42,9 @@ def choose_kind(data: Dataset, params: Hyperparameters, progress: Progress) -> T
     # Half of a large table is plenty to learn from, and costs less.
     n_folds = 5 if len(sample) < settings.FEWEST_TAUGHT else 2
     folds = sample.holdout.folds(np.arange(len(sample)), n_folds, seed=_SEED)
-    # Whether there is anything to find does not hang on what the classes are worth.
-    params = replace(params, class_weights=np.ones(data.classes))
+    # Whether there is anything to find does not hang on what the classes are worth, and a tree
+    # that is merely cut down to a few leaves says little of one that is searched for that size.
+    params = replace(params, class_weights=np.ones(data.classes), max_leaves=NO_LIMIT)
     tried: list[tuple[_Losses, _Losses]] = []
     taught = exact = 0.0
     for fold in folds:

@@ -78,7 +78,7 @@ class TaughtTrees:
             many_cost=0.12 * noise,
             category_prior=0.1,
         )
-        self._leaf_price = settings.LEAF_PRICE * (1.0 if real.classes else noise) / len(real)
+        self._leaf_price = settings.LEAF_PRICE * max(teacher.error, 1e-3) / len(real)
         self._search = Search(
             Grower(bins, targets, split_params),
             self._loss(float(targets.stats[:, WEIGHT].sum())),
@@ -92,7 +92,7 @@ class TaughtTrees:
     def unsearched(self) -> Tree:
         """The greedy tree, cut down to the leaves that are worth having."""
         size = readable_size(self._search.subtrees.losses, self._leaf_price)
-        return self._tree(min(size, self._params.max_leaves), self._data)
+        return self._tree(size, self._data)
 
     def served(self, progress: Progress) -> Tree:
         passes = self._passes * (settings.SIZED_EFFORT if self._is_sized else 1)
@@ -118,9 +118,10 @@ class TaughtTrees:
             return Loss(impurity=1 / total_weight, error=0.0, leaf=least_price)
         shares = real.class_counts * self._params.class_weights
         shares = shares[shares > 0] / shares.sum()
-        entropy_share = settings.ENTROPY_SHARE
-        if self._is_sized:  # few leaves are best spent on errors, unless a class is rare
-            entropy_share *= max(1 / 3, shares.max() ** 2)
+        # The rarer the other classes, the less the error rate says of a tree.
+        entropy_share = settings.ENTROPY_SHARE * max(1 / 3, shares.max() ** 2)
+        if self._is_sized:  # few leaves are best spent on errors
+            entropy_share /= 2
         entropy = -(shares @ np.log(shares)) or 1.0
         return Loss(entropy_share / entropy / total_weight, 1 / total_weight, least_price)
 

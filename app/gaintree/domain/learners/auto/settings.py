@@ -32,15 +32,14 @@ SEARCH_CELLS = 300_000_000
 # Where max_leaves sets the size, each leaf is precious, and it gets this many times as much.
 SIZED_EFFORT = 4
 
-# The size. What all of the root's entropy counts for, beside an error rate: enough to keep a split
+# The size. The most that the root's entropy counts for, beside an error rate: enough to keep a split
 # that parts high risk from low though both sides answer alike.
-ENTROPY_SHARE = 0.3
-# The price of a leaf, in rows that it must put right or in the teacher's squared errors: about
-# what luck would gain.
-LEAF_PRICE = 0.5
-# The price of reading a tree e times as large, as a share of the loss that any tree explains.
-SIZE_PRICE = 0.03
-EASY_LEAVES = 8  # added to the size, since few leaves are all about as easy to read
+ENTROPY_SHARE = 0.6
+# The price of a leaf, in the teacher's mean errors on one row: about what luck would gain.
+LEAF_PRICE = 3.5
+# The loss that a tree 2.7 times as large must save to be worth reading, if all can be explained.
+SIZE_PRICE = 0.013
+EASY_LEAVES = 16  # added to the size, since few leaves are all about as easy to read
 
 # The leaves. A target is noisy if the teacher gets more than this share of it wrong.
 NOISY_ERROR = 0.05

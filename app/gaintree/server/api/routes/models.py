@@ -76,7 +76,14 @@ async def train(request: Request, service: ServiceDep, claim: ClaimDep) -> Respo
     async def store(record: Record) -> Created:
         claim.for_fit()
         model = await while_connected(
-            request, claim, training.train, upload, service.limits, claim.for_table, claim.progress
+            request,
+            claim,
+            training.train,
+            upload,
+            service.limits,
+            claim.for_table,
+            claim.progress,
+            claim.for_bytes,
         )
         return await in_background(service.catalog.add, model, record)
 

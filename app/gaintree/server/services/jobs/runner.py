@@ -84,7 +84,9 @@ class JobRunner:
             progress = claim.progress
             fit = thread.submit(
                 progress.run,
-                lambda: Entry.of(train(upload, self.limits, claim.for_table, progress)),
+                lambda: Entry.of(
+                    train(upload, self.limits, claim.for_table, progress, claim.for_bytes)
+                ),
             )
             while True:
                 wait([fit], timeout=REPORT_SECONDS if progress.done else FIRST_REPORT_SECONDS)
