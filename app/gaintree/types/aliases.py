@@ -36,8 +36,8 @@ class MovedAlias(Alias):
     previous_model_id: str | None
     """What it named before; null if it is new."""
     notes: list[str]
-    """What may break for its callers: another target, other classes, or columns that the old
-    model's table lacked."""
+    """What may break for its callers: another target, other classes, another `positive` or
+    `threshold`, or columns that the old model's table lacked."""
 
 
 class Aliases(TypedDict):

@@ -78,7 +78,7 @@ class TaughtTrees:
             many_cost=0.12 * noise,
             category_prior=0.1,
         )
-        self._leaf_price = settings.LEAF_PRICE * max(teacher.error, 1e-3) / len(real)
+        self._leaf_price = settings.LEAF_PRICE * noise / len(real)
         self._search = Search(
             Grower(bins, targets, split_params),
             self._loss(float(targets.stats[:, WEIGHT].sum())),

@@ -47,13 +47,13 @@ def leaf_rule(teacher: Teacher, params: Hyperparameters, table_rows: int) -> Lea
 def readable_size(losses: Floats, leaf_price: float) -> int:
     """The leaves past which a better fit is not worth the reading; two at least, if there are two.
 
-    `losses` are those of the best trees of 1, 2, 3, … leaves. The price of reading goes by
-    the share of the loss that any tree explains, so that a faint signal still shows.
+    `losses` are those of the best trees of 1, 2, 3, … leaves. Prices go by the share of the
+    loss that any tree explains, so that a faint signal still shows.
     """
     leaves = np.arange(1, len(losses) + 1)
     explained = 1 - losses[-1] / (losses[0] or 1.0)
     reading = settings.SIZE_PRICE * explained * np.log(leaves + settings.EASY_LEAVES)
-    luck = leaf_price * leaves
+    luck = leaf_price * explained * leaves
     return max(min(2, len(losses)), int((losses + reading + luck).argmin()) + 1)
 
 

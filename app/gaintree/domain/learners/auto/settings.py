@@ -32,14 +32,14 @@ SEARCH_CELLS = 300_000_000
 # Where max_leaves sets the size, each leaf is precious, and it gets this many times as much.
 SIZED_EFFORT = 4
 
-# The size. The most that the root's entropy counts for, beside an error rate: enough to keep a split
-# that parts high risk from low though both sides answer alike.
+# The size. The most that the root's entropy counts for, beside an error rate: enough to keep a
+# split that parts high risk from low though both sides answer alike.
 ENTROPY_SHARE = 0.6
-# The price of a leaf, in the teacher's mean errors on one row: about what luck would gain.
-LEAF_PRICE = 3.5
-# The loss that a tree 2.7 times as large must save to be worth reading, if all can be explained.
-SIZE_PRICE = 0.013
-EASY_LEAVES = 16  # added to the size, since few leaves are all about as easy to read
+# The price of a leaf, as a share of what luck gains: half a row, or the teacher's squared error.
+LEAF_PRICE = 0.8
+# The loss that a tree 2.7 times as large must save, to be worth reading.
+SIZE_PRICE = 0.022
+EASY_LEAVES = 14  # added to the size, since few leaves are all about as easy to read
 
 # The leaves. A target is noisy if the teacher gets more than this share of it wrong.
 NOISY_ERROR = 0.05

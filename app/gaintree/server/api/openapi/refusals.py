@@ -35,7 +35,7 @@ def refusals(method: str, path: str, operation: Json) -> Json:
     causes = dict(_CAUSES)
     headers = dict(_HEADERS)
     if "Gaintree-Model" in operation["responses"].get("200", {}).get("headers", {}):
-        for status in (408, 413, 415, 422, 429):
+        for status in (408, 413, 415, 422, 429, 500, 503):
             headers[status] = headers.get(status, {}) | _ASKED
     if access.needs_admin(method, path):
         causes[403] = f"The key may only predict. Or: {_NOT_LOCAL.lower()}"
