@@ -122,7 +122,8 @@ def test_evaluate_scores_the_callers_own_table(api):
     model = trained(api)
     table = TENNIS + b"sunny,hot,high,weak,YES\nsunny,hot,high,weak,maybe\nsunny,hot,high,weak,\n"
     scores = api.post(f"{model}/evaluate", content=table).json()
-    assert scores.keys() | {"leaf_cutoffs"} == api.get(model).json()["evaluation"].keys()
+    at_training = api.get(model).json()["evaluation"]
+    assert scores.keys() - {"notes"} == at_training.keys() - {"leaf_cutoffs"}
     assert (scores["rows"], scores["accuracy"]) == (16, 14 / 16)
     assert scores["confusion_matrix"] == {
         "labels": ["no", "yes", "maybe"],
