@@ -1,6 +1,7 @@
 """One leaf, the taught tree and the exact tree compete, by their log loss on held-out rows."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ from gaintree.domain.types import Floats, Ints
 _SEED = 2  # not that of the teacher's folds, or of the evaluation's
 _CELLS_AT_ONCE = 2_000_000
 
+_Outputs = Callable[[Floats, Ints], Floats]  # a model's, for these rows of these values
+
 
 class _Losses(NamedTuple):
     """By held-out row, a tree's figures beside those of one leaf."""
@@ -45,46 +48,54 @@ def choose_kind(data: Dataset, params: Hyperparameters, progress: Progress) -> T
     # Whether there is anything to find does not hang on what the classes are worth, and a tree
     # that is merely cut down to a few leaves says little of one that is searched for that size.
     params = replace(params, class_weights=np.ones(data.classes), max_leaves=NO_LIMIT)
-    tried: list[tuple[_Losses, _Losses]] = []
-    taught = exact = 0.0
+    tried: list[list[_Losses]] = []
+    taught = exact = binned = 0.0
     for fold in folds:
         tried.append(_try_fold(sample, fold, params, progress.part(1 / len(folds))))
         rows = np.concatenate([each.test for each in folds[: len(tried)]])
-        taught, exact = (_lead(sample, rows, by_fold) for by_fold in zip(*tried, strict=True))
-        if taught > 2 * settings.CLEAR_LEAD and not _is_exact_ahead(taught, exact, margin=0.0):
+        taught, exact, teacher = (_lead(sample, rows, each) for each in zip(*tried, strict=True))
+        # The exact tree is for what bins hide. It is not to win merely by having more leaves.
+        binned = max(taught, teacher)
+        if taught > 2 * settings.CLEAR_LEAD and not _is_exact_ahead(binned, exact, margin=0.0):
             return "taught"
     needed = min(settings.CLEAR_LEAD, 3 * math.log(len(sample) / FEWEST_ROWS))
-    if _is_exact_ahead(taught, exact, settings.CLEAR_LEAD):
+    if _is_exact_ahead(binned, exact, settings.CLEAR_LEAD):
         return "exact"
     return "taught" if max(taught, exact) > needed or not folds else "leaf"
 
 
-def _is_exact_ahead(taught: float, exact: float, margin: float) -> bool:
-    return exact > settings.EXACT_HANDICAP * max(taught, 0.0) + margin
+def _is_exact_ahead(binned: float, exact: float, margin: float) -> bool:
+    return exact > settings.EXACT_HANDICAP * max(binned, 0.0) + margin
 
 
 def _try_fold(
     sample: Dataset, fold: Fold, params: Hyperparameters, progress: Progress
-) -> tuple[_Losses, _Losses]:
-    """Of the taught tree and of the exact one."""
+) -> list[_Losses]:
+    """Of the taught tree, the exact tree and the teacher."""
     data = sample.subset(fold.train)
-    leaf = taught = exact = one_leaf(data, params)
-    if data.can_be_split:
-        teacher = fit_teacher(data, params.directions, progress.part(0.6), is_quick=True)
-        rule = leaf_rule(teacher, params, len(sample))
-        taught = TaughtTrees(data, teacher, params, rule).unsearched()
-        exact = ExactTrees(data, params, rule).served(progress.part(0.4))
-    return _losses(taught, leaf, sample, fold.test), _losses(exact, leaf, sample, fold.test)
+    leaf = one_leaf(data, params)
+    if not data.can_be_split:
+        return [_losses(leaf.outputs, leaf, sample, fold.test)] * 3
+    teacher = fit_teacher(data, params.directions, progress.part(0.6), is_quick=True)
+    rule = leaf_rule(teacher, params, len(sample))
+    taught = TaughtTrees(data, teacher, params, rule).unsearched()
+    exact = ExactTrees(data, params, rule).served(progress.part(0.4))
+
+    def teacher_outputs(values: Floats, rows: Ints) -> Floats:
+        return teacher.outputs(values.take(rows, axis=1), params.class_weights)
+
+    models: list[_Outputs] = [taught.outputs, exact.outputs, teacher_outputs]
+    return [_losses(outputs, leaf, sample, fold.test) for outputs in models]
 
 
-def _losses(tree: Tree, leaf: Tree, data: Dataset, rows: Ints) -> _Losses:
+def _losses(outputs: _Outputs, leaf: Tree, data: Dataset, rows: Ints) -> _Losses:
     n_parts = 1 + len(rows) * data.classes // _CELLS_AT_ONCE
-    parts = [_part_losses(tree, leaf, data, part) for part in np.array_split(rows, n_parts)]
+    parts = [_part_losses(outputs, leaf, data, part) for part in np.array_split(rows, n_parts)]
     return _Losses(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _part_losses(tree: Tree, leaf: Tree, data: Dataset, rows: Ints) -> _Losses:
-    own, plain = tree.outputs(data.values, rows), leaf.outputs(data.values, rows)
+def _part_losses(outputs: _Outputs, leaf: Tree, data: Dataset, rows: Ints) -> _Losses:
+    own, plain = outputs(data.values, rows), leaf.outputs(data.values, rows)
     own = plain + settings.TRUST * (own - plain)
     if not data.classes:  # the log loss of a normal distribution, as wide as the leaf's misses
         own_miss, plain_miss = data.target[rows] - own[:, 0], data.target[rows] - plain[:, 0]

@@ -7,7 +7,7 @@ CLEAR_LEAD = 4.0
 # A tree is judged this far from the leaf's answer toward its own, so that being too sure of a true
 # signal does not hide it.
 TRUST = 0.6
-# The taught tree is tried without its search, so the exact tree must gain this much more.
+# The exact tree is large, so it must gain this much more than the taught tree and its teacher.
 EXACT_HANDICAP = 1.1
 
 # The teacher. A table of this many cells gets one boosted model; a smaller one several, and more
