@@ -267,3 +267,12 @@ def test_a_smooth_risk_of_one_in_a_thousand_is_found(rows: int) -> None:
     tree = learn(Dataset(values, np.zeros(3, np.int64), (random.random(rows) < risk) * 1.0, 2))
     found = tree.outputs(values)[:, 1]
     assert np.corrcoef(found, risk)[0, 1] > 0.6
+
+
+def test_the_exact_tree_does_not_win_by_its_many_leaves_on_a_long_noisy_table() -> None:
+    random = np.random.default_rng(0)
+    values = random.normal(size=(8, 150_000))
+    a, b, c, d = values[:4]
+    signal = a + b * c + np.sin(2 * d) + random.normal(0, 0.5, len(a))
+    data = Dataset(values, np.zeros(8, np.int64), (signal > 0).astype(np.float64), 2)
+    assert auto.settle(data, plan_for(data), Progress()).kind == "taught"
